@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/fmps/fmps/internal/check"
+	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/onnx"
+)
+
+type checkCommand struct {
+	Folders []string `arg:"" name:"dir" help:"Folders with model.onnx and test_data_set_N/, as in ONNX's own tests."`
+}
+
+func (cmd checkCommand) Run(ctx context.Context, c console) error {
+	device, err := gpu.Shared(ctx)
+	if err != nil {
+		return err
+	}
+	bad := 0
+	for _, folder := range cmd.Folders {
+		report, err := check.Folder(ctx, device, os.DirFS(folder))
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, onnx.ErrUnsupported):
+			c.printf("unsupported %s: %v\n", folder, err)
+			bad++
+		case err != nil:
+			c.printf("FAIL %s: %v\n", folder, err)
+			bad++
+		case report.HasGradient:
+			c.printf("ok %s (value within %.0e, gradient within %.0e)\n", folder, report.Value, report.Gradient)
+		default:
+			c.printf("ok %s (value within %.0e)\n", folder, report.Value)
+		}
+	}
+	if bad > 0 {
+		return fmt.Errorf("%d of %d did not pass on %s", bad, len(cmd.Folders), device.Adapter)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+// Command fmps generates and restores pictures on the GPU, and checks and scores models.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/fmps/fmps/models"
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+type commands struct {
+	Generate generateCommand `cmd:"" help:"Draw new pictures."`
+	Inpaint  inpaintCommand  `cmd:"" help:"Fill a hole in a picture."`
+	Upscale  upscaleCommand  `cmd:"" help:"Enlarge a picture."`
+	Deblur   deblurCommand   `cmd:"" help:"Undo a known blur."`
+	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
+	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
+	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
+	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
+}
+
+// console is where a command writes: results to out, and progress to log.
+type console struct{ out, log io.Writer }
+
+func (c console) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.out, format, args...) // A closed pipe ends the process by itself.
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Args[1:], console{os.Stdout, os.Stderr})
+	stop()
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(os.Stderr, "fmps: interrupted")
+		os.Exit(130)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "fmps:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, c console) error {
+	parser := kong.Must(&commands{},
+		kong.Name("fmps"),
+		kong.Description("Flow Matching Posterior Sampling: steer an image model without retraining it."),
+		kong.Writers(c.out, c.log),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(c),
+		kong.Vars{
+			"model":   models.Default,
+			"models":  strings.Join(models.Names(), ", "),
+			"methods": strings.Join(fmps.Methods(), ", "),
+			"tasks":   strings.Join(taskNames(), ","),
+			"factor":  fmt.Sprint(fmps.DefaultFactor),
+			"sigma":   fmt.Sprint(fmps.DefaultSigma),
+		},
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w; see fmps --help", err)
+	}
+	return command.Run()
+}

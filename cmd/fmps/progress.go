@@ -1,0 +1,35 @@
+package main
+
+import (
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// A progressBar draws on a terminal, and stays out of logs and pipes. A failure to draw stops nothing.
+type progressBar struct{ bar *progressbar.ProgressBar }
+
+func newProgressBar(w io.Writer) progressBar {
+	file, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		w = io.Discard
+	}
+	return progressBar{progressbar.NewOptions(1,
+		progressbar.OptionSetWriter(w),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(50*time.Millisecond),
+	)}
+}
+
+func (p progressBar) show(done, total int) {
+	if p.bar.GetMax() != total {
+		p.bar.ChangeMax(total)
+	}
+	_ = p.bar.Set(done)
+}
+
+func (p progressBar) clear() { _ = p.bar.Clear() }

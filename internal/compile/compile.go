@@ -1,0 +1,58 @@
+// Package compile turns a graph into a plan: WGSL kernels, and the buffers that they read and write.
+// It needs no GPU.
+//
+// First the passes rewrite the graph into another graph with the same values. Then the compiler
+// chooses which values to store (store.go), groups them into kernels (fuse.go), writes each
+// kernel's shader (kernel_*.go), and shares buffers among them (memory.go).
+package compile
+
+import (
+	"slices"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Target describes the device that a plan is for.
+type Target struct {
+	// Software is set for an adapter that runs on the CPU, which wants few, large tiles.
+	Software bool
+	// StorageBuffers is the number of buffers that one kernel may bind. WebGPU grants at least 8.
+	StorageBuffers int
+	// BufferBytes is the size of the largest buffer that a kernel may bind.
+	BufferBytes int
+	// Skip names optional passes to leave out. The values stay the same.
+	Skip []string
+}
+
+type pass struct {
+	name     string
+	optional bool
+	rewrite  func(outputs []graph.Value) []graph.Value
+}
+
+var passes = []pass{
+	{"expand", false, expand},
+	{"simplify", true, simplify},
+	{"layout", true, chooseLayouts},
+	{"split", false, splitLongLoops},
+	{"simplify", true, simplify},
+}
+
+// Compile returns a plan that computes the outputs.
+func Compile(outputs []graph.Value, target Target) (plan *Plan, err error) {
+	defer graph.Catch(&err)
+	for _, p := range passes {
+		if !p.optional || !slices.Contains(target.Skip, p.name) {
+			outputs = p.rewrite(outputs)
+		}
+	}
+	storage := chooseStored(outputs, target)
+	kernels := fuse(storage, target)
+	shaders := make([]shader, len(kernels))
+	for i, k := range kernels {
+		if shaders[i], err = k.write(target); err != nil {
+			return nil, err
+		}
+	}
+	return planMemory(storage, shaders, target)
+}

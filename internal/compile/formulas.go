@@ -1,0 +1,35 @@
+package compile
+
+import "github.com/fmps/fmps/pkg/graph"
+
+// A formula is an elementwise primitive in WGSL.
+type formula struct {
+	text     string // with a %s for each argument
+	work     int    // roughly, in instructions
+	usesMath bool   // it calls math.wgsl
+}
+
+var formulas = map[graph.Op]formula{
+	graph.OpNeg:     {"-%s", 1, false},
+	graph.OpAbs:     {"abs(%s)", 1, false},
+	graph.OpFloor:   {"floor(%s)", 1, false},
+	graph.OpExp:     {"exp(%s)", 3, false},
+	graph.OpLog:     {"log(%s)", 3, false},
+	graph.OpSqrt:    {"sqrt(%s)", 2, false},
+	graph.OpSin:     {"shifted_sin(%s, 0.0)", 25, true},
+	graph.OpCos:     {"shifted_sin(%s, 1.0)", 25, true},
+	graph.OpTanh:    {"bounded_tanh(%s)", 6, true},
+	graph.OpSigmoid: {"sigmoid(%s)", 5, true},
+	graph.OpErf:     {"error_function(%s)", 12, true},
+	graph.OpAdd:     {"%s + %s", 1, false},
+	graph.OpSub:     {"%s - %s", 1, false},
+	graph.OpMul:     {"%s * %s", 1, false},
+	graph.OpDiv:     {"%s / %s", 2, false},
+	graph.OpPow:     {"signed_pow(%s, %s)", 12, true},
+	graph.OpMax:     {"max(%s, %s)", 1, false},
+	graph.OpMin:     {"min(%s, %s)", 1, false},
+	graph.OpLess:    {"Value(%s < %s)", 1, false},
+	graph.OpEqual:   {"Value(%s == %s)", 1, false},
+	graph.OpWhere:   {"select(%[3]s, %[2]s, %[1]s != Value())", 1, false},
+	graph.OpNoise:   {"normal_noise(%s, %s, %s, %s)", 60, true},
+}

@@ -1,0 +1,129 @@
+package compile
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/fmps/fmps/internal/index"
+	"github.com/fmps/fmps/pkg/graph"
+	"github.com/fmps/fmps/shaders"
+)
+
+// mostIterations keeps a kernel's loops under the 65,535 at which Mesa 22 silently stops them.
+const mostIterations = 65000
+
+// A contraction is a convolution or a matrix product, in the terms of contract.wgsl.
+type contraction struct {
+	input   graph.Value // [batch, height, width, groups, in]
+	weights graph.Value // [kernel height, kernel width, in, groups, out]
+	window  graph.Window
+	shape   graph.Shape // of the result: [batch, height, width, groups, out]
+	strides []int       // of those axes in memory
+}
+
+func contractionOf(v graph.Value) contraction {
+	a, b := v.Arg(0), v.Arg(1)
+	if v.Op() == graph.OpMatMul {
+		groups, m, k, n := a.Dim(0), a.Dim(1), a.Dim(2), b.Dim(2)
+		return contraction{
+			input:   a.Transpose(1, 0, 2).Reshape(1, 1, m, groups, k),
+			weights: b.Transpose(1, 0, 2).Reshape(1, 1, k, groups, n),
+			window:  graph.Window{Stride: [2]int{1, 1}, Dilation: [2]int{1, 1}},
+			shape:   graph.Shape{1, 1, m, groups, n},
+			strides: []int{0, 0, n, m * n, 1},
+		}
+	}
+	window := v.Attrs().Window
+	grouped := func(x graph.Value) graph.Value { return x.Reshape(x.Shape().Replace(3, window.Groups, -1)...) }
+	shape := grouped(v).Shape()
+	return contraction{grouped(a), grouped(b), window, shape, shape.Strides()}
+}
+
+// padded reports whether any window reaches outside the input.
+func (c contraction) padded() bool {
+	for i, before := range c.window.Before {
+		last := (c.shape[1+i]-1)*c.window.Stride[i] + (c.weights.Dim(i)-1)*c.window.Dilation[i] - before
+		if before > 0 || last >= c.input.Dim(1+i) {
+			return true
+		}
+	}
+	return false
+}
+
+// contraction fills in contract.wgsl.
+func (w *writer) contraction(target Target) (shader, error) {
+	v := w.members[0]
+	c := contractionOf(v)
+	label := fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
+	inBlocks, outBlocks := ceilDiv(c.input.Dim(4), 4), ceilDiv(c.shape[4], 4)
+	if c.weights.Dim(0)*(c.weights.Dim(1)*(inBlocks+2)+2) > mostIterations {
+		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d", label, mostIterations)
+	}
+	w.writeLoaders(c)
+	lanes := w.writeEpilogue(c)
+
+	t := scheduleTile(c, target)
+	spacing := 1 // between the columns that an invocation loads
+	if t.taps == 1 {
+		spacing = c.window.Stride[1]
+	}
+	rowTiles := ceilDiv(c.shape[2], t.pixels)
+	channelWorkgroups := ceilDiv(outBlocks, t.blocks*t.across)
+	constants := shaders.Constants{
+		"BATCH": c.shape[0], "HEIGHT": c.input.Dim(1), "WIDTH": c.input.Dim(2), "GROUPS": c.shape[3], "IN_BLOCKS": inBlocks,
+		"OUT_HEIGHT": c.shape[1], "OUT_WIDTH": c.shape[2], "OUT_CHANNELS": c.shape[4], "OUT_BLOCKS": outBlocks,
+		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
+		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1],
+		"DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
+		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": flag(c.padded()),
+		"PIXELS": t.pixels, "BLOCKS": t.blocks, "TAPS": t.taps, "TILE": t.pixels * t.blocks, "LANES": lanes,
+		"SPACING": spacing, "SPAN": (t.pixels-1)*c.window.Stride[1]/spacing + t.taps,
+		"ACROSS": t.across, "DOWN": t.down, "ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
+	}
+	workgroups := ceilDiv(c.shape[0]*c.shape[1]*rowTiles, t.down) * c.shape[3] * channelWorkgroups
+	return w.assemble(label, shaders.Contract, constants, lanes, workgroups), nil
+}
+
+// inBlocksOfFour pads an axis with zeros to a multiple of four.
+func inBlocksOfFour(v graph.Value, axis int) graph.Value { return v.Pad(axis, 0, -v.Dim(axis)&3, 0) }
+
+func (w *writer) writeLoaders(c contraction) {
+	x := inBlocksOfFour(c.input, 4)
+	f := w.newFunction(4)
+	position := []index.Expr{
+		f.Var("n", x.Dim(0)), f.Var("y", x.Dim(1)), f.Var("x", x.Dim(2)), f.Var("group", x.Dim(3)), f.vector("block", x.Dim(4)),
+	}
+	f.line("return %s;", f.value(x, index.Dot(position, x.Shape().Strides())))
+	f.close("input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f")
+
+	k := inBlocksOfFour(inBlocksOfFour(c.weights, 2), 4)
+	f = w.newFunction(4)
+	position = []index.Expr{
+		f.Var("ky", k.Dim(0)), f.Var("kx", k.Dim(1)), f.Var("in_block", k.Dim(2)/4).Times(4),
+		f.Var("group", k.Dim(3)), f.vector("out_block", k.Dim(4)),
+	}
+	columns := make([]string, 4)
+	for i := range columns {
+		columns[i] = f.value(k, index.Dot(position, k.Shape().Strides()))
+		position[2] = position[2].Plus(index.Const(1))
+	}
+	f.line("return mat4x4f(%s);", strings.Join(columns, ", "))
+	f.close("weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> mat4x4f")
+}
+
+// writeEpilogue returns how many channels one call of it handles.
+func (w *writer) writeEpilogue(c contraction) (lanes int) {
+	f := w.newFunction(lanesFor(c.shape[4]))
+	if f.given[w.members[0]] = "sums"; f.lanes == 1 {
+		f.line("var components = sums;") // wgpu indexes only variables dynamically.
+		f.given[w.members[0]] = f.let("components[channel & 3u]")
+	}
+	position := []index.Expr{
+		f.Var("n", c.shape[0]), f.Var("y", c.shape[1]), f.Var("x", c.shape[2]), f.Var("group", c.shape[3]), f.vector("channel", c.shape[4]),
+	}
+	for _, v := range w.members {
+		f.store(v, index.Dot(position, c.strides))
+	}
+	f.close("finish(n: u32, y: u32, x: u32, group: u32, channel: u32, sums: vec4f)")
+	return f.lanes
+}

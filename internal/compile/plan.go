@@ -1,0 +1,35 @@
+package compile
+
+// Plan is a compiled graph. Its parts refer to buffers and shaders by their place in the lists.
+type Plan struct {
+	Buffers []Buffer
+	Shaders []string       // WGSL, each with the entry point main
+	Inputs  map[string]int // only those that the outputs depend on
+	Outputs []Output
+
+	Setup []Dispatch // depends on no input, so it runs once
+	Step  []Dispatch // runs for each new set of inputs
+}
+
+// Buffer is GPU memory for float32 numbers. It may start with those of Data or of Weight.
+type Buffer struct {
+	Len    int
+	Data   []float64
+	Weight *Packing
+}
+
+// Bytes returns the size to allocate. Kernels read buffers as arrays of vec4f.
+func (b Buffer) Bytes() int { return ceilDiv(b.Len, 4) * 16 }
+
+// Output is the first Len numbers of a buffer, in row-major order.
+type Output struct{ Buffer, Len int }
+
+// Dispatch runs one shader.
+type Dispatch struct {
+	Label      string // what it computes, for profiles and error messages
+	Shader     int
+	Buffers    []int // in the order of their bindings
+	Workgroups [2]int
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,66 @@
+package gpu
+
+import (
+	"sync"
+
+	"github.com/fmps/fmps/internal/compile"
+)
+
+// keptLoads is how many loads an unused pipeline or weight outlasts.
+const keptLoads = 8
+
+// Cache keeps the pipelines and weights of recent programs on a device, so that loading a similar
+// plan compiles and uploads next to nothing. It is safe for concurrent use.
+type Cache struct {
+	device *Device
+
+	mu        sync.Mutex
+	loads     int
+	closed    bool
+	pipelines pool[string, pipeline]
+	weights   pool[compile.PackingKey, buffer]
+}
+
+// NewCache returns an empty cache.
+func (d *Device) NewCache() *Cache {
+	return &Cache{device: d, pipelines: pool[string, pipeline]{}, weights: pool[compile.PackingKey, buffer]{}}
+}
+
+// Device returns the device that the cache is on.
+func (c *Cache) Device() *Device { return c.device }
+
+// Close frees the cache. What open programs use is freed when they close.
+func (c *Cache) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	c.evict()
+}
+
+func (c *Cache) evict() {
+	stale := func(u *usage) bool { return u.programs == 0 && (c.closed || u.lastLoad <= c.loads-keptLoads) }
+	c.device.release(func() {
+		c.pipelines.evict(stale)
+		c.weights.evict(stale)
+	})
+}
+
+type usage struct{ programs, lastLoad int }
+
+type resource interface{ release() }
+
+type pool[K comparable, R resource] map[K]*pooled[R]
+
+type pooled[R resource] struct {
+	usage
+	resource R
+}
+
+func (p pool[K, R]) evict(stale func(*usage) bool) {
+	for key, entry := range p {
+		if stale(&entry.usage) {
+			entry.resource.release()
+			delete(p, key)
+		}
+	}
+}

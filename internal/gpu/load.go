@@ -1,0 +1,153 @@
+package gpu
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/fmps/fmps/internal/compile"
+	"github.com/fmps/fmps/internal/eval"
+)
+
+// Load puts a plan on the device and runs its setup. The caller must close the program.
+func (c *Cache) Load(ctx context.Context, plan *compile.Plan) (*Program, error) {
+	p := &Program{cache: c, plan: plan, readings: map[*Reading]bool{}}
+	if err := p.load(ctx); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Program) load(ctx context.Context) error {
+	c, device := p.cache, p.cache.device
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.loads++
+	pipelines, err := p.loadPipelines(ctx)
+	if err != nil {
+		return err
+	}
+	fresh := pool[compile.PackingKey, buffer]{}
+	err = device.do(func() error {
+		if err := p.loadBuffers(fresh); err != nil {
+			return err
+		}
+		setup, err := p.bind(p.plan.Setup, pipelines)
+		if err != nil {
+			return err
+		}
+		if p.step, err = p.bind(p.plan.Step, pipelines); err != nil {
+			return err
+		}
+		return device.driver.submit(setup, nil)
+	})(ctx)
+	// A browser reports a failed allocation late, so weights enter the cache only now.
+	for key, entry := range fresh {
+		if err != nil {
+			p.owned = append(p.owned, entry.resource)
+		} else {
+			c.weights[key] = entry
+		}
+	}
+	return err
+}
+
+func (p *Program) borrow(u *usage) {
+	u.programs++
+	u.lastLoad = p.cache.loads
+	p.borrowed = append(p.borrowed, u)
+}
+
+func (p *Program) loadPipelines(ctx context.Context) ([]pipeline, error) {
+	c := p.cache
+	var missing []string
+	for _, source := range p.plan.Shaders {
+		if c.pipelines[source] == nil {
+			missing = append(missing, source)
+		}
+	}
+	compiled, err := c.device.compile(ctx, missing)
+	for i, pipe := range compiled {
+		c.pipelines[missing[i]] = &pooled[pipeline]{usage{lastLoad: c.loads}, pipe}
+	}
+	if err != nil {
+		return nil, err
+	}
+	pipelines := make([]pipeline, len(p.plan.Shaders))
+	for i, source := range p.plan.Shaders {
+		p.borrow(&c.pipelines[source].usage)
+		pipelines[i] = c.pipelines[source].resource
+	}
+	return pipelines, nil
+}
+
+func (p *Program) loadBuffers(fresh pool[compile.PackingKey, buffer]) error {
+	for _, spec := range p.plan.Buffers {
+		var b buffer
+		var err error
+		if spec.Weight != nil {
+			b, err = p.loadWeight(spec, fresh)
+		} else if b, err = p.cache.device.newBuffer(spec, eval.Convert[float32](spec.Data)); err == nil {
+			p.owned = append(p.owned, b)
+		}
+		if err != nil {
+			return err
+		}
+		p.buffers = append(p.buffers, b)
+	}
+	return nil
+}
+
+func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey, buffer]) (buffer, error) {
+	key := spec.Weight.Key()
+	entry := p.cache.weights[key]
+	if entry == nil {
+		entry = fresh[key]
+	}
+	if entry == nil {
+		data, err := spec.Weight.Read()
+		if err != nil {
+			return buffer{}, err
+		}
+		b, err := p.cache.device.newBuffer(spec, data)
+		if err != nil {
+			return buffer{}, err
+		}
+		entry = &pooled[buffer]{resource: b}
+		fresh[key] = entry
+	}
+	p.borrow(&entry.usage)
+	return entry.resource, nil
+}
+
+func (d *Device) newBuffer(spec compile.Buffer, data []float32) (buffer, error) {
+	b, err := d.driver.newBuffer(spec.Bytes(), storageUsage)
+	if err == nil && len(data) > 0 {
+		if err = d.driver.write(b, bytesOf(data)); err != nil {
+			b.release()
+		}
+	}
+	return b, err
+}
+
+func (p *Program) bind(dispatches []compile.Dispatch, pipelines []pipeline) ([]command, error) {
+	commands := make([]command, len(dispatches))
+	for i, dispatch := range dispatches {
+		buffers := make([]buffer, len(dispatch.Buffers))
+		for slot, id := range dispatch.Buffers {
+			buffers[slot] = p.buffers[id]
+		}
+		group, err := p.cache.device.driver.bind(pipelines[dispatch.Shader], buffers)
+		if err != nil {
+			return nil, err
+		}
+		p.owned = append(p.owned, group)
+		commands[i] = command{pipelines[dispatch.Shader], group, dispatch.Workgroups}
+	}
+	return commands, nil
+}
+
+// bytesOf views numbers as bytes. Every platform with WebGPU is little-endian.
+func bytesOf(data []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
+}

@@ -1,0 +1,96 @@
+//go:build !js
+
+package gpu
+
+// This file calls wgpu's C interface where version 0.23.0 of the binding falls short:
+//
+//   - It catches only validation errors, so running out of memory ends the process.
+//   - Its MapAsync leaves C with a pointer into Go's heap, which the collector may reuse before a
+//     slow run ends.
+//
+// Delete the file once a later version mends both.
+
+/*
+#include <stdint.h>
+#include <stdlib.h>
+
+extern void wgpuDevicePushErrorScope(void *device, uint32_t filter);
+extern void wgpuDevicePopErrorScope(void *device, void (*callback)(uint32_t, const char *, void *), void *userdata);
+extern void wgpuBufferMapAsync(void *buffer, uint32_t mode, size_t offset, size_t size, void (*callback)(uint32_t, void *), void *userdata);
+
+enum { FILTER_OUT_OF_MEMORY = 1, MAP_READ = 1 };
+enum { MAPPED = 0, PENDING = -1, ABANDONED = -2 };
+
+static void on_popped(uint32_t type, const char *message, void *failed) { *(int *)failed = type != 0; }
+static void push_scope(void *device) { wgpuDevicePushErrorScope(device, FILTER_OUT_OF_MEMORY); }
+static int pop_scope(void *device) {
+	int failed = 0;
+	wgpuDevicePopErrorScope(device, on_popped, &failed);
+	return failed;
+}
+
+// Whichever comes last frees the status: this callback, or abandon.
+static void on_mapped(uint32_t result, void *status) {
+	if (*(int *)status == ABANDONED) free(status); else *(int *)status = result;
+}
+static void abandon(int *status) {
+	if (*status == PENDING) *status = ABANDONED; else free(status);
+}
+static int *start_mapping(void *buffer, size_t size) {
+	int *status = malloc(sizeof(int));
+	*status = PENDING;
+	wgpuBufferMapAsync(buffer, MAP_READ, 0, size, on_mapped, status);
+	return status;
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/cogentcore/webgpu/wgpu"
+)
+
+// The binding's wrappers have no accessors. These are their fields.
+type (
+	deviceFields struct{ device unsafe.Pointer }
+	bufferFields struct{ _, buffer unsafe.Pointer }
+)
+
+func catchOutOfMemory(device *wgpu.Device, calls func() error) error {
+	handle := (*deviceFields)(unsafe.Pointer(device)).device
+	C.push_scope(handle)
+	err := calls()
+	if C.pop_scope(handle) != 0 {
+		return failure(errors.New("out of memory"))
+	}
+	return err
+}
+
+// A mapping is a staging buffer on its way to the host. Its status changes only inside calls to the device.
+type mapping struct {
+	buffer
+	status *C.int
+}
+
+func (b buffer) startMapping(bytes int) *mapping {
+	return &mapping{b, C.start_mapping((*bufferFields)(unsafe.Pointer(b.Buffer)).buffer, C.size_t(bytes))}
+}
+
+func (m *mapping) done() (bool, error) {
+	switch *m.status {
+	case C.PENDING:
+		return false, nil
+	case C.MAPPED:
+		return true, nil
+	default:
+		return true, failure(fmt.Errorf("reading a result: %v", wgpu.BufferMapAsyncStatus(*m.status)))
+	}
+}
+
+func (m *mapping) release() {
+	C.abandon(m.status)
+	m.Release()
+}

@@ -1,0 +1,117 @@
+package onnx
+
+import (
+	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// A call is a node with its inputs: what an operator sees. Like package graph, its methods panic
+// on a bad node, so that an operator reads as its formula. Apply returns the panic as an error.
+type call struct {
+	*node
+	opset int
+	known eval.Inputs
+	args  []Tensor
+}
+
+// has reports whether an optional input is there. Exporters also leave one out by making it empty.
+func (c call) has(i int) bool {
+	return i < len(c.args) && c.args[i].Value != graph.Value{} && c.args[i].Size() > 0
+}
+
+func (c call) in(i int) graph.Value {
+	if i >= len(c.args) || c.args[i].Value == (graph.Value{}) {
+		graph.Refuse("input %d is missing", i)
+	}
+	if c.args[i].Size() == 0 {
+		graph.Refuse("%w empty tensor as input %d", ErrUnsupported, i)
+	}
+	return c.args[i].Value
+}
+
+// image returns the first input, which must be a batch of two-dimensional pictures.
+func (c call) image() graph.Value {
+	if x := c.in(0); x.Rank() != 4 {
+		graph.Refuse("%w input of rank %d, where rank 4 is expected", ErrUnsupported, x.Rank())
+	}
+	return c.in(0)
+}
+
+// out returns results with the element type of the first input.
+func (c call) out(values ...graph.Value) []Tensor {
+	results := make([]Tensor, len(values))
+	for i, v := range values {
+		results[i] = Tensor{v, c.args[0].Whole}
+	}
+	return results
+}
+
+// floatsIn returns the numbers of an input that must be known before the model runs.
+func (c call) floatsIn(i int) []float64 {
+	if !c.has(i) {
+		return nil
+	}
+	data, err := eval.Run(c.in(i), c.known)
+	if err != nil {
+		graph.Refuse("%w: input %d must be a constant, but %w", ErrUnsupported, i, err)
+	}
+	return data
+}
+
+func (c call) intsIn(i int) []int { return toInts(c.floatsIn(i)) }
+
+// intsOf returns a list that older opsets give as an attribute, and newer ones as an input.
+func (c call) intsOf(name string, i int) []int {
+	if a, ok := c.attributes[name]; ok {
+		return toInts(a.numbers)
+	}
+	return c.intsIn(i)
+}
+
+// toInts saturates, since exporters write the largest int64 for "up to the end".
+func toInts(numbers []float64) []int {
+	ints := make([]int, len(numbers))
+	for i, x := range numbers {
+		ints[i] = int(min(max(x, -1<<31), 1<<31))
+	}
+	return ints
+}
+
+func (c call) float(name string, fallback float64) float64 {
+	if numbers := c.attributes[name].numbers; len(numbers) > 0 {
+		return numbers[0]
+	}
+	return fallback
+}
+
+func (c call) int(name string, fallback int) int {
+	return toInts([]float64{c.float(name, float64(fallback))})[0]
+}
+
+// ints returns an attribute, which must be as long as its fallback.
+func (c call) ints(name string, fallback ...int) []int {
+	a, ok := c.attributes[name]
+	if !ok {
+		return fallback
+	}
+	if len(a.numbers) != len(fallback) {
+		graph.Refuse("%s has %d numbers but needs %d", name, len(a.numbers), len(fallback))
+	}
+	return toInts(a.numbers)
+}
+
+func (c call) text(name, fallback string) string {
+	if a, ok := c.attributes[name]; ok {
+		return a.text
+	}
+	return fallback
+}
+
+// axesFrom lists the axes of x from one on.
+func axesFrom(x graph.Value, first int) []int {
+	var axes []int
+	for axis := first; axis < x.Rank(); axis++ {
+		axes = append(axes, axis)
+	}
+	return axes
+}

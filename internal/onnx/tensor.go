@@ -1,0 +1,154 @@
+package onnx
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"math"
+	"path"
+	"strconv"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Tensor is a value in an ONNX graph. Integers and booleans are held as floats that are whole.
+type Tensor struct {
+	graph.Value
+	Whole bool
+}
+
+// largestEager is the size of the largest float32 tensor that is read with the file's structure.
+const largestEager = 1 << 10
+
+const float32Type = 1
+
+type elementType struct {
+	bytes  int
+	whole  bool
+	decode func(bits uint64) float64
+}
+
+// elementTypes is keyed by TensorProto.DataType.
+var elementTypes = map[uint64]elementType{
+	float32Type: {4, false, func(bits uint64) float64 { return float64(math.Float32frombits(uint32(bits))) }},
+	6:           {4, true, func(bits uint64) float64 { return float64(int32(bits)) }},
+	7:           {8, true, func(bits uint64) float64 { return float64(int64(bits)) }},
+	9:           {1, true, func(bits uint64) float64 { return float64(bits) }},
+	11:          {8, false, math.Float64frombits},
+}
+
+// ReadTensor reads a file that holds one tensor, as those of ONNX's test cases do.
+func ReadTensor(fsys fs.FS, name string) (_ Tensor, err error) {
+	defer graph.Catch(&err)
+	data, err := fs.ReadFile(fsys, name)
+	if err != nil {
+		return Tensor{}, err
+	}
+	d := &decoder{file: bytes.NewReader(data), size: int64(len(data))}
+	_, tensor := parseTensor(d, extent{0, d.size}, nil)
+	if d.err != nil {
+		return Tensor{}, fmt.Errorf("%s: %w", name, d.err)
+	}
+	return tensor, nil
+}
+
+// tensorProto is a tensor as the file describes it. Its numbers are in listed, or else in raw.
+type tensorProto struct {
+	name     string
+	shape    graph.Shape
+	element  uint64
+	listed   []uint64
+	raw      extent
+	external map[string]string
+}
+
+func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
+	t := tensorProto{external: map[string]string{}}
+	for f := range d.fields(message) {
+		switch f.tag {
+		case 1:
+			for _, n := range d.numbers(f, protowire.VarintType) {
+				t.shape = append(t.shape, int(n))
+			}
+		case 2:
+			t.element = f.number
+		case 4:
+			t.listed = append(t.listed, d.numbers(f, protowire.Fixed32Type)...)
+		case 5, 7:
+			t.listed = append(t.listed, d.numbers(f, protowire.VarintType)...)
+		case 10:
+			t.listed = append(t.listed, d.numbers(f, protowire.Fixed64Type)...)
+		case 8:
+			t.name = d.text(f)
+		case 9:
+			t.raw = f.contents
+		case 13:
+			key, _ := d.child(f.contents, 1)
+			value, _ := d.child(f.contents, 2)
+			t.external[d.text(key)] = d.text(value)
+		}
+	}
+	if d.err != nil {
+		return "", Tensor{}
+	}
+	tensor, err := t.load(d, files)
+	if err != nil {
+		d.fail(fmt.Errorf("tensor %q: %w", t.name, err))
+	}
+	return t.name, tensor
+}
+
+func (t tensorProto) load(d *decoder, files *folder) (_ Tensor, err error) {
+	defer graph.Catch(&err)
+	element, ok := elementTypes[t.element]
+	if !ok {
+		return Tensor{}, fmt.Errorf("%w element type %d; export the model in float32", ErrUnsupported, t.element)
+	}
+	size := t.shape.Size()
+	if len(t.external) > 0 && files != nil {
+		if d, t.raw, err = t.locate(files, int64(size*element.bytes)); err != nil {
+			return Tensor{}, err
+		}
+	}
+	if len(t.listed) == 0 {
+		if t.raw.size != int64(size*element.bytes) {
+			return Tensor{}, fmt.Errorf("shape %v does not match its %d bytes", t.shape, t.raw.size)
+		}
+		if t.element == float32Type && size > largestEager {
+			return Tensor{Value: (&graph.Weight{File: d.file, Offset: t.raw.offset, Shape: t.shape}).Value()}, nil
+		}
+		for raw := d.peek(t.raw); len(raw) > 0; raw = raw[element.bytes:] {
+			var word [8]byte
+			copy(word[:], raw[:element.bytes])
+			t.listed = append(t.listed, binary.LittleEndian.Uint64(word[:]))
+		}
+	}
+	data := make([]float64, len(t.listed))
+	for i, bits := range t.listed {
+		data[i] = element.decode(bits)
+	}
+	return Tensor{graph.Const(data, t.shape...), element.whole}, d.err
+}
+
+// locate finds numbers that lie in a file beside the model's.
+func (t tensorProto) locate(files *folder, size int64) (*decoder, extent, error) {
+	location := path.Clean(t.external["location"])
+	if !fs.ValidPath(location) {
+		return nil, extent{}, fmt.Errorf("its data file %q lies outside the model's folder", location)
+	}
+	d, err := files.open(location)
+	if err != nil {
+		return nil, extent{}, fmt.Errorf("its numbers are in a separate file: %w", err)
+	}
+	var offset int64
+	if text, given := t.external["offset"]; given {
+		offset, err = strconv.ParseInt(text, 10, 64)
+	}
+	if err != nil || offset < 0 || size < 0 || offset > d.size-size {
+		return nil, extent{}, fmt.Errorf("%s: %w", location, errDamaged)
+	}
+	return d, extent{offset, size}, nil
+}

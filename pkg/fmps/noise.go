@@ -1,0 +1,40 @@
+package fmps
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// A noiseSource supplies standard normal noise for a batch. Draw 0 starts a run, and draw i is
+// the fresh noise of its step i.
+type noiseSource interface {
+	// value returns the noise as an expression of the named input.
+	value(input string, shape graph.Shape) graph.Value
+	// numbers returns what that input must hold for one draw, for the samples from first on.
+	numbers(draw, first, batch int) []float32
+}
+
+// seeded noise is hashed on the GPU, from a key for the sample and draw, and from the position.
+// So a sample's noise does not depend on how many others are made with it.
+type seeded uint64
+
+func (seeded) value(input string, shape graph.Shape) graph.Value {
+	keys := graph.Input(input, shape[0], 2, 1, 1)
+	rows := graph.Iota(shape[1]*shape[2]).Reshape(shape[1], shape[2], 1)
+	return graph.Noise(keys.Slice(1, 0, 1), keys.Slice(1, 1, 1), rows, graph.Iota(shape[3]))
+}
+
+func (seed seeded) numbers(draw, first, batch int) []float32 {
+	keys := make([]float32, 0, 2*batch)
+	for sample := first; sample < first+batch; sample++ {
+		var identity [32]byte
+		for i, word := range []uint64{uint64(seed), uint64(sample), uint64(draw)} {
+			binary.LittleEndian.PutUint64(identity[8*i:], word)
+		}
+		bits := rand.NewChaCha8(identity).Uint64()
+		keys = append(keys, float32(bits&(1<<24-1)), float32(bits>>40)) // A float32 holds 24 bits.
+	}
+	return keys
+}

@@ -1,0 +1,128 @@
+package graph
+
+import (
+	"math"
+	"slices"
+)
+
+// Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph.
+// The result is an expression like any other, and is zero if y does not depend on x.
+func Grad(y, x Value) Value {
+	order := Sort(y)
+	depends := map[Value]bool{x: true}
+	for _, v := range order {
+		depends[v] = depends[v] || slices.ContainsFunc(v.Args(), func(arg Value) bool { return depends[arg] })
+	}
+	gradient := map[Value]Value{y: Scalar(1).Broadcast(y.Shape()...)}
+	for _, v := range slices.Backward(order) {
+		dy, reached := gradient[v]
+		if !reached {
+			continue
+		}
+		if v == x {
+			return dy
+		}
+		for i, rule := range rules[v.Op()] {
+			arg := v.Arg(i)
+			if rule == nil || !depends[arg] {
+				continue
+			}
+			share := rule(v, dy)
+			if sum, started := gradient[arg]; started {
+				share = sum.Add(share)
+			}
+			gradient[arg] = share
+		}
+	}
+	return Scalar(0).Broadcast(x.Shape()...)
+}
+
+// A rule turns dy, the gradient by v, into the share of one of v's arguments.
+type rule func(v, dy Value) Value
+
+// rules has one rule for each argument of a primitive. Where there is none, the share is zero.
+var rules = map[Op][]rule{
+	OpNeg:     {negated},
+	OpAbs:     {func(v, dy Value) Value { return dy.Mul(Scalar(0).Less(v.Arg(0)).Sub(v.Arg(0).Less(Scalar(0)))) }},
+	OpExp:     {func(v, dy Value) Value { return dy.Mul(v) }},
+	OpLog:     {func(v, dy Value) Value { return dy.Div(v.Arg(0)) }},
+	OpSqrt:    {func(v, dy Value) Value { return dy.Div(v.Scale(2)) }},
+	OpSin:     {func(v, dy Value) Value { return dy.Mul(v.Arg(0).Cos()) }},
+	OpCos:     {func(v, dy Value) Value { return dy.Mul(v.Arg(0).Sin()).Neg() }},
+	OpTanh:    {func(v, dy Value) Value { return dy.Mul(v.Square().Complement()) }},
+	OpSigmoid: {func(v, dy Value) Value { return dy.Mul(v.Mul(v.Complement())) }},
+	OpErf:     {func(v, dy Value) Value { return dy.Mul(v.Arg(0).Square().Neg().Exp()).Scale(2 / math.SqrtPi) }},
+	OpAdd:     {unchanged, unchanged},
+	OpSub:     {unchanged, negated},
+	OpMul: {
+		func(v, dy Value) Value { return dy.Mul(v.Arg(1)) },
+		func(v, dy Value) Value { return dy.Mul(v.Arg(0)) },
+	},
+	OpDiv: {
+		func(v, dy Value) Value { return dy.Div(v.Arg(1)) },
+		func(v, dy Value) Value { return dy.Mul(v).Div(v.Arg(1)).Neg() },
+	},
+	OpPow: {
+		func(v, dy Value) Value { return dy.Mul(v.Arg(1)).Mul(v.Arg(0).Pow(v.Arg(1).OrOne().Shift(-1))) },
+		func(v, dy Value) Value { return dy.Mul(v).Mul(v.Arg(0).OrOne().Log()) },
+	},
+	OpMax: {unlessSecondChosen, ifSecondChosen},
+	OpMin: {unlessSecondChosen, ifSecondChosen},
+	OpWhere: {
+		nil,
+		func(v, dy Value) Value { return Where(v.Arg(0), dy, Scalar(0)) },
+		func(v, dy Value) Value { return Where(v.Arg(0), Scalar(0), dy) },
+	},
+
+	OpReshape:   {func(v, dy Value) Value { return dy.Reshape(v.Arg(0).Shape()...) }},
+	OpTranspose: {func(v, dy Value) Value { return dy.Transpose(InverseOrder(v.Attrs().Axes)...) }},
+	OpBroadcast: {func(v, dy Value) Value { return dy.Sum(RepeatedAxes(v)...) }},
+	OpSlice:     {sliceGradient},
+	OpPad:       {func(v, dy Value) Value { a := v.Attrs(); return dy.Slice(a.Axis, a.Start, v.Arg(0).Dim(a.Axis)) }},
+	OpGather:    {gatherGradient},
+
+	OpSum:       {func(v, dy Value) Value { return dy.Broadcast(v.Arg(0).Shape()...) }},
+	OpLargest:   {largestGradient},
+	OpNormalize: {normalizeGradient},
+	OpSoftmax:   {func(v, dy Value) Value { return v.Mul(dy.Sub(dy.Mul(v).Sum(v.Attrs().Axes...))) }},
+	OpMatMul: {
+		func(v, dy Value) Value { return dy.MatMul(v.Arg(1).Transpose(0, 2, 1)) },
+		func(v, dy Value) Value { return v.Arg(0).Transpose(0, 2, 1).MatMul(dy) },
+	},
+	OpConv: {convInputGradient, convKernelGradient},
+}
+
+func unchanged(_, dy Value) Value { return dy }
+func negated(_, dy Value) Value   { return dy.Neg() }
+
+// A tie goes to the second argument, so that Max(x, 0) has no gradient at 0, as PyTorch's ReLU has none.
+func ifSecondChosen(v, dy Value) Value     { return Where(v.Equal(v.Arg(1)), dy, Scalar(0)) }
+func unlessSecondChosen(v, dy Value) Value { return Where(v.Equal(v.Arg(1)), Scalar(0), dy) }
+
+// RepeatedAxes returns the axes along which an [OpBroadcast] repeats its argument.
+func RepeatedAxes(broadcast Value) []int {
+	return slices.DeleteFunc(sequence(broadcast.Rank()), func(axis int) bool {
+		return broadcast.Dim(axis) == broadcast.Arg(0).Dim(axis)
+	})
+}
+
+func sliceGradient(v, dy Value) Value {
+	axis, start, step := v.Attrs().Axis, v.Attrs().Start, v.Attrs().Step
+	if step < 0 {
+		dy, start, step = dy.Flip(axis), start+(v.Dim(axis)-1)*step, -step
+	}
+	dy = dy.spread(axis, step)
+	return dy.Pad(axis, start, v.Arg(0).Dim(axis)-start-dy.Dim(axis), 0)
+}
+
+// largestGradient shares dy evenly among the elements that tie for the maximum.
+func largestGradient(v, dy Value) Value {
+	chosen := v.Arg(0).Equal(v)
+	return chosen.Mul(dy.Div(chosen.Sum(v.Attrs().Axes...).OrOne()))
+}
+
+func normalizeGradient(v, dy Value) Value {
+	axes := v.Attrs().Axes
+	_, factor := v.Arg(0).Moments(v.Attrs().Number, axes...)
+	return dy.Sub(dy.Mean(axes...)).Sub(v.Mul(dy.Mul(v).Mean(axes...))).Mul(factor)
+}
