@@ -18,8 +18,7 @@ import (
 // BenchmarkKernels times the forward and backward pass of the default model, and then each of its
 // dispatches alone. The first run of a dispatch is shown too, since drivers compile it then.
 func BenchmarkKernels(b *testing.B) {
-	device, err := Shared(b.Context())
-	require.NoError(b, err)
+	device := testDevice(b)
 	network, err := onnx.Open(models.Folder(models.Default), "model.onnx")
 	require.NoError(b, err)
 	defer network.Close()

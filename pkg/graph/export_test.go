@@ -1,0 +1,8 @@
+package graph
+
+import (
+	"maps"
+	"slices"
+)
+
+func DifferentiableOps() []Op { return slices.Collect(maps.Keys(rules)) }
