@@ -119,7 +119,7 @@ func (f *function) scalar(name string) string {
 }
 
 func (f *function) literal(x float64) string {
-	return f.construct(strconv.FormatFloat(float64(float32(min(max(x, lowest), -lowest))), 'e', -1, 32) + "f")
+	return f.construct(strconv.FormatFloat(float64(float32(min(max(x, lowest), -lowest))), 'e', -1, 64) + "f")
 }
 
 func (f *function) load(v graph.Value, at index.Expr) (string, bool) {

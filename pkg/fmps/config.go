@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
+
+	"github.com/fmps/fmps/internal/strictjson"
 )
 
 // format is the newest version of model.json that this package reads.
@@ -47,29 +48,14 @@ func parseConfig(text []byte) (Config, error) {
 	}
 	// A newer format may have keys that this version does not know, so it is read first, alone.
 	var header struct{ Format int }
-	if err := json.Unmarshal(text, &header); err != nil {
-		return Config{}, explainJSON(text, err)
-	}
-	if header.Format > format {
+	if json.Unmarshal(text, &header) == nil && header.Format > format {
 		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS", header.Format, format)
 	}
 	var c Config
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&c); err != nil {
-		return Config{}, explainJSON(text, err)
+	if err := strictjson.Decode(text, &c); err != nil {
+		return Config{}, err
 	}
 	return c, c.validate()
-}
-
-func explainJSON(text []byte, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q cannot be a JSON %s", strings.ToLower(mismatch.Field), mismatch.Value)
-	}
-	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }
 
 func (c Config) validate() error {

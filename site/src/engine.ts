@@ -1,0 +1,42 @@
+// Starts the Go program in wasm/, and gives its interface a type.
+
+import type { Calls, ConditionMessage, StepProgress } from "./protocol";
+
+type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
+  args: Args & { signal: AbortSignal },
+) => Promise<Calls[M]["result"]>;
+
+/** Each method rejects with a Failure. */
+export interface Engine {
+  load: Method<"load", { model: number; open(name: string): Promise<Blob> }>;
+  sample: Method<
+    "sample",
+    {
+      model: number;
+      conditions: ConditionMessage<ImageData>[];
+      options: string;
+      onStep: ((progress: StepProgress) => void) | undefined;
+    }
+  >;
+  dispose: Method<"dispose">;
+  encode: Method<"encode">;
+}
+
+/** From the Go toolchain's wasm_exec.js, which the build puts before this script. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+declare const fmpsEngine: Engine;
+
+export async function startEngine(address: string, onExit: () => void): Promise<Engine> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  const go = new Go();
+  // Streaming compilation insists on this type, which many static hosts do not send.
+  const typed = new Response(response.body, { headers: { "Content-Type": "application/wasm" } });
+  const { instance } = await WebAssembly.instantiateStreaming(typed, go.importObject);
+  void go.run(instance).finally(onExit);
+  return fmpsEngine;
+}

@@ -1,0 +1,24 @@
+/** What an error is about. */
+export type ErrorCode =
+  | "no-webgpu" // the browser offers no GPU
+  | "device-lost" // the GPU was reset; the next run starts afresh
+  | "gpu" // the GPU refused the work, for lack of memory for example
+  | "model" // the model could not be fetched or read
+  | "input" // a picture, mask or option is wrong
+  | "worker"; // the worker could not start, or stopped
+
+/** Every failure, except that an aborted call rejects with its signal's reason. */
+export class FmpsError extends Error {
+  override name = "FmpsError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

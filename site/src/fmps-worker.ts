@@ -1,0 +1,73 @@
+// The worker: it hands the page's calls to the Go engine. It is built as one classic script.
+
+import { startEngine, type Engine } from "./engine";
+import { messageOf } from "./errors";
+import { download, pick } from "./files";
+import { readPixels } from "./pixels";
+import type { Calls, Failure, Reply, Request } from "./protocol";
+
+interface Context<Progress> {
+  engine: Engine;
+  signal: AbortSignal;
+  report: (progress: Progress) => void;
+}
+
+const handlers: {
+  [M in keyof Calls]: (args: Calls[M]["args"], context: Context<Calls[M]["progress"]>) => Promise<Calls[M]["result"]>;
+} = {
+  load: ({ model, source }, { engine, signal, report }) =>
+    engine.load({
+      model,
+      signal,
+      open: (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name)),
+    }),
+  sample: async ({ model, conditions, options, previews }, { engine, signal, report }) => {
+    const read = conditions.map(async (c) => ({ ...c, pictures: await Promise.all(c.pictures.map(readPixels)) }));
+    return engine.sample({ model, conditions: await Promise.all(read), options, signal, onStep: previews ? report : undefined });
+  },
+  dispose: (args, { engine, signal }) => engine.dispose({ ...args, signal }),
+  encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),
+};
+
+const running = new Map<number, AbortController>();
+let started: Promise<Engine>;
+
+function reply(message: Reply): void {
+  postMessage(message);
+}
+
+function start(wasm: string): Promise<Engine> {
+  return new Promise((resolve) => {
+    const stop = (reason: string): void => {
+      reply({ type: "stopped", message: `${wasm} ${reason}` });
+    };
+    startEngine(wasm, () => {
+      stop("stopped, perhaps for lack of memory; load the model again");
+    }).then(resolve, (error: unknown) => {
+      stop(`could not be started: ${messageOf(error)}`);
+    });
+  });
+}
+
+async function serve<M extends keyof Calls>(id: number, method: M, args: Calls[M]["args"]): Promise<void> {
+  const controller = new AbortController();
+  running.set(id, controller);
+  const report = (value: unknown): void => {
+    reply({ type: "progress", id, value });
+  };
+  try {
+    const value = await handlers[method](args, { engine: await started, signal: controller.signal, report });
+    reply({ type: "result", id, value });
+  } catch (error) {
+    const { code, message } = error as Failure;
+    reply({ type: "failure", id, value: { code: typeof code === "string" ? code : "worker", message } });
+  } finally {
+    running.delete(id);
+  }
+}
+
+onmessage = ({ data: request }: MessageEvent<Request>) => {
+  if (request.type === "start") started = start(request.wasm);
+  else if (request.type === "abort") running.get(request.id)?.abort();
+  else void serve(request.id, request.method, request.args as Calls[keyof Calls]["args"]);
+};

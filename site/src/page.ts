@@ -1,0 +1,136 @@
+// The page: paint over a face, and watch the hole being filled.
+
+import { Brush, contextOf } from "./brush";
+import { messageOf } from "./errors";
+import { inpaint, load, toPNG, type Model, type SampleOptions } from "./fmps.js";
+
+/** Set by the build. */
+declare const DEFAULT_MODEL: string;
+
+function element<T extends HTMLElement>(id: string, type: new () => T): T {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+const source = element("source", HTMLCanvasElement);
+const result = element("result", HTMLCanvasElement);
+const fillButton = element("fill", HTMLButtonElement);
+const cancelButton = element("cancel", HTMLButtonElement);
+const clearButton = element("clear", HTMLButtonElement);
+const newButton = element("new", HTMLButtonElement);
+const fileInput = element("file", HTMLInputElement);
+const sizeInput = element("size", HTMLInputElement);
+const methodInput = element("method", HTMLSelectElement);
+const downloadLink = element("download", HTMLAnchorElement);
+const progress = element("progress", HTMLProgressElement);
+const status = element("status", HTMLElement);
+const brush = new Brush(element("mask", HTMLCanvasElement), enableControls);
+
+let model: Model | undefined;
+let running: AbortController | undefined;
+
+function enableControls(): void {
+  const idle = model !== undefined && running === undefined;
+  fillButton.disabled = !idle || !brush.painted;
+  clearButton.disabled = !brush.painted;
+  newButton.disabled = fileInput.disabled = !idle;
+  cancelButton.disabled = running === undefined;
+}
+
+function say(message: string, failed = false): void {
+  status.textContent = message;
+  status.classList.toggle("failed", failed);
+}
+
+/** Runs one task at a time, and shows what it returns or throws. */
+async function attempt(task: (signal: AbortSignal) => Promise<string>): Promise<void> {
+  const { signal } = (running = new AbortController());
+  enableControls();
+  try {
+    say(await task(signal));
+  } catch (error) {
+    say(signal.aborted ? "Cancelled." : messageOf(error), !signal.aborted);
+  }
+  running = undefined;
+  progress.value = 0;
+  enableControls();
+}
+
+async function sampleOnto(canvas: HTMLCanvasElement, options: SampleOptions): Promise<ImageData> {
+  say("Compiling shaders…");
+  progress.removeAttribute("value");
+  const [picture] =
+    (await model?.sample({
+      ...options,
+      seed: Math.floor(Math.random() * 2 ** 32),
+      onStep({ step, steps, previews: [preview] }) {
+        say(`Step ${step} of ${steps}`);
+        progress.value = step / steps;
+        if (preview) contextOf(canvas).putImageData(preview, 0, 0);
+      },
+    })) ?? [];
+  if (!picture) throw new Error("the model is not loaded");
+  return picture;
+}
+
+/** Shows the middle of a picture, at the model's size. */
+async function show(file: Blob): Promise<void> {
+  const bitmap = await createImageBitmap(file).catch(() => {
+    throw new Error("That file is not a picture that this browser can read.");
+  });
+  const { width, height } = source;
+  const scale = Math.max(width / bitmap.width, height / bitmap.height);
+  const [w, h] = [bitmap.width * scale, bitmap.height * scale];
+  const context = contextOf(source);
+  context.fillStyle = "white";
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingQuality = "high";
+  context.drawImage(bitmap, (width - w) / 2, (height - h) / 2, w, h);
+  brush.clear();
+}
+
+async function fill(signal: AbortSignal): Promise<string> {
+  const start = performance.now();
+  const method = methodInput.value as NonNullable<SampleOptions["method"]>;
+  downloadLink.hidden = true;
+  const picture = await sampleOnto(result, { conditions: [inpaint(source, brush.mask())], method, signal });
+  URL.revokeObjectURL(downloadLink.href);
+  downloadLink.href = URL.createObjectURL(await toPNG(picture));
+  downloadLink.hidden = false;
+  return `Filled in ${((performance.now() - start) / 1000).toFixed(1)} s. Fill again for another answer.`;
+}
+
+async function open(): Promise<string> {
+  await show(await (await fetch("example.png")).blob());
+  model = await load(`models/${DEFAULT_MODEL}/`, {
+    onProgress({ loaded, total }) {
+      say(`Loading the model: ${(loaded / 1e6).toFixed(1)} MB`);
+      if (total > 0) progress.value = loaded / total;
+    },
+  });
+  element("credit", HTMLElement).textContent = `Model ${model.name}. ${model.credit}. Running on ${model.adapter}.`;
+  return "Paint over part of the face, then fill it.";
+}
+
+fillButton.onclick = () => attempt(fill);
+cancelButton.onclick = () => running?.abort();
+clearButton.onclick = () => {
+  brush.clear();
+};
+sizeInput.oninput = () => (brush.size = sizeInput.valueAsNumber);
+newButton.onclick = () =>
+  attempt(async (signal) => {
+    brush.clear();
+    await sampleOnto(source, { signal });
+    return "Paint over part of the face, then fill it.";
+  });
+fileInput.onchange = () =>
+  attempt(async () => {
+    const file = fileInput.files?.[0];
+    fileInput.value = "";
+    if (file) await show(file);
+    return `The picture is cropped and scaled to ${source.width}x${source.height}. The model knows only cartoon faces.`;
+  });
+
+void attempt(open);

@@ -1,0 +1,67 @@
+// The messages between the page and the worker.
+
+import type { ErrorCode } from "./errors";
+
+export interface ModelInfo {
+  readonly name: string;
+  readonly channels: number;
+  readonly width: number;
+  readonly height: number;
+  readonly license: string;
+  readonly credit: string;
+  /** The name of the GPU that it runs on. */
+  readonly adapter: string;
+}
+
+/** The download of one file of a model. */
+export interface LoadProgress {
+  file: string;
+  /** In bytes. */
+  loaded: number;
+  /** In bytes, or 0 if the server does not say. */
+  total: number;
+}
+
+export interface StepProgress {
+  /** Counts from 1 to `steps` over the whole run, also where samples are made in turn. */
+  step: number;
+  steps: number;
+  /** The current guesses at the samples being made, which start at index `first`. */
+  previews: ImageData[];
+  first: number;
+}
+
+export type Pixels = ImageData | ImageBitmap;
+
+/** Options travel as JSON, because Go alone knows them and checks them. */
+export interface ConditionMessage<P = Pixels> {
+  kind: string;
+  pictures: P[];
+  options: string;
+}
+
+export interface Calls {
+  load: { args: { model: number; source: string | File[] }; progress: LoadProgress; result: ModelInfo };
+  sample: {
+    args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean };
+    progress: StepProgress;
+    result: ImageData[];
+  };
+  dispose: { args: { model: number }; progress: never; result: undefined };
+  encode: { args: { picture: ImageData }; progress: never; result: Blob };
+}
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+export type Request =
+  | { type: "start"; wasm: string }
+  | { type: "abort"; id: number }
+  | { type: "call"; id: number; method: keyof Calls; args: unknown };
+
+export type Reply =
+  | { type: "progress" | "result"; id: number; value: unknown }
+  | { type: "failure"; id: number; value: Failure }
+  | { type: "stopped"; message: string };

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"syscall/js"
+
+	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+// A request is one condition as JavaScript describes it.
+type request struct {
+	pictures []image.Image
+	options  []byte
+}
+
+type weight struct {
+	Weight *float64 `json:"weight"`
+}
+
+// builders has an entry for each condition that site/src/conditions.ts offers.
+var builders = map[string]func(request) (fmps.Condition, error){
+	"inpaint":  plain(func(p []image.Image) fmps.Condition { return fmps.Inpaint(p[0], p[1]) }),
+	"denoise":  plain(func(p []image.Image) fmps.Condition { return fmps.Denoise(p[0]) }),
+	"colorize": plain(func(p []image.Image) fmps.Condition { return fmps.Colorize(p[0]) }),
+	"upscale": func(r request) (fmps.Condition, error) {
+		options := struct {
+			weight
+			Factor int `json:"factor"`
+		}{Factor: fmps.DefaultFactor}
+		err := strictjson.Decode(r.options, &options)
+		return options.apply(fmps.Upscale(r.pictures[0], options.Factor)), err
+	},
+	"deblur": func(r request) (fmps.Condition, error) {
+		var options struct {
+			weight
+			Sigma *float64 `json:"sigma"`
+		}
+		err := strictjson.Decode(r.options, &options)
+		switch hasKernel := len(r.pictures) > 1; {
+		case hasKernel && options.Sigma != nil:
+			return fmps.Condition{}, errors.New("give either sigma or kernel")
+		case hasKernel:
+			return options.apply(fmps.DeblurKernel(r.pictures[0], r.pictures[1])), err
+		case options.Sigma != nil:
+			return options.apply(fmps.Deblur(r.pictures[0], *options.Sigma)), err
+		default:
+			return options.apply(fmps.Deblur(r.pictures[0], fmps.DefaultSigma)), err
+		}
+	},
+}
+
+// plain is the builder of a condition whose only option is its weight.
+func plain(condition func([]image.Image) fmps.Condition) func(request) (fmps.Condition, error) {
+	return func(r request) (fmps.Condition, error) {
+		var options weight
+		err := strictjson.Decode(r.options, &options)
+		return options.apply(condition(r.pictures)), err
+	}
+}
+
+func (w weight) apply(c fmps.Condition) fmps.Condition {
+	if w.Weight == nil {
+		return c
+	}
+	return c.Weighted(*w.Weight)
+}
+
+func conditionOf(description js.Value) (fmps.Condition, error) {
+	r := request{options: []byte(description.Get("options").String())}
+	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
+		r.pictures = append(r.pictures, fromImageData(pictures.Index(i)))
+	}
+	kind := description.Get("kind").String()
+	condition, err := builders[kind](r)
+	if err != nil {
+		return condition, fmt.Errorf("%s: %w", kind, err)
+	}
+	return condition, nil
+}

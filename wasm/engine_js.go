@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"syscall/js"
+
+	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+// The engine holds the loaded models by the numbers that the page gave them. WebAssembly has one
+// thread, so the map needs no lock.
+type engine struct{ models map[int]*fmps.Model }
+
+func (e engine) load(ctx context.Context, call js.Value) (any, error) {
+	adapter, err := fmps.Adapter(ctx) // Without one, nothing is worth downloading.
+	if err != nil {
+		return nil, err
+	}
+	model, err := fmps.Load(folder{ctx, call.Get("open")})
+	if err != nil {
+		return nil, err
+	}
+	e.models[call.Get("model").Int()] = model
+	c := model.Config()
+	return object{
+		"name": c.Name, "channels": c.Shape[0], "height": c.Shape[1], "width": c.Shape[2],
+		"license": c.License, "credit": c.Credit, "adapter": adapter,
+	}, nil
+}
+
+func (e engine) dispose(_ context.Context, call js.Value) (any, error) {
+	if id := call.Get("model").Int(); e.models[id] != nil {
+		e.models[id].Close()
+		delete(e.models, id)
+	}
+	return js.Undefined(), nil
+}
+
+func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
+	model := e.models[call.Get("model").Int()]
+	if model == nil {
+		return nil, errors.New("the model has been disposed; load it again")
+	}
+	var options fmps.Options
+	if err := strictjson.Decode([]byte(call.Get("options").String()), &options); err != nil {
+		return nil, err
+	}
+	for conditions, i := call.Get("conditions"), 0; i < conditions.Length(); i++ {
+		condition, err := conditionOf(conditions.Index(i))
+		if err != nil {
+			return nil, err
+		}
+		options.Conditions = append(options.Conditions, condition)
+	}
+	if onStep := call.Get("onStep"); onStep.Truthy() {
+		options.OnStep = func(p fmps.Progress) {
+			onStep.Invoke(object{"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews)})
+		}
+	}
+	samples, err := model.Sample(ctx, options)
+	return toImageData(samples), err
+}

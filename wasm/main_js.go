@@ -1,0 +1,86 @@
+// Command wasm is the bridge between the site's worker and package fmps. It sets the global
+// fmpsEngine, whose type is Engine in site/src/engine.ts.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall/js"
+
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+type object = map[string]any
+
+func main() {
+	e := engine{models: map[int]*fmps.Model{}}
+	js.Global().Set("fmpsEngine", object{
+		"load":    method("model", e.load),
+		"sample":  method("input", e.sample),
+		"dispose": method("input", e.dispose),
+		"encode":  method("input", encode),
+	})
+	select {}
+}
+
+// A handler serves one call. Its context is cancelled by the call's AbortSignal.
+type handler func(ctx context.Context, call js.Value) (any, error)
+
+// method makes a handler an async function. It rejects with {code, message}, where blame is the
+// code for any error that is not the GPU's.
+func method(blame string, handle handler) js.Func {
+	return js.FuncOf(func(_ js.Value, args []js.Value) any {
+		call := args[0]
+		executor := js.FuncOf(func(_ js.Value, settle []js.Value) any {
+			// A callback must return before anything is awaited.
+			go serve(call, handle, settle[0], func(err error) {
+				settle[1].Invoke(object{"code": codeOf(err, blame), "message": err.Error()})
+			})
+			return nil
+		})
+		defer executor.Release()
+		return js.Global().Get("Promise").New(executor)
+	})
+}
+
+var errInternal = errors.New("internal error")
+
+func serve(call js.Value, handle handler, resolve js.Value, reject func(error)) {
+	defer func() {
+		if cause := recover(); cause != nil { // It would end every other call too.
+			reject(fmt.Errorf("%w: %v", errInternal, cause))
+		}
+	}()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	onAbort := js.FuncOf(func(js.Value, []js.Value) any { cancel(); return nil })
+	defer onAbort.Release()
+	signal := call.Get("signal")
+	signal.Call("addEventListener", "abort", onAbort)
+	defer signal.Call("removeEventListener", "abort", onAbort)
+	if signal.Get("aborted").Bool() {
+		cancel()
+	}
+
+	if result, err := handle(ctx, call); err != nil {
+		reject(err)
+	} else {
+		resolve.Invoke(result)
+	}
+}
+
+func codeOf(err error, blame string) string {
+	switch {
+	case errors.Is(err, fmps.ErrNoAdapter):
+		return "no-webgpu"
+	case errors.Is(err, fmps.ErrDeviceLost):
+		return "device-lost"
+	case errors.Is(err, fmps.ErrGPU):
+		return "gpu"
+	case errors.Is(err, errInternal):
+		return "worker"
+	default:
+		return blame
+	}
+}
