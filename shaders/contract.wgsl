@@ -10,13 +10,15 @@
 //   fn weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> mat4x4f
 //   fn finish(n: u32, y: u32, x: u32, group: u32, channel: u32, sums: vec4f)    the fused epilogue
 
-@compute @workgroup_size(ACROSS, DOWN)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_id) local: vec3u) {
+// A workgroup is ACROSS tiles of channels by DOWN tiles of pixels. It is declared with one axis,
+// since Mesa 22 runs invocations side by side only along x.
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
   let workgroup = workgroup_index(id);
   let group = (workgroup / CHANNEL_WORKGROUPS) % GROUPS;
-  let pixel_tile = workgroup / (CHANNEL_WORKGROUPS * GROUPS) * DOWN + local.y;
+  let pixel_tile = workgroup / (CHANNEL_WORKGROUPS * GROUPS) * DOWN + local / ACROSS;
   // With one invocation across, the weights' addresses are visibly the same for a whole workgroup.
-  let first_block = (workgroup % CHANNEL_WORKGROUPS * ACROSS + local.x % ACROSS) * BLOCKS;
+  let first_block = (workgroup % CHANNEL_WORKGROUPS * ACROSS + local % ACROSS) * BLOCKS;
   let first_x = pixel_tile % ROW_TILES * PIXELS;
   let y = pixel_tile / ROW_TILES % OUT_HEIGHT;
   let n = pixel_tile / (ROW_TILES * OUT_HEIGHT);

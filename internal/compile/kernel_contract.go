@@ -78,7 +78,8 @@ func (w *writer) contraction(target Target) (shader, error) {
 		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": flag(c.padded()),
 		"PIXELS": t.pixels, "BLOCKS": t.blocks, "TAPS": t.taps, "TILE": t.pixels * t.blocks, "LANES": lanes,
 		"SPACING": spacing, "SPAN": (t.pixels-1)*c.window.Stride[1]/spacing + t.taps,
-		"ACROSS": t.across, "DOWN": t.down, "ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
+		"ACROSS": t.across, "DOWN": t.down, "WORKGROUP": t.across * t.down,
+"ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
 	}
 	workgroups := ceilDiv(c.shape[0]*c.shape[1]*rowTiles, t.down) * c.shape[3] * channelWorkgroups
 	return w.assemble(label, shaders.Contract, constants, lanes, workgroups), nil

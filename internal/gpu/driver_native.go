@@ -44,20 +44,22 @@ func open(context.Context) (*Device, error) {
 	}
 	defer adapter.Release()
 
-	info, offered, limits := adapter.GetInfo(), adapter.GetLimits().Limits, wgpu.DefaultLimits()
+	info := adapter.GetInfo()
+	name := info.DriverDescription // The binding's Name holds the device's number.
+	offered, limits := adapter.GetLimits().Limits, wgpu.DefaultLimits()
 	limits.MaxBufferSize = offered.MaxBufferSize
 	limits.MaxStorageBufferBindingSize = offered.MaxStorageBufferBindingSize
 	limits.MaxStorageBuffersPerShaderStage = min(offered.MaxStorageBuffersPerShaderStage, mostStorageBuffers)
 	device, err := adapter.RequestDevice(&wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: limits}})
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", ErrNoAdapter, info.Name, err)
+		return nil, fmt.Errorf("%w: %s: %w", ErrNoAdapter, name, err)
 	}
 	target := compile.Target{
 		Software:       info.AdapterType == wgpu.AdapterTypeCPU,
 		StorageBuffers: int(limits.MaxStorageBuffersPerShaderStage),
 		BufferBytes:    int(min(limits.MaxBufferSize, limits.MaxStorageBufferBindingSize)),
 	}
-	return &Device{Adapter: info.Name, Target: target, driver: &driver{device, device.GetQueue()}}, nil
+	return &Device{Adapter: name, Target: target, driver: &driver{device, device.GetQueue()}}, nil
 }
 
 // lost is always nil: wgpu has no working way to report a lost device, and ends the process instead.
