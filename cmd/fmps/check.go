@@ -22,7 +22,7 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	}
 	bad := 0
 	for _, folder := range cmd.Folders {
-		report, err := check.Folder(ctx, device, os.DirFS(folder))
+		report, err := check.Folder(ctx, device, device.Target, os.DirFS(folder))
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()

@@ -30,7 +30,7 @@ type Report struct {
 }
 
 // Folder checks one case. The error wraps [onnx.ErrUnsupported] if the model cannot be run at all.
-func Folder(ctx context.Context, device *gpu.Device, folder fs.FS) (Report, error) {
+func Folder(ctx context.Context, device *gpu.Device, target compile.Target, folder fs.FS) (Report, error) {
 	model, err := onnx.Open(folder, "model.onnx")
 	if err != nil {
 		return Report{}, err
@@ -40,7 +40,7 @@ func Folder(ctx context.Context, device *gpu.Device, folder fs.FS) (Report, erro
 	if len(sets) == 0 {
 		return Report{}, errors.New("there is no test_data_set_0 beside model.onnx, so nothing to compare with")
 	}
-	c := checker{model: model, folder: folder, cache: device.NewCache()}
+	c := checker{model: model, target: target, folder: folder, cache: device.NewCache()}
 	defer c.cache.Close()
 	for _, set := range sets {
 		if err := c.checkSet(ctx, set); err != nil {
@@ -54,6 +54,7 @@ type checker struct {
 	model  *onnx.Model
 	folder fs.FS
 	cache  *gpu.Cache
+	target compile.Target
 	report Report
 }
 
@@ -95,7 +96,7 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 		c.report.HasGradient = true
 	}
 
-	plan, err := compile.Compile(outputs, c.cache.Device().Target)
+	plan, err := compile.Compile(outputs, c.target)
 	if err != nil {
 		return err
 	}

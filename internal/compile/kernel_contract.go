@@ -75,11 +75,11 @@ func (w *writer) contraction(target Target) (shader, error) {
 		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
 		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1],
 		"DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
-		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": flag(c.padded()),
+		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": oneIf(c.padded()),
 		"PIXELS": t.pixels, "BLOCKS": t.blocks, "TAPS": t.taps, "TILE": t.pixels * t.blocks, "LANES": lanes,
 		"SPACING": spacing, "SPAN": (t.pixels-1)*c.window.Stride[1]/spacing + t.taps,
 		"ACROSS": t.across, "DOWN": t.down, "WORKGROUP": t.across * t.down,
-"ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
+		"ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
 	}
 	workgroups := ceilDiv(c.shape[0]*c.shape[1]*rowTiles, t.down) * c.shape[3] * channelWorkgroups
 	return w.assemble(label, shaders.Contract, constants, lanes, workgroups), nil

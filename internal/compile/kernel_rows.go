@@ -81,7 +81,7 @@ func (w *writer) reduction(target Target) shader {
 	for i, p := range phases {
 		w.writePhase(phases[:i], p)
 		constants[fmt.Sprintf("TERMS_%du", i)] = len(p.reductions)
-		constants[fmt.Sprintf("LARGEST_%du", i)] = flag(p.reductions[0].Op() == graph.OpLargest)
+		constants[fmt.Sprintf("LARGEST_%du", i)] = oneIf(p.reductions[0].Op() == graph.OpLargest)
 	}
 	perRow, row, _ := w.rowFunction(phases)
 	perElement, _, element := w.rowFunction(phases)
@@ -107,9 +107,9 @@ func (w *writer) reduction(target Target) shader {
 	}
 	constants["ROWS"], constants["STEPS"] = rows, steps
 	constants["THREADS"], constants["ROWS_PER_WORKGROUP"], constants["WORKGROUP"] = threads, together, threads*together
-	constants["SHARED"] = flag(threads > 1)
-	constants["FOLD_LANES"] = flag(alongRow && lanes > 1)
-	constants["STORES_ELEMENTS"] = flag(perElement.body.Len() > 0)
+	constants["SHARED"] = oneIf(threads > 1)
+	constants["FOLD_LANES"] = oneIf(alongRow && lanes > 1)
+	constants["STORES_ELEMENTS"] = oneIf(perElement.body.Len() > 0)
 	label := fmt.Sprintf("rows %d of %d", w.rows.count(false), w.rows.count(true))
 	return w.assemble(label, shaders.Rows, constants, lanes, ceilDiv(rows, together))
 }

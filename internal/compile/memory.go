@@ -11,7 +11,7 @@ import (
 // goes to a later one.
 func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 	m := memory{storage: s, plan: &Plan{Inputs: map[string]int{}}, bufferOf: map[graph.Value]int{}}
-	slices.SortStableFunc(shaders, func(a, b shader) int { return flag(a.varies) - flag(b.varies) })
+	slices.SortStableFunc(shaders, func(a, b shader) int { return oneIf(a.varies) - oneIf(b.varies) })
 
 	lastUse := map[graph.Value]int{}
 	for i, sh := range shaders {

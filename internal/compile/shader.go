@@ -94,7 +94,7 @@ func lanesFor(n int) int {
 	return 1
 }
 
-func flag(set bool) int {
+func oneIf(set bool) int {
 	if set {
 		return 1
 	}

@@ -25,7 +25,7 @@ const (
 type (
 	driver struct {
 		device, queue js.Value
-		loss          context.Context // is cancelled with the reason
+		loss          error // set once the device is lost
 	}
 	buffer    struct{ js.Value }
 	pipeline  struct{ js.Value }
@@ -58,12 +58,12 @@ func open(ctx context.Context) (*Device, error) {
 		return nil, fmt.Errorf("%w: %s: %w", ErrNoAdapter, name, err)
 	}
 
-	loss, lose := context.WithCancelCause(context.WithoutCancel(ctx))
+	d := &driver{device: device, queue: device.Get("queue")}
 	go func() {
-		info, _ := promise.Await(loss, device.Get("lost")) // It never rejects.
-		lose(fmt.Errorf("%w (%w); try again", ErrLost, promise.Error(info)))
+		info, _ := promise.Await(context.WithoutCancel(ctx), device.Get("lost")) // It never rejects.
+		d.loss = fmt.Errorf("%w (%w); try again", ErrLost, promise.Error(info))
 	}()
-	return &Device{Adapter: name, Target: target, driver: &driver{device, device.Get("queue"), loss}}, nil
+	return &Device{Adapter: name, Target: target, driver: d}, nil
 }
 
 func requestAdapter(ctx context.Context) (js.Value, error) {
@@ -98,7 +98,7 @@ func describe(info js.Value) (name string, software bool) {
 		func(known string) bool { return strings.Contains(strings.ToLower(name), known) })
 }
 
-func (d *driver) lost() error { return context.Cause(d.loss) }
+func (d *driver) lost() error { return d.loss }
 
 // await waits for the GPU. When the device is lost, that is the error, whatever the promise says.
 func (d *driver) await(ctx context.Context, result promise.Result) (js.Value, error) {

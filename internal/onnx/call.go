@@ -60,12 +60,12 @@ func (c call) floatsIn(i int) []float64 {
 
 func (c call) intsIn(i int) []int { return toInts(c.floatsIn(i)) }
 
-// intsOf returns a list that older opsets give as an attribute, and newer ones as an input.
-func (c call) intsOf(name string, i int) []int {
+// intsOf returns a list that older opsets give as an attribute, and newer ones as the second input.
+func (c call) intsOf(name string) []int {
 	if a, ok := c.attributes[name]; ok {
 		return toInts(a.numbers)
 	}
-	return c.intsIn(i)
+	return c.intsIn(1)
 }
 
 // toInts saturates, since exporters write the largest int64 for "up to the end".

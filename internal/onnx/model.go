@@ -70,15 +70,17 @@ func (m *Model) parse(d *decoder) (err error) {
 	if err := refuseImpostor(d); err != nil {
 		return err
 	}
+	hasOpsets := false
 	for f := range d.fields(extent{0, d.size}) {
 		switch f.tag {
 		case 7:
 			m.parseGraph(d, f.contents)
 		case 8:
 			m.parseOpset(d, f.contents)
+			hasOpsets = true
 		}
 	}
-	if d.err == nil && (len(m.Outputs) == 0 || m.opset == 0) {
+	if d.err == nil && (len(m.Outputs) == 0 || !hasOpsets) {
 		return fmt.Errorf("it holds no ONNX graph: %w", errDamaged)
 	}
 	return d.err

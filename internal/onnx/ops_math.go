@@ -81,7 +81,7 @@ func gemm(c call) []Tensor {
 
 func reduction(f func(graph.Value, ...int) graph.Value) operator {
 	return operator{"axes keepdims noop_with_empty_axes", func(c call) []Tensor {
-		x, axes := c.in(0), c.intsOf("axes", 1)
+		x, axes := c.in(0), c.intsOf("axes")
 		if len(axes) == 0 && c.int("noop_with_empty_axes", 0) == 0 {
 			axes = axesFrom(x, 0)
 		}

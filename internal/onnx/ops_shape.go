@@ -66,7 +66,7 @@ func dropAxes(x graph.Value, axes []int) graph.Value {
 }
 
 func squeeze(c call) []Tensor {
-	x, axes := c.in(0), c.intsOf("axes", 1)
+	x, axes := c.in(0), c.intsOf("axes")
 	if len(axes) == 0 {
 		axes = slices.DeleteFunc(axesFrom(x, 0), func(axis int) bool { return x.Dim(axis) != 1 })
 	}
@@ -74,7 +74,7 @@ func squeeze(c call) []Tensor {
 }
 
 func unsqueeze(c call) []Tensor {
-	sizes, axes := slices.Clone(c.in(0).Shape()), c.intsOf("axes", 1)
+	sizes, axes := slices.Clone(c.in(0).Shape()), c.intsOf("axes")
 	rank := len(sizes) + len(axes)
 	for i, axis := range axes {
 		axes[i] = position(axis, rank, 0, rank)
@@ -109,7 +109,7 @@ func concat(c call) []Tensor {
 }
 
 func split(c call) []Tensor {
-	x, axis, sizes := c.in(0), c.int("axis", 0), c.intsOf("split", 1)
+	x, axis, sizes := c.in(0), c.int("axis", 0), c.intsOf("split")
 	if n := x.Dim(axis); len(sizes) == 0 {
 		for i := range c.outputs {
 			each := (n + len(c.outputs) - 1) / len(c.outputs)

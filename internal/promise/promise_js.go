@@ -45,7 +45,7 @@ func Error(thrown js.Value) error {
 	return errors.New(js.Global().Call("String", thrown).String())
 }
 
-// Catch, when deferred, turns a JavaScript exception into the error *err. Other panics continue.
+// Catch turns a JavaScript exception into the error *err. It must be deferred. Other panics continue.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -2,8 +2,6 @@ package fmps
 
 import (
 	"image"
-	"math"
-	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -61,22 +59,4 @@ func restore(picture image.Image, operator Operator) Condition {
 		t.finish = keepAlpha(toNRGBA(picture))
 		return t
 	}}
-}
-
-// estimateNoise takes the median of the finest diagonal detail, which edges hardly move (Donoho
-// and Johnstone, 1994).
-func estimateNoise(a *Array) float64 {
-	var details []float64
-	for c := range a.Shape[0] {
-		for y := range a.Shape[1] - 1 {
-			for x := range a.Shape[2] - 1 {
-				details = append(details, math.Abs(float64(*a.at(c, y, x)-*a.at(c, y, x+1)-*a.at(c, y+1, x)+*a.at(c, y+1, x+1)))/2)
-			}
-		}
-	}
-	if len(details) == 0 {
-		return 0
-	}
-	slices.Sort(details)
-	return details[len(details)/2] / 0.6745 // the median of a standard normal's magnitude
 }

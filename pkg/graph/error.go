@@ -12,7 +12,7 @@ func Refuse(format string, args ...any) {
 	panic(&Error{fmt.Errorf(format, args...)})
 }
 
-// Catch, when deferred, turns a panic with an [*Error] into the error *err. Other panics continue.
+// Catch turns a panic with an [*Error] into the error *err. It must be deferred. Other panics continue.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -1,0 +1,67 @@
+PORT ?= 8080
+WASM := GOOS=js GOARCH=wasm
+VENV := .cache/venv
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+# These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
+BROWSER_PACKAGES := ./internal/gpu ./models ./pkg/fmps
+
+.PHONY: run dist site cli test lint conformance bench clean
+
+run: site ## Build the site and serve it
+	go build -o bin/serve ./cmd/serve
+	bin/serve -addr 127.0.0.1:$(PORT)
+
+dist: site ## Write the static site to dist/
+	rm -rf dist
+	go run ./cmd/serve -export dist
+
+run dist: export CGO_ENABLED := 0
+
+site:
+	go run ./cmd/build
+
+cli: ## Build the command line as bin/fmps
+	go build -o bin/fmps ./cmd/fmps
+
+test: ## Run the Go tests on native WebGPU, and the browser tests in Chromium
+	scripts/require cc vulkan chromium
+	go test -count=1 ./...
+	go build -o bin/wasmexec ./internal/browser/wasmexec
+	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"' $(BROWSER_PACKAGES)
+
+lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
+	go mod tidy -diff
+	bin/golangci-lint run
+	$(WASM) bin/golangci-lint run ./wasm ./internal/promise $(BROWSER_PACKAGES)
+	npx tsc -p site
+	npx tsc -p site/tsconfig.worker.json
+	npx tsc -p bench
+	npx eslint .
+	$(VENV)/bin/ruff check tools
+	$(VENV)/bin/ruff format --check tools
+
+conformance: cli $(VENV) ## Compare with ONNX's own test cases and with scikit-image
+	scripts/require vulkan
+	$(VENV)/bin/pytest -q tools
+
+bench: node_modules ## Time a guided step beside jax-js, in one Chromium
+	scripts/require cc vulkan chromium
+	go run ./bench
+
+clean:
+	rm -rf bin dist .cache node_modules site/built/*
+
+bin/golangci-lint:
+	GOBIN="$(CURDIR)/bin" go install $(GOLANGCI_LINT)
+
+node_modules: package-lock.json
+	scripts/require node
+	npm ci --no-audit --no-fund
+	touch $@
+
+$(VENV): tools/requirements.txt
+	scripts/require python
+	python3 -m venv $@
+	$@/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@

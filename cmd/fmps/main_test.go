@@ -1,0 +1,226 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kovidgoyal/imaging"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+)
+
+// TestMain lets a test run the real command in a process of its own.
+func TestMain(m *testing.M) {
+	if os.Getenv("FMPS_TEST_AS_COMMAND") != "" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// workspace moves into a new folder that has a tiny model, and pictures that fit it.
+func workspace(t *testing.T) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.CopyFS("tiny", ox.Folder(-1)))
+	mask := image.NewGray(image.Rect(0, 0, 16, 16))
+	draw.Draw(mask, image.Rect(0, 0, 8, 8), image.White, image.Point{}, draw.Src)
+	for name, picture := range map[string]image.Image{"in.png": ramp(16), "small.png": ramp(4), "mask.png": mask} {
+		require.NoError(t, writePicture(name, picture))
+	}
+}
+
+func ramp(side int) *image.NRGBA {
+	picture := image.NewNRGBA(image.Rect(0, 0, side, side))
+	for i := range side * side {
+		picture.SetNRGBA(i%side, i/side, color.NRGBA{uint8(i % side * 255 / side), uint8(i / side * 255 / side), 90, 255})
+	}
+	return picture
+}
+
+func command(t *testing.T, line string) (string, error) {
+	t.Helper()
+	var out, log bytes.Buffer
+	err := run(t.Context(), strings.Fields(line), console{&out, &log})
+	assert.Empty(t, log.String(), "a progress bar belongs only on a terminal")
+	return out.String(), err
+}
+
+func succeed(t *testing.T, line string) string {
+	t.Helper()
+	out, err := command(t, line)
+	require.NoError(t, err, line)
+	return out
+}
+
+func pixels(t *testing.T, name string) *image.NRGBA {
+	t.Helper()
+	picture, err := readPicture(name)
+	require.NoError(t, err)
+	return imaging.Clone(picture)
+}
+
+func TestEachCommandWritesItsOwnPicture(t *testing.T) {
+	workspace(t)
+	var seen [][]byte
+	for _, line := range []string{
+		"generate", "generate --seed 1", "generate --steps 3", "inpaint in.png --mask mask.png", "upscale small.png",
+		"upscale in.png --factor 1", "deblur in.png", "deblur in.png --sigma 1", "deblur in.png --kernel small.png",
+		"denoise in.png --noise 0.3", "colorize in.png", "colorize in.png --method fmps-free", "colorize in.png --strength 0.1",
+	} {
+		assert.Equal(t, "out.png\n", succeed(t, line+" --model tiny -o out.png"))
+		got := pixels(t, "out.png")
+		assert.Equal(t, image.Pt(16, 16), got.Rect.Size())
+		assert.NotContains(t, seen, got.Pix, line)
+		seen = append(seen, got.Pix)
+	}
+}
+
+func TestCountNumbersTheFiles(t *testing.T) {
+	workspace(t)
+	assert.Equal(t, "a.b-1.JPG\na.b-2.JPG\n", succeed(t, "generate --model tiny --count 2 -o a.b.JPG"))
+	assert.NotEqual(t, pixels(t, "a.b-1.JPG"), pixels(t, "a.b-2.JPG"))
+}
+
+func TestAPhotoIsTurnedUprightBeforeItsMaskIsApplied(t *testing.T) {
+	workspace(t)
+	var encoded bytes.Buffer
+	require.NoError(t, jpeg.Encode(&encoded, imaging.Rotate90(ramp(16)), &jpeg.Options{Quality: 100}))
+	exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	require.NoError(t, os.WriteFile("turned.JPG", slices.Insert(encoded.Bytes(), 2, []byte(exif)...), 0o644))
+	succeed(t, "inpaint turned.JPG --mask mask.png --model tiny -o out.png")
+	assert.InDeltaSlice(t, ramp(16).Pix[8*64:], pixels(t, "out.png").Pix[8*64:], 20)
+}
+
+func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
+	workspace(t)
+	whole, err := os.ReadFile("in.png")
+	require.NoError(t, err)
+	huge := slices.Clone(whole)
+	binary.BigEndian.PutUint64(huge[16:], 60000<<32|60000)
+	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
+	for name, data := range map[string][]byte{"half.png": whole[:len(whole)/2], "text.png": []byte("hello"), "huge.png": huge, "x-2.png": whole} {
+		require.NoError(t, os.WriteFile(name, data, 0o644))
+	}
+	for line, want := range map[string]string{
+		"denoise absent.png -o out.png":                       "absent.png: no such file",
+		"denoise half.png -o out.png":                         "half.png is not a whole",
+		"denoise text.png -o out.png":                         "text.png is not a whole",
+		"denoise huge.png -o out.png":                         "60000x60000, over the limit",
+		"denoise in.png -o out.png":                           "16x16, but model faces64 needs 64x64",
+		"denoise in.png -o ./in.png":                          "would overwrite the input",
+		"denoise x-2.png --count 2 -o x.png":                  "would overwrite the input",
+		"inpaint in.png --mask small.png -o out.png":          "the mask is 4x4 but the picture is 16x16",
+		"inpaint in.png -o out.png":                           "--mask",
+		"deblur in.png --sigma 1 --kernel in.png -o out.png":  "can't be used together",
+		"generate -o out":                                     "must end in .png",
+		"generate -o absent/out.png":                          "there is no folder absent",
+		"generate --model absent -o out.png":                  "neither a folder nor a bundled model",
+		"generate --model . -o out.png":                       "not a model folder",
+		"generate --steps -1 -o out.png":                      "steps must be from 1",
+		"generate --count 0 -o out.png":                       "count must be from 1",
+		"generate --strength much -o out.png":                 "--strength",
+		"generate --stpes 3 -o out.png":                       "--steps",
+		"eval tiny --task inpaint":                            "no pictures in tiny",
+		"eval . --task sharpen":                               "must be one of",
+		"eval . --task upscale --factor 3 --model tiny":       "factor must divide",
+		"eval . --task denoise --noise NaN --model tiny":      "noise must be from 0",
+		"eval . --task deblur --kernel text.png --model tiny": "text.png is not a whole",
+	} {
+		_, err := command(t, line)
+		require.ErrorContains(t, err, want, line)
+		assert.NoFileExists(t, "out.png")
+	}
+	assert.Equal(t, ramp(16), pixels(t, "in.png"))
+}
+
+func TestAnInterruptedRunWritesNothing(t *testing.T) {
+	workspace(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.ErrorIs(t, run(ctx, strings.Fields("generate --model tiny -o out.png"), console{}), context.Canceled)
+	assert.NoFileExists(t, "out.png")
+}
+
+func TestCheckPrintsALineForEachFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for folder, c := range map[string]struct {
+		op   string
+		want float32
+	}{"good": {"Neg", -2}, "wrong": {"Neg", -2.01}, "exotic": {"Det", 2}} {
+		require.NoError(t, os.MkdirAll(folder+"/test_data_set_0", 0o755))
+		for name, data := range map[string][]byte{
+			"model.onnx":                  ox.Model(18, ox.Input("x", 1), ox.Node("y = "+c.op+" x"), ox.Output("y")),
+			"test_data_set_0/input_0.pb":  ox.Tensor("x", []float32{2}, 1),
+			"test_data_set_0/output_0.pb": ox.Tensor("y", []float32{c.want}, 1),
+		} {
+			require.NoError(t, os.WriteFile(folder+"/"+name, data, 0o644))
+		}
+	}
+	assert.Regexp(t, `^ok good\b`, succeed(t, "check good"))
+	out, err := command(t, "check wrong exotic absent good")
+	require.ErrorContains(t, err, "3 of 4 did not pass")
+	assert.Regexp(t, `^FAIL wrong\b.*-2.01.*\nunsupported exotic\b.*Det.*\nFAIL absent\b.*\nok good\b.*\n$`, out)
+}
+
+func TestEvalScoresEachPicture(t *testing.T) {
+	workspace(t)
+	require.NoError(t, os.Mkdir("set", 0o755))
+	require.NoError(t, writePicture("set/a.png", ramp(32)))
+	require.NoError(t, writePicture("set/b.png", ramp(21)))
+	mean := func(flags string) (psnr float64) {
+		out := succeed(t, "eval set --model tiny "+flags)
+		require.Regexp(t, `^a.png\tPSNR .*\nb.png\tPSNR .*\nmean of 2\t`, out)
+		_, err := fmt.Sscanf(strings.Split(out, "\n")[2], "mean of 2\tPSNR %f", &psnr)
+		require.NoError(t, err)
+		return psnr
+	}
+	for _, task := range taskNames() {
+		assert.Greater(t, mean("--task "+task), mean("--strength 0 --task "+task)+1, task)
+	}
+
+	require.NoError(t, os.WriteFile("set/0.png", nil, 0o644))
+	out, err := command(t, "eval set --model tiny --task denoise --limit 2")
+	require.ErrorContains(t, err, "1 of 2 pictures could not be read")
+	assert.Regexp(t, `^0.png\tskipped.*\na.png\t.*\nmean of 1\t`, out)
+}
+
+func TestEvalHalvesAPictureByTheMeanOfFourPixels(t *testing.T) {
+	workspace(t)
+	wide := image.NewGray(image.Rect(0, 0, 40, 32))
+	wide.SetGray(3, 0, color.Gray{255}) // It is cropped away.
+	wide.SetGray(5, 1, color.Gray{255})
+	require.NoError(t, writePicture("wide.png", wide))
+	model, err := samplerFlags{Model: "tiny"}.load()
+	require.NoError(t, err)
+	defer model.Close()
+	truth, err := readTruth("wide.png", model.Config())
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float32{-0.5, -1}, truth.Values[:2], 1e-6)
+}
+
+func TestWithoutADriverTheCommandSaysWhatToInstall(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Vulkan's drivers can be hidden")
+	}
+	process := exec.CommandContext(t.Context(), os.Args[0], "generate", "-o", t.TempDir()+"/out.png")
+	process.Env = append(os.Environ(), "FMPS_TEST_AS_COMMAND=1", "VK_ICD_FILENAMES=none", "VK_DRIVER_FILES=none")
+	out, err := process.CombinedOutput()
+	require.EqualError(t, err, "exit status 1")
+	assert.Contains(t, string(out), "mesa-vulkan-drivers")
+}

@@ -1,0 +1,74 @@
+package onnx_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/graphtest"
+	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// An operatorCase computes y from x = 0, 1, 2, ... in some shape. The answers are worked by hand;
+// ONNX's own cases for every operator run in make conformance.
+type operatorCase struct {
+	opset int
+	in    graph.Shape
+	nodes []ox.Message
+	out   graph.Shape
+	want  []float64
+}
+
+func (c operatorCase) file() []byte {
+	return ox.Model(c.opset, ox.Input("x", c.in...), slices.Concat(c.nodes...), ox.Output("y"))
+}
+
+func ints(name string, data ...int64) ox.Message     { return ox.Initializer(name, data, len(data)) }
+func floats(name string, data ...float32) ox.Message { return ox.Initializer(name, data, len(data)) }
+
+var operatorCases = map[string]operatorCase{
+	"shape arithmetic": {18, graph.Shape{2, 3}, []ox.Message{
+		ox.Node("s = Shape x"), ints("i", -1), ox.Node("w = Gather s i"), ints("two", 2), ox.Node("half = Div w two"),
+		ox.Node("to = Concat half i", ox.Attributes{"axis": 0}), ox.Node("y = Reshape x to"),
+	}, graph.Shape{1, 6}, []float64{0, 1, 2, 3, 4, 5}},
+	"reshape copies a zero": {13, graph.Shape{2, 1, 2}, []ox.Message{ints("s", 0, -1), ox.Node("y = Reshape x s")}, graph.Shape{2, 2}, []float64{0, 1, 2, 3}},
+	"slice backwards to the start": {13, graph.Shape{5}, []ox.Message{
+		ints("start", -1), ints("end", math.MinInt64), ints("step", -2), ox.Node("y = Slice x start end _ step"),
+	}, graph.Shape{3}, []float64{4, 2, 0}},
+	"uneven split": {18, graph.Shape{5}, []ox.Message{ox.Node("a y = Split x", ox.Attributes{"num_outputs": 2})}, graph.Shape{2}, []float64{3, 4}},
+	"axes as attributes": {11, graph.Shape{2, 2}, []ox.Message{
+		ox.Node("m = ReduceMean x", ox.Attributes{"axes": []int{0}, "keepdims": 0}), ox.Node("y = Unsqueeze m", ox.Attributes{"axes": []int{-1, 0}}),
+	}, graph.Shape{1, 2, 1}, []float64{1, 2}},
+	"softmax before opset 13": {11, graph.Shape{1, 2, 2}, []ox.Message{ox.Node("z = Sub x x"), ox.Node("y = Softmax z")}, graph.Shape{1, 2, 2}, []float64{.25, .25, .25, .25}},
+	"softmax from opset 13":   {13, graph.Shape{1, 2, 2}, []ox.Message{ox.Node("z = Sub x x"), ox.Node("y = Softmax z")}, graph.Shape{1, 2, 2}, []float64{.5, .5, .5, .5}},
+	"gemm": {13, graph.Shape{2, 2}, []ox.Message{
+		floats("c", 10, 20), ox.Node("y = Gemm x x c", ox.Attributes{"transB": 1, "alpha": 2.0, "beta": 0.5}),
+	}, graph.Shape{2, 2}, []float64{7, 16, 11, 36}},
+	"pool that leaves out the padding": {13, graph.Shape{1, 1, 1, 3}, []ox.Message{
+		ox.Node("y = AveragePool x", ox.Attributes{"kernel_shape": []int{1, 2}, "pads": []int{0, 0, 0, 1}}),
+	}, graph.Shape{1, 1, 1, 3}, []float64{0.5, 1.5, 2}},
+	"conv with same padding": {13, graph.Shape{1, 1, 1, 3}, []ox.Message{
+		ox.Initializer("w", []float32{1, 10}, 1, 1, 1, 2), ox.Node("y = Conv x w", ox.Attributes{"auto_pad": "SAME_LOWER"}),
+	}, graph.Shape{1, 1, 1, 3}, []float64{0, 10, 21}},
+	"linear resize": {13, graph.Shape{2}, []ox.Message{floats("s", 2), ox.Node("y = Resize x _ s", ox.Attributes{"mode": "linear"})}, graph.Shape{4}, []float64{0, .25, .75, 1}},
+	"nearest resize": {13, graph.Shape{4}, []ox.Message{
+		floats("s", 1.5), ox.Node("y = Resize x _ s", ox.Attributes{"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}),
+	}, graph.Shape{6}, []float64{0, 0, 1, 2, 2, 3}},
+}
+
+func TestOperators(t *testing.T) {
+	for name, c := range operatorCases {
+		t.Run(name, func(t *testing.T) {
+			model, err := open(c.file())
+			require.NoError(t, err)
+			outputs, err := model.Apply(nil, graph.Iota(c.in.Size()).Reshape(c.in...))
+			require.NoError(t, err)
+			assert.Equal(t, c.out, outputs[0].Shape())
+			graphtest.RequireNear(t, c.want, graphtest.Eval(t, outputs[0], nil), 1e-7)
+		})
+	}
+}

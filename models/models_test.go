@@ -1,0 +1,66 @@
+package models_test
+
+import (
+	"embed"
+	"encoding/binary"
+	"io/fs"
+	"math"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/check"
+	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/models"
+)
+
+//go:embed */test_data_set_*
+var cases embed.FS
+
+// caseOf returns a bundled model with its test case, as files that a test may change.
+func caseOf(t *testing.T, name string) fstest.MapFS {
+	t.Helper()
+	folder := fstest.MapFS{}
+	for _, files := range []fs.FS{models.Files, cases} {
+		require.NoError(t, fs.WalkDir(files, name, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := fs.ReadFile(files, path)
+			folder[path[len(name)+1:]] = &fstest.MapFile{Data: data}
+			return err
+		}))
+	}
+	return folder
+}
+
+func TestBundledModelsMatchPyTorch(t *testing.T) {
+	device, err := gpu.Shared(t.Context())
+	require.NoError(t, err)
+	require.Contains(t, models.Names(), models.Default)
+	for _, name := range models.Names() {
+		for _, software := range []bool{true, false} {
+			target := device.Target
+			target.Software, target.StorageBuffers = software, 8
+			report, err := check.Folder(t.Context(), device, target, caseOf(t, name))
+			require.NoError(t, err, name)
+			assert.True(t, report.HasGradient)
+			assert.Less(t, max(report.Value, report.Gradient), 2e-5)
+		}
+	}
+}
+
+func TestAChangedNumberFailsTheCheck(t *testing.T) {
+	device, err := gpu.Shared(t.Context())
+	require.NoError(t, err)
+	for file, want := range map[string]string{"output_0.pb": "output 0: element 12287", "gradient_0.pb": "the gradient: element 12287"} {
+		folder := caseOf(t, "faces64")
+		data := folder["test_data_set_0/"+file].Data
+		last := data[len(data)-4:]
+		binary.LittleEndian.PutUint32(last, math.Float32bits(math.Float32frombits(binary.LittleEndian.Uint32(last))+0.05))
+		_, err := check.Folder(t.Context(), device, device.Target, folder)
+		assert.ErrorContains(t, err, want)
+	}
+}

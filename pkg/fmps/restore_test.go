@@ -1,0 +1,156 @@
+package fmps
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// noisePicture has random colours and alpha.
+func noisePicture(side int, seed uint64) *image.NRGBA {
+	picture, random := image.NewNRGBA(image.Rect(0, 0, side, side)), rand.New(rand.NewPCG(seed, 0))
+	for i := range picture.Pix {
+		picture.Pix[i] = uint8(random.Uint32())
+	}
+	return picture
+}
+
+func pictureFrom(t *testing.T, model *Model, conditions ...Condition) *image.NRGBA {
+	t.Helper()
+	samples, err := model.Sample(t.Context(), Options{Conditions: conditions})
+	require.NoError(t, err)
+	return samples[0].Picture()
+}
+
+func TestEachConditionIsMet(t *testing.T) {
+	truth := referenceArray(t, "clean", 64)
+	streak := &image.Gray{Pix: []uint8{255, 128, 0, 0, 0, 0, 128, 255}, Stride: 4, Rect: image.Rect(0, 0, 4, 2)}
+	for name, c := range map[string]struct {
+		operator  Operator
+		condition func(image.Image) Condition
+	}{
+		"colorize": {Luma, Colorize},
+		"denoise":  {Identity, Denoise},
+		"kernel":   {Blur(streak), func(y image.Image) Condition { return DeblurKernel(y, streak) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			measured := c.operator(truth.Value())
+			y := &Array{[3]int(measured.Shape()[1:]), eval.Convert[float32](graphtest.Eval(t, measured, nil)), truth.Range}
+			samples, err := faces(t).Sample(t.Context(), Options{Conditions: []Condition{c.condition(y)}, Steps: new(10)})
+			require.NoError(t, err)
+			miss := func(a *Array) float64 { return graphtest.Eval(t, c.operator(a.Value()).Sub(measured).Norm(), nil)[0] }
+			assert.Less(t, miss(samples[0].Values), miss(referenceArray(t, "plain", 64))/4)
+		})
+	}
+}
+
+func TestWeightsSetEachConditionsShare(t *testing.T) {
+	toward := func(level float64) Condition {
+		return Distance(func(x graph.Value) graph.Value { return x.Shift(-level).Norm() })
+	}
+	for weight, want := range map[float64]float64{0.2: -0.5, 5: 0.5} {
+		samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{toward(-0.5), toward(0.5).Weighted(weight)}, Strength: new(20.0)})
+		require.NoError(t, err)
+		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Values.Value().Mean(1, 2, 3), nil)[0], 0.3)
+	}
+}
+
+func TestInpaintingChangesOnlyTheHolesColours(t *testing.T) {
+	model, picture, mask := tiny(t), noisePicture(16, 1), centreHole(16)
+	got := pictureFrom(t, model, Inpaint(picture, mask))
+	other := noisePicture(16, 2)
+	for i, level := range mask.Pix {
+		pixel := picture.Pix[4*i : 4*i+4]
+		if level == 0 {
+			require.Equal(t, pixel, got.Pix[4*i:4*i+4])
+			copy(other.Pix[4*i:], pixel)
+		} else {
+			require.NotEqual(t, pixel[:3], got.Pix[4*i:4*i+3])
+			require.Equal(t, pixel[3], got.Pix[4*i+3])
+			other.Pix[4*i+3] = pixel[3]
+		}
+	}
+	assert.Equal(t, got, pictureFrom(t, model, Inpaint(other, mask)), "what was under the hole must not matter")
+}
+
+func TestAnErasedPartIsItsOwnMask(t *testing.T) {
+	picture := noisePicture(16, 1)
+	for i, level := range centreHole(16).Pix {
+		picture.Pix[4*i+3] = 255 - level
+	}
+	assert.True(t, pictureFrom(t, tiny(t), Inpaint(picture, picture)).Opaque())
+}
+
+func TestUpscalingKeepsASoftEdge(t *testing.T) {
+	picture := noisePicture(2, 1)
+	for i, alpha := range []uint8{0, 160, 0, 160} {
+		picture.Pix[4*i+3] = alpha
+	}
+	got := pictureFrom(t, tiny(t), Upscale(picture, 8))
+	for x, want := range []uint8{0, 0, 0, 0, 10, 30, 50, 70, 90, 110, 130, 150, 160, 160, 160, 160} {
+		assert.Equal(t, want, got.NRGBAAt(x, 5).A)
+	}
+}
+
+func TestMasksAsPeopleSaveThemGiveTheSameHole(t *testing.T) {
+	clean := centreHole(16)
+	paint := func(hole, rest color.Color) image.Image {
+		mask := image.NewNRGBA64(clean.Rect.Add(image.Pt(5, -3)))
+		for i, level := range clean.Pix {
+			c := straight(rest)
+			if level > 0 {
+				c = straight(hole)
+			}
+			mask.SetNRGBA64(5+i%16, -3+i/16, c)
+		}
+		return mask
+	}
+	var encoded bytes.Buffer
+	require.NoError(t, jpeg.Encode(&encoded, clean, &jpeg.Options{Quality: 30}))
+	compressed, err := jpeg.Decode(&encoded)
+	require.NoError(t, err)
+	for name, mask := range map[string]image.Image{
+		"JPEG":                      compressed,
+		"soft":                      paint(color.Gray{140}, color.Gray{110}),
+		"zeros and ones":            paint(color.Gray{1}, color.Black),
+		"16-bit zeros and ones":     paint(color.Gray16{1}, color.Black),
+		"red":                       paint(color.NRGBA{255, 0, 0, 255}, color.Black),
+		"alpha over black":          paint(color.NRGBA{}, color.Black),
+		"alpha over white":          paint(color.NRGBA{255, 255, 255, 0}, color.White),
+		"strokes on an empty layer": paint(color.White, color.Transparent),
+	} {
+		assert.Equal(t, holeOf(clean), holeOf(mask), name)
+	}
+}
+
+func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
+	for _, sigma := range []float64{0.1, 0.4} {
+		noisy, random := referenceArray(t, "clean", 64), rand.New(rand.NewPCG(1, 0))
+		for i := range noisy.Values {
+			noisy.Values[i] += float32(sigma * random.NormFloat64())
+		}
+		assert.InEpsilon(t, sigma, estimateNoise(noisy), 0.2)
+	}
+}
+
+func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
+	picture := noisePicture(16, 1)
+	for pixel := range slices.Chunk(picture.Pix, 4) {
+		pixel[3] = math.MaxUint8
+	}
+	array, err := ArrayOf(picture, 3, [2]float64{-1, 1})
+	require.NoError(t, err)
+	assert.Equal(t, picture, toNRGBA(array))
+}

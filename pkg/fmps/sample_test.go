@@ -1,0 +1,150 @@
+package fmps
+
+import (
+	"context"
+	"image"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+func sampleValues(t *testing.T, model *Model, options Options) [][]float32 {
+	t.Helper()
+	samples, err := model.Sample(t.Context(), options)
+	require.NoError(t, err)
+	var values [][]float32
+	for _, s := range samples {
+		values = append(values, s.Values.Values)
+	}
+	return values
+}
+
+func TestASampleDependsOnlyOnItsSeedAndPlace(t *testing.T) {
+	options := Options{Conditions: []Condition{Inpaint(noisePicture(16, 1), centreHole(16))}, Seed: 1 << 60, Count: new(3), Steps: new(4)}
+	batched := sampleValues(t, tiny(t), options)
+	assert.Equal(t, batched, sampleValues(t, tiny(t), options))
+	assert.NotEqual(t, batched[0], batched[1])
+
+	for i, inTurn := range sampleValues(t, load(t, ox.Folder(1)), options) {
+		assert.InDeltaSlice(t, batched[i], inTurn, 1e-4)
+	}
+	options.Count = new(87) // two batches, the last with a place to spare
+	many := sampleValues(t, tiny(t), options)
+	require.Len(t, many, 87)
+	assert.InDeltaSlice(t, batched[2], many[2], 1e-4)
+	assert.NotEqual(t, many[0], many[44])
+
+	options.Seed++
+	assert.NotEqual(t, many[0], sampleValues(t, tiny(t), options)[0])
+}
+
+func TestProgressReportsEveryStep(t *testing.T) {
+	var reports []Progress
+	samples, err := load(t, ox.Folder(1)).Sample(t.Context(), Options{
+		Steps: new(3), Count: new(2), OnStep: func(p Progress) { reports = append(reports, p) },
+	})
+	require.NoError(t, err)
+	require.Len(t, reports, 6)
+	for i, p := range reports {
+		assert.Equal(t, []int{i + 1, 6, i / 3, 1}, []int{p.Step, p.Steps, p.First, len(p.Previews)})
+	}
+	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Values.Values, 1e-6, "from pure noise, the best guess is the mean")
+	assert.Equal(t, samples[1].Values, reports[5].Previews[0].Values)
+}
+
+func TestCancellingStopsAtOnce(t *testing.T) {
+	model, steps := tiny(t), 0
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := model.Sample(ctx, Options{Steps: new(MaxSteps), OnStep: func(p Progress) {
+		if steps = p.Step; steps == 3 {
+			assert.Len(t, sampleValues(t, model, Options{Steps: new(1)}), 1, "a run inside a progress handler")
+			cancel()
+		}
+	}})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, 3, steps)
+}
+
+func TestConcurrentRunsDoNotMix(t *testing.T) {
+	model := tiny(t)
+	results := make([][]Sample, 4)
+	var group sync.WaitGroup
+	for i := range results {
+		group.Go(func() {
+			var err error
+			results[i], err = model.Sample(t.Context(), Options{Seed: uint64(i)})
+			assert.NoError(t, err)
+		})
+	}
+	group.Wait()
+	for i, samples := range results {
+		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Values.Values)
+	}
+}
+
+func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
+	model, picture := tiny(t), noisePicture(16, 1)
+	full := &image.Gray{Pix: slices.Repeat([]uint8{255}, 256), Stride: 16, Rect: picture.Rect}
+	hole := []Condition{Inpaint(picture, centreHole(16))}
+	for _, method := range Methods() {
+		unguided := sampleValues(t, model, Options{Method: method, Conditions: hole, Strength: new(0.0)})
+		for name, condition := range map[string]Condition{
+			"a full mask":     Inpaint(picture, full),
+			"a zero residual": Distance(func(x graph.Value) graph.Value { return x.Sub(x).Norm() }),
+			"no weight":       hole[0].Weighted(0),
+		} {
+			got := sampleValues(t, model, Options{Method: method, Conditions: []Condition{condition}})
+			assert.InDeltaSlice(t, unguided[0], got[0], 1e-5, "%s with %s", name, method)
+		}
+		assert.Len(t, sampleValues(t, model, Options{Method: method, Conditions: hole, Steps: new(1)}), 1)
+	}
+	assert.Len(t, sampleValues(t, model, Options{Conditions: hole, Strength: new(MaxStrength)}), 1)
+}
+
+func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
+	model := modelOf(t, []int{1, 4, 4}, func(x, t graph.Value) graph.Value { return x.Mul(t.Shift(-0.6).Sqrt()) })
+	for _, conditions := range [][]Condition{nil, {Distance(graph.Value.Norm)}} {
+		samples, err := model.Sample(t.Context(), Options{Steps: new(4), Conditions: conditions})
+		require.ErrorContains(t, err, "step 3 of 4")
+		assert.Empty(t, samples)
+	}
+}
+
+func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
+	picture, small := noisePicture(16, 1), noisePicture(8, 1)
+	with := func(c Condition) Options { return Options{Conditions: []Condition{c}} }
+	for want, options := range map[string]Options{
+		`unknown method "dsp"; choose from fmps, fmps-free`: {Method: "dsp"},
+		"steps must be from 1 to 10000, but is 0":           {Steps: new(0)},
+		"strength must be from 0":                           {Strength: new(math.NaN())},
+		"count must be from 1":                              {Count: new(-1)},
+		"noise must be from 0 to 1, but is 25":              {Noise: new(25.0)},
+		"the mask is 8x8 but the picture is 16x16":          with(Inpaint(picture, centreHole(8))),
+		"the mask marks no hole":                            with(Inpaint(picture, image.NewGray(picture.Rect))),
+		"the mask is missing":                               with(Inpaint(picture, nil)),
+		"the picture is missing":                            with(Colorize(nil)),
+		"the picture is 8x8, but model tiny needs 16x16":    with(Denoise(small)),
+		"the picture is 8x8, but model tiny needs 4x4":      with(Upscale(small, 4)),
+		"factor must divide":                                with(Upscale(small, 3)),
+		"sigma must be from":                                with(Deblur(picture, -1)),
+		"the kernel is all black":                           with(DeblurKernel(picture, image.NewGray(small.Rect))),
+		"the kernel is 17x17":                               with(DeblurKernel(picture, noisePicture(17, 1))),
+		"weight must be from 0":                             with(Denoise(picture).Weighted(-1)),
+		"a condition is empty":                              with(Condition{}),
+		"one number for each":                               with(Distance(graph.Value.Abs)),
+		"do not broadcast":                                  with(Distance(func(x graph.Value) graph.Value { return x.Add(graph.Iota(5)) })),
+		"has shape [3 16 16] but 1 numbers":                 with(Denoise(&Array{Shape: [3]int{3, 16, 16}, Values: []float32{0}})),
+		"numbers that are not finite":                       with(Upscale(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{0, 0, float32(math.Inf(1))}}, 16)),
+	} {
+		_, err := tiny(t).Sample(t.Context(), options)
+		assert.ErrorContains(t, err, want)
+	}
+}

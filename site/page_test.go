@@ -1,0 +1,79 @@
+package site_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/browser"
+)
+
+var screenshot = flag.String("screenshot", "", "save a picture of the page to this file")
+
+func waitForStatus(tab context.Context, t *testing.T, pattern string) string {
+	t.Helper()
+	status, err := chromedp.Run(tab, chromedp.Poll[string](fmt.Sprintf(`(() => {
+		const { textContent, classList } = document.getElementById("status");
+		return (/%s/.test(textContent) || classList.contains("failed")) && textContent;
+	})()`, pattern), chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(0)))
+	require.NoError(t, err)
+	require.Regexp(t, pattern, status)
+	return status
+}
+
+func canvasPixels(tab context.Context, t *testing.T, id string) []int {
+	t.Helper()
+	return await[[]int](tab, t, fmt.Sprintf(`[...document.getElementById(%q).getContext("2d").getImageData(0, 0, 64, 64).data]`, id))
+}
+
+func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
+	_, address := newHost(t)
+	tab := visit(t, browser.SwiftShader, address+"/docs/")
+	click := func(id string) { require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#"+id)))) }
+	waitForStatus(tab, t, "^Paint over")
+	box := await[struct{ X, Y, Width float64 }](tab, t, `document.getElementById("mask").getBoundingClientRect().toJSON()`)
+	eyes := box.Y + 0.5*box.Width
+	require.NoError(t, chromedp.Do(tab, chromedp.DragAndDropXY(box.X+0.38*box.Width, eyes, box.X+0.62*box.Width, eyes)))
+
+	// The page answers a click in the middle of a run.
+	click("fill")
+	waitForStatus(tab, t, "^Step [1-9] ")
+	click("cancel")
+	waitForStatus(tab, t, "^Cancelled")
+
+	click("fill")
+	waitForStatus(tab, t, "^Filled")
+	source, mask, result := canvasPixels(tab, t, "source"), canvasPixels(tab, t, "mask"), canvasPixels(tab, t, "result")
+	var hole, change, redMinusBlue int
+	for i := 0; i < len(mask); i += 4 {
+		switch mask[i+3] {
+		case 0:
+			require.Equal(t, source[i:i+4], result[i:i+4], "outside the hole")
+		case 255:
+			hole, change, redMinusBlue = hole+1, change+max(result[i]-source[i], source[i]-result[i]), redMinusBlue+result[i]-result[i+2]
+		}
+	}
+	require.Greater(t, hole, 200)
+	assert.Positive(t, change/hole, "the hole is redrawn")
+	assert.Greater(t, redMinusBlue/hole, 25, "the hole is filled with skin")
+	assert.Equal(t, "image/png", await[string](tab, t, `fetch(document.getElementById("download").href).then((r) => r.headers.get("Content-Type"))`))
+
+	if *screenshot != "" {
+		picture, err := chromedp.Run(tab, chromedp.CaptureScreenshot())
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
+	}
+}
+
+func TestWithoutAnAdapterThePageSaysWhatToDo(t *testing.T) {
+	_, address := newHost(t)
+	tab := visit(t, browser.None, address+"/docs/")
+	assert.Contains(t, waitForStatus(tab, t, "^WebGPU is not available"), "graphics acceleration")
+	assert.True(t, await[bool](tab, t, `document.getElementById("new").disabled`))
+}
