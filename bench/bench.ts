@@ -32,7 +32,7 @@ async function ours(): Promise<{ run: Runner; adapter: string }> {
   return { run, adapter: model.adapter };
 }
 
-/** The network's gradient alone, under jit. Each step's is queued without waiting for the one before. */
+/** The network's gradient alone, under jit. jax-js is lazy, so each result must be waited for. */
 async function jax(job: Job): Promise<Runner> {
   await init("webgpu");
   defaultDevice("webgpu");
@@ -47,7 +47,7 @@ async function jax(job: Job): Promise<Runner> {
     }),
   );
   return async (steps) => {
-    for (let i = 1; i < steps; i++) gradient(x.ref, t.ref, cotangent.ref).dispose();
+    for (let i = 1; i < steps; i++) (await gradient(x.ref, t.ref, cotangent.ref).blockUntilReady()).dispose();
     return gradient(x.ref, t.ref, cotangent.ref).data();
   };
 }
