@@ -1,4 +1,6 @@
 PORT ?= 8080
+# Which conformance tests run. TESTS=large runs the ones that CI leaves out.
+TESTS ?= not large
 WASM := GOOS=js GOARCH=wasm
 VENV := .cache/venv
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -40,10 +42,11 @@ lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	npx eslint .
 	$(VENV)/bin/ruff check tools
 	$(VENV)/bin/ruff format --check tools
+	cd tools && ../$(VENV)/bin/mypy .
 
-conformance: cli $(VENV) ## Compare with ONNX's own test cases and with scikit-image
+conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffusers and scikit-image
 	scripts/require vulkan
-	$(VENV)/bin/pytest -q tools
+	$(VENV)/bin/pytest -q tools -m '$(TESTS)'
 
 bench: node_modules ## Time a guided step beside jax-js, in one Chromium
 	scripts/require cc vulkan chromium
@@ -60,7 +63,7 @@ node_modules: package-lock.json
 	npm ci --no-audit --no-fund
 	touch $@
 
-$(VENV): tools/requirements.txt
+$(VENV): tools/requirements-dev.txt tools/requirements.txt
 	scripts/require python
 	python3 -m venv $@
 	$@/bin/pip install --quiet --disable-pip-version-check -r $<

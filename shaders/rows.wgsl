@@ -1,5 +1,6 @@
 // Reductions, and the elementwise work around them. A row is a set of elements that reduce to one
-// result; THREADS invocations share it. Each phase passes over the row once and may use the totals
+// result; THREADS invocations, no more than it has STEPS, share it.
+// Each phase passes over the row once and may use the totals
 // of earlier phases, so a whole normalisation or softmax is one dispatch.
 //
 // Supplied, for each phase p:
@@ -8,8 +9,6 @@
 // and once:
 //   fn store_row(row: u32)
 //   fn store_element(row: u32, i: u32)
-
-const LOWEST = -3.4028234e38f;
 
 fn combine(largest: u32, a: Value, b: Value) -> Value {
   return select(a + b, max(a, b), largest != 0u);
@@ -51,13 +50,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
   #for $p in PHASES
   {
     var totals: array<Value, TERMS_$p>;
-    #for $k in TERMS_$p
-    totals[$k] = Value(select(0.0f, LOWEST, LARGEST_$p != 0u));
-    #end
     for (var i = thread; i < STEPS; i += THREADS) {
       let terms = terms_$p(row, i);
       #for $k in TERMS_$p
-      totals[$k] = combine(LARGEST_$p, totals[$k], terms[$k]);
+      // A total starts as its first term, since WGSL cannot spell the minus infinity that a maximum would need.
+      totals[$k] = select(combine(LARGEST_$p, totals[$k], terms[$k]), terms[$k], i < THREADS);
       #end
     }
     #for $k in TERMS_$p

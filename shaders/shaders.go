@@ -31,6 +31,8 @@ var (
 	Grid Template
 	//go:embed math.wgsl
 	Math Template
+	//go:embed halves.wgsl
+	Halves Template
 )
 
 // Constants are the sizes that specialise a template. They become WGSL constants of type u32, in

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"io/fs"
 	"net/http"
 	"testing"
 
@@ -37,7 +36,7 @@ func TestTheBrowserAndGoAgree(t *testing.T) {
 	model, err := fmps.Load(onnxtest.Folder(-1))
 	require.NoError(t, err)
 	defer model.Close()
-	samples, err := model.Sample(t.Context(), fmps.Options{Conditions: []fmps.Condition{fmps.Deblur(picture, 1)}, Seed: 1 << 40, Noise: new(0.1)})
+	samples, err := model.Sample(t.Context(), fmps.Options{Conditions: []fmps.Condition{fmps.Deblur(picture, fmps.Blur{Sigma: new(1.0)})}, Seed: 1 << 40, Noise: new(0.1)})
 	require.NoError(t, err)
 
 	mux, address := newHost(t)
@@ -64,8 +63,6 @@ func TestTheScriptWorksFromASecondOrigin(t *testing.T) {
 }
 
 func TestTroubleInTheWorkerIsNamed(t *testing.T) {
-	worker, err := fs.ReadFile(built, "fmps-worker.js")
-	require.NoError(t, err)
 	for name, c := range map[string]struct{ prelude, want string }{
 		"no WebGPU":       {`delete WorkerNavigator.prototype.gpu`, "^no-webgpu: .* in this browser"},
 		"plain http":      {`delete WorkerNavigator.prototype.gpu; Object.defineProperty(self, "isSecureContext", {})`, "^no-webgpu: .*https"},
@@ -90,10 +87,7 @@ func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			mux, address := newHost(t)
-			mux.HandleFunc("/docs/fmps-worker.js", func(w http.ResponseWriter, _ *http.Request) {
-				w.Header().Set("Content-Type", "text/javascript")
-				_, _ = fmt.Fprintf(w, "%s;\n%s", c.prelude, worker)
-			})
+			prependToWorker(t, mux, c.prelude)
 			assert.Regexp(t, c.want, await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js")))
 		})
 	}

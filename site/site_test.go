@@ -2,9 +2,11 @@ package site_test
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"log"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -46,13 +48,23 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	broken := func(contents []byte) http.Handler {
 		return http.FileServerFS(fstest.MapFS{"model.json": tiny["model.json"], "model.onnx": {Data: contents}})
 	}
+	external := fstest.MapFS{
+		"model.json": tiny["model.json"],
+		"model.onnx": {Data: onnxtest.Model(18, onnxtest.Input("x", 1, 3, 16, 16), onnxtest.Input("t", 1), onnxtest.Network(),
+			onnxtest.External("w", "model.onnx.data", 0, 1), onnxtest.Node("y = Mul v w"), onnxtest.Output("y"))},
+		"model.onnx.data": {Data: binary.LittleEndian.AppendUint32(nil, math.Float32bits(1))},
+	}
 	mux := http.NewServeMux()
 	for prefix, handler := range map[string]http.Handler{
-		"/docs":     server.Tree{Site: built, Models: models.Files},
-		"/testdata": http.FileServer(http.Dir("testdata")),
-		"/tiny":     http.FileServerFS(tiny),
-		"/html":     broken([]byte("<!doctype html><title>Home</title>")),
-		"/half":     broken(tiny["model.onnx"].Data[:200]),
+		"/docs":      server.Tree{Site: built, Models: models.Files},
+		"/testdata":  http.FileServer(http.Dir("testdata")),
+		"/tiny":      http.FileServerFS(tiny),
+		"/channels1": http.FileServerFS(onnxtest.FolderOf(1, 1)),
+		"/channels2": http.FileServerFS(onnxtest.FolderOf(1, 2)),
+		"/external":  http.FileServerFS(external),
+		"/no-data":   broken(external["model.onnx"].Data),
+		"/html":      broken([]byte("<!doctype html><title>Home</title>")),
+		"/half":      broken(tiny["model.onnx"].Data[:200]),
 	} {
 		mux.Handle(prefix+"/", http.StripPrefix(prefix, handler))
 	}
@@ -65,6 +77,17 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	}))
 	t.Cleanup(host.Close)
 	return mux, host.URL
+}
+
+// prependToWorker runs a script in the worker before its own, to watch it or to make trouble.
+func prependToWorker(t *testing.T, mux *http.ServeMux, script string) {
+	t.Helper()
+	worker, err := fs.ReadFile(built, "fmps-worker.js")
+	require.NoError(t, err)
+	mux.HandleFunc("/docs/fmps-worker.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = fmt.Fprintf(w, "%s;\n%s", script, worker)
+	})
 }
 
 func visit(t *testing.T, adapter browser.Adapter, address string) context.Context {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"syscall/js"
@@ -36,19 +35,13 @@ var builders = map[string]func(request) (fmps.Condition, error){
 	"deblur": func(r request) (fmps.Condition, error) {
 		var options struct {
 			weight
-			Sigma *float64 `json:"sigma"`
+			fmps.Blur
 		}
 		err := strictjson.Decode(r.options, &options)
-		switch hasKernel := len(r.pictures) > 1; {
-		case hasKernel && options.Sigma != nil:
-			return fmps.Condition{}, errors.New("give either sigma or kernel")
-		case hasKernel:
-			return options.apply(fmps.DeblurKernel(r.pictures[0], r.pictures[1])), err
-		case options.Sigma != nil:
-			return options.apply(fmps.Deblur(r.pictures[0], *options.Sigma)), err
-		default:
-			return options.apply(fmps.Deblur(r.pictures[0], fmps.DefaultSigma)), err
+		if len(r.pictures) > 1 {
+			options.Kernel = r.pictures[1]
 		}
+		return options.apply(fmps.Deblur(r.pictures[0], options.Blur)), err
 	},
 }
 
@@ -68,12 +61,21 @@ func (w weight) apply(c fmps.Condition) fmps.Condition {
 	return c.Weighted(*w.Weight)
 }
 
-func conditionOf(description js.Value) (fmps.Condition, error) {
+func conditionOf(description js.Value, config fmps.Config) (fmps.Condition, error) {
+	kind := description.Get("kind").String()
 	r := request{options: []byte(description.Get("options").String())}
 	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
-		r.pictures = append(r.pictures, fromImageData(pictures.Index(i)))
+		// Masks, kernels and what is to be coloured have one channel.
+		channels := 1
+		if i == 0 && kind != "colorize" {
+			channels = config.Shape[0]
+		}
+		picture, err := fromPixels(pictures.Index(i), channels, config)
+		if err != nil {
+			return fmps.Condition{}, fmt.Errorf("%s: %w", kind, err)
+		}
+		r.pictures = append(r.pictures, picture)
 	}
-	kind := description.Get("kind").String()
 	condition, err := builders[kind](r)
 	if err != nil {
 		return condition, fmt.Errorf("%s: %w", kind, err)

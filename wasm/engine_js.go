@@ -24,9 +24,13 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 	}
 	e.models[call.Get("model").Int()] = model
 	c := model.Config()
+	labels := []any{}
+	for i := 0; c.Labels != nil && i < len(c.Labels.Names); i++ {
+		labels = append(labels, c.Labels.Names[i])
+	}
 	return object{
 		"name": c.Name, "channels": c.Shape[0], "height": c.Shape[1], "width": c.Shape[2],
-		"license": c.License, "credit": c.Credit, "adapter": adapter,
+		"license": c.License, "credit": c.Credit, "adapter": adapter, "labels": labels,
 	}, nil
 }
 
@@ -48,7 +52,7 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		return nil, err
 	}
 	for conditions, i := call.Get("conditions"), 0; i < conditions.Length(); i++ {
-		condition, err := conditionOf(conditions.Index(i))
+		condition, err := conditionOf(conditions.Index(i), model.Config())
 		if err != nil {
 			return nil, err
 		}
@@ -60,5 +64,8 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		}
 	}
 	samples, err := model.Sample(ctx, options)
+	if call.Get("arrays").Bool() {
+		return toFloat32Arrays(samples), err
+	}
 	return toImageData(samples), err
 }

@@ -23,17 +23,14 @@ var tasks = map[string]func(evalCommand, fmps.Config) (task, error){
 		w, h := config.Shape[2], config.Shape[1]
 		mask := image.NewGray(image.Rect(0, 0, w, h))
 		draw.Draw(mask, image.Rect(w/4, h/4, w/4+w/2, h/4+h/2), image.White, image.Point{}, draw.Src)
-		return task{fmps.Erase(mask), func(y image.Image) fmps.Condition { return fmps.Inpaint(y, mask) }}, nil
+		return task{fmps.Identity, func(y image.Image) fmps.Condition { return fmps.Inpaint(y, mask) }}, nil
 	},
 	"upscale": func(cmd evalCommand, _ fmps.Config) (task, error) {
 		return measuredBy(fmps.Downscale(cmd.Factor)), nil
 	},
 	"deblur": func(cmd evalCommand, _ fmps.Config) (task, error) {
-		if cmd.Kernel == "" {
-			return measuredBy(fmps.GaussianBlur(cmd.sigma())), nil
-		}
-		kernel, err := readPicture(cmd.Kernel)
-		return measuredBy(fmps.Blur(kernel)), err
+		blur, err := cmd.blur()
+		return measuredBy(blur.Apply), err
 	},
 	"denoise":  func(evalCommand, fmps.Config) (task, error) { return measuredBy(fmps.Identity), nil },
 	"colorize": func(evalCommand, fmps.Config) (task, error) { return measuredBy(fmps.Luma), nil },
@@ -47,7 +44,7 @@ func taskNames() []string { return slices.Sorted(maps.Keys(tasks)) }
 
 // readTruth returns the middle of a picture in the model's shape, each pixel the mean of the area that it covers.
 func readTruth(name string, config fmps.Config) (*fmps.Array, error) {
-	picture, err := readPicture(name)
+	picture, err := readSample(name, config)
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +26,14 @@ type evalCommand struct {
 	factorFlag
 	blurFlags
 	samplerFlags
+}
+
+// Validate refuses a flag that the task would ignore.
+func (cmd evalCommand) Validate() error {
+	if (cmd.Task != "upscale" && cmd.Factor != fmps.DefaultFactor) || (cmd.Task != "deblur" && cmd.blurFlags != blurFlags{}) {
+		return errors.New("--factor goes only with upscale, and --sigma and --kernel only with deblur")
+	}
+	return nil
 }
 
 func (cmd evalCommand) Run(ctx context.Context, c console) error {
@@ -83,14 +91,17 @@ func (cmd evalCommand) pictureNames() ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if _, err := imaging.FormatFromFilename(entry.Name()); err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		if _, err := imaging.FormatFromFilename(entry.Name()); (err == nil || isArray(entry.Name())) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, entry.Name())
 		}
 	}
 	if len(names) == 0 {
 		return nil, fmt.Errorf("there are no pictures in %s", cmd.Folder)
 	}
-	return slices.Clip(names[:min(uint(len(names)), cmp.Or(cmd.Limit, uint(len(names))))]), nil
+	if cmd.Limit > 0 {
+		names = names[:min(uint(len(names)), cmd.Limit)]
+	}
+	return names, nil
 }
 
 // restore degrades picture number i, and returns the model's raw answer.
@@ -110,5 +121,5 @@ func (cmd evalCommand) restore(ctx context.Context, c console, model *fmps.Model
 	if err != nil {
 		return nil, err
 	}
-	return samples[0].Values, nil
+	return samples[0].Raw, nil
 }

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
@@ -18,11 +22,12 @@ type samplerFlags struct {
 	Steps    *int     `placeholder:"N" help:"Steps to take. Each method has its default."`
 	Strength *float64 `placeholder:"R" help:"How hard to steer. Each method has its default."`
 	Seed     uint64   `placeholder:"N" help:"Chooses the noise. The default is 0."`
+	Label    string   `placeholder:"CLASS" help:"A class, by name or number, for a model that has labels."`
 	Noise    *float64 `placeholder:"S" help:"The input's noise: a standard deviation, where black to white is 1."`
 }
 
 func (f samplerFlags) options() fmps.Options {
-	return fmps.Options{Method: f.Method, Steps: f.Steps, Strength: f.Strength, Seed: f.Seed, Noise: f.Noise}
+	return fmps.Options{Method: f.Method, Steps: f.Steps, Strength: f.Strength, Seed: f.Seed, Label: f.Label, Noise: f.Noise}
 }
 
 func (f samplerFlags) load() (*fmps.Model, error) {
@@ -50,9 +55,25 @@ type blurFlags struct {
 	Kernel string   `xor:"blur" placeholder:"FILE" help:"A picture of what the blur makes of one white point on black."`
 }
 
-func (f blurFlags) sigma() float64 {
-	if f.Sigma == nil {
-		return fmps.DefaultSigma
+func (f blurFlags) blur() (blur fmps.Blur, err error) {
+	if blur.Sigma = f.Sigma; f.Kernel != "" {
+		blur.Kernel, err = readPlane(f.Kernel)
 	}
-	return *f.Sigma
+	return blur, err
 }
+
+// decimal reads a whole number. kong's own way takes 010 for octal.
+var decimal = kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("number", &text); err != nil {
+		return err
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && target.CanInt() {
+		target.SetInt(n)
+	} else if n, err := strconv.ParseUint(text, 10, 64); err == nil && target.CanUint() {
+		target.SetUint(n)
+	} else {
+		return fmt.Errorf("%q is not a whole number in range", text)
+	}
+	return nil
+})

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -24,6 +25,7 @@ type commands struct {
 	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
 	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
 	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
+	Pack     packCommand     `cmd:"" help:"Make a model folder from an ONNX file."`
 	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
 }
 
@@ -54,6 +56,7 @@ func run(ctx context.Context, args []string, c console) error {
 		kong.Writers(c.out, c.log),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),
+		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint, decimal), kong.KindMapper(reflect.Uint64, decimal),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(c),
 		kong.Vars{

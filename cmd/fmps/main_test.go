@@ -91,6 +91,28 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 	}
 }
 
+func TestALeadingZeroIsNotOctal(t *testing.T) {
+	workspace(t)
+	succeed(t, "generate --model tiny --seed 010 -o a.png")
+	succeed(t, "generate --model tiny --seed 10 -o b.png")
+	assert.Equal(t, pixels(t, "a.png"), pixels(t, "b.png"))
+}
+
+func TestTransparencyBecomesWhiteInAJPEG(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, writePicture("clear.jpg", image.NewNRGBA(image.Rect(0, 0, 1, 1))))
+	assert.InDeltaSlice(t, []uint8{255, 255, 255, 255}, pixels(t, "clear.jpg").Pix, 1)
+}
+
+// Each file is white on its left and (200, 40, 90) on its right.
+func TestWebPKeepsItsLevels(t *testing.T) {
+	for _, name := range []string{"lossy", "lossy-alpha", "lossless"} {
+		got := pixels(t, "testdata/"+name+".webp")
+		assert.InDeltaSlice(t, []uint8{255, 255, 255}, got.Pix[:3], 2, name)
+		assert.InDeltaSlice(t, []uint8{200, 40, 90}, got.Pix[len(got.Pix)-4:][:3], 4, name)
+	}
+}
+
 func TestCountNumbersTheFiles(t *testing.T) {
 	workspace(t)
 	assert.Equal(t, "a.b-1.JPG\na.b-2.JPG\n", succeed(t, "generate --model tiny --count 2 -o a.b.JPG"))
@@ -111,6 +133,7 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 	workspace(t)
 	whole, err := os.ReadFile("in.png")
 	require.NoError(t, err)
+	require.NoError(t, os.Mkdir("tiny.png", 0o755))
 	huge := slices.Clone(whole)
 	binary.BigEndian.PutUint64(huge[16:], 60000<<32|60000)
 	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
@@ -119,8 +142,8 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"denoise absent.png -o out.png":                       "absent.png: no such file",
-		"denoise half.png -o out.png":                         "half.png is not a whole",
-		"denoise text.png -o out.png":                         "text.png is not a whole",
+		"denoise half.png -o out.png":                         "half.png is cut short",
+		"denoise text.png -o out.png":                         "text.png is not a PNG",
 		"denoise huge.png -o out.png":                         "60000x60000, over the limit",
 		"denoise in.png -o out.png":                           "16x16, but model faces64 needs 64x64",
 		"denoise in.png -o ./in.png":                          "would overwrite the input",
@@ -128,6 +151,9 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 		"inpaint in.png --mask small.png -o out.png":          "the mask is 4x4 but the picture is 16x16",
 		"inpaint in.png -o out.png":                           "--mask",
 		"deblur in.png --sigma 1 --kernel in.png -o out.png":  "can't be used together",
+		"generate -o tiny.png":                                "it is a folder",
+		"generate --seed -1 -o out.png":                       "not a whole number in range",
+		"eval . --task inpaint --sigma 2":                     "only with deblur",
 		"generate -o out":                                     "must end in .png",
 		"generate -o absent/out.png":                          "there is no folder absent",
 		"generate --model absent -o out.png":                  "neither a folder nor a bundled model",
@@ -140,7 +166,7 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 		"eval . --task sharpen":                               "must be one of",
 		"eval . --task upscale --factor 3 --model tiny":       "factor must divide",
 		"eval . --task denoise --noise NaN --model tiny":      "noise must be from 0",
-		"eval . --task deblur --kernel text.png --model tiny": "text.png is not a whole",
+		"eval . --task deblur --kernel text.png --model tiny": "text.png is not a PNG",
 	} {
 		_, err := command(t, line)
 		require.ErrorContains(t, err, want, line)

@@ -9,25 +9,13 @@ import (
 
 // job is what the commands that write pictures have in common.
 type job struct {
-	Output string `short:"o" required:"" placeholder:"OUT" help:"The picture to write. With --count, a number is added to its name."`
+	Output string `short:"o" required:"" placeholder:"OUT" help:"The picture or .npy array to write. With --count, a number is added to its name."`
 	Count  *int   `placeholder:"N" help:"How many different results to make."`
 	samplerFlags
 }
 
-// run reads the input files, and samples under the condition that they make, if there is one.
-func (j job) run(ctx context.Context, c console, inputs []string, condition func([]image.Image) fmps.Condition) error {
-	options := j.options()
-	options.Count = j.Count
-	pictures := make([]image.Image, len(inputs))
-	for i, name := range inputs {
-		var err error
-		if pictures[i], err = readPicture(name); err != nil {
-			return err
-		}
-	}
-	if condition != nil {
-		options.Conditions = []fmps.Condition{condition(pictures)}
-	}
+// run samples under the conditions that are made for the model. inputs names the files that they read.
+func (j job) run(ctx context.Context, c console, inputs []string, conditions func(fmps.Config) ([]fmps.Condition, error)) error {
 	outputs, err := outputNames(j.Output, j.Count, inputs)
 	if err != nil {
 		return err
@@ -37,6 +25,11 @@ func (j job) run(ctx context.Context, c console, inputs []string, condition func
 		return err
 	}
 	defer model.Close()
+	options := j.options()
+	options.Count = j.Count
+	if options.Conditions, err = conditions(model.Config()); err != nil {
+		return err
+	}
 
 	bar := newProgressBar(c.log)
 	options.OnStep = func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
@@ -46,7 +39,7 @@ func (j job) run(ctx context.Context, c console, inputs []string, condition func
 		return err
 	}
 	for i, sample := range samples {
-		if err := writePicture(outputs[i], sample.Picture()); err != nil {
+		if err := writeSample(outputs[i], sample); err != nil {
 			return err
 		}
 		c.printf("%s\n", outputs[i])
@@ -57,17 +50,20 @@ func (j job) run(ctx context.Context, c console, inputs []string, condition func
 type generateCommand struct{ job }
 
 func (cmd generateCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, nil, nil)
+	return cmd.run(ctx, c, nil, func(fmps.Config) ([]fmps.Condition, error) { return nil, nil })
 }
 
 // restoreJob is a job with an input picture.
 type restoreJob struct {
-	In string `arg:"" help:"The picture to restore."`
+	In string `arg:"" help:"The picture or .npy array to restore."`
 	job
 }
 
-func (j restoreJob) restore(ctx context.Context, c console, condition func(image.Image) fmps.Condition) error {
-	return j.run(ctx, c, []string{j.In}, func(in []image.Image) fmps.Condition { return condition(in[0]) })
+func (j restoreJob) restore(ctx context.Context, c console, condition func(image.Image) fmps.Condition, otherInputs ...string) error {
+	return j.run(ctx, c, append(otherInputs, j.In), func(config fmps.Config) ([]fmps.Condition, error) {
+		in, err := readSample(j.In, config)
+		return []fmps.Condition{condition(in)}, err
+	})
 }
 
 type inpaintCommand struct {
@@ -76,7 +72,11 @@ type inpaintCommand struct {
 }
 
 func (cmd inpaintCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, []string{cmd.In, cmd.Mask}, func(in []image.Image) fmps.Condition { return fmps.Inpaint(in[0], in[1]) })
+	mask, err := readPlane(cmd.Mask)
+	if err != nil {
+		return err
+	}
+	return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Inpaint(in, mask) }, cmd.Mask)
 }
 
 type upscaleCommand struct {
@@ -94,10 +94,11 @@ type deblurCommand struct {
 }
 
 func (cmd deblurCommand) Run(ctx context.Context, c console) error {
-	if cmd.Kernel == "" {
-		return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Deblur(in, cmd.sigma()) })
+	blur, err := cmd.blur()
+	if err != nil {
+		return err
 	}
-	return cmd.run(ctx, c, []string{cmd.In, cmd.Kernel}, func(in []image.Image) fmps.Condition { return fmps.DeblurKernel(in[0], in[1]) })
+	return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel)
 }
 
 type denoiseCommand struct{ restoreJob }

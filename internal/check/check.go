@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"math"
 	"path"
+	"slices"
 
 	"github.com/fmps/fmps/internal/compile"
 	"github.com/fmps/fmps/internal/eval"
@@ -22,6 +23,10 @@ import (
 
 // Tolerance is the largest error that passes, as a share of a tensor's largest expected magnitude.
 const Tolerance = 1e-3
+
+// halfTolerances apply where the expected numbers were themselves computed in 16 bits. Each is 16
+// of that type's rounding errors.
+var halfTolerances = map[onnx.Element]float64{onnx.Float16: 1.0 / (1 << 7), onnx.BFloat16: 1.0 / (1 << 4)}
 
 // Report gives the largest errors found, in the terms of [Tolerance].
 type Report struct {
@@ -59,7 +64,7 @@ type checker struct {
 }
 
 // read returns a tensor's file as a constant.
-func (c *checker) read(set, name string, i int) graph.Value {
+func (c *checker) read(set, name string, i int) onnx.Tensor {
 	tensor, err := onnx.ReadTensor(c.folder, path.Join(set, fmt.Sprintf("%s_%d.pb", name, i)))
 	var data []float64
 	if err == nil {
@@ -68,61 +73,91 @@ func (c *checker) read(set, name string, i int) graph.Value {
 	if err != nil {
 		graph.Refuse("%w", err)
 	}
-	return graph.Const(data, tensor.Shape()...)
+	return onnx.Tensor{Value: graph.Const(data, tensor.Shape()...), Element: tensor.Element}
+}
+
+// inputs feeds a set's numbers at run time, so that the GPU does the work and the host cannot fold
+// it away. The importer still sees the numbers of those that set a shape or an attribute.
+func (c *checker) inputs(set string) ([]graph.Value, eval.Inputs) {
+	inputs, known := make([]graph.Value, len(c.model.Inputs)), eval.Inputs{}
+	for i, port := range c.model.Inputs {
+		inputs[i] = c.read(set, "input", i).Value
+		data := inputs[i].Attrs().Data
+		if !port.Element.Whole() || !slices.ContainsFunc(data, func(x float64) bool { return float64(float32(x)) != x }) {
+			known[port.Name], inputs[i] = data, graph.Input(port.Name, inputs[i].Shape()...)
+		}
+	}
+	return inputs, known
+}
+
+// A claim is that an expression has the expected numbers.
+type claim struct {
+	name     string
+	value    graph.Value
+	expected onnx.Tensor
+	worst    *float64
 }
 
 func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 	defer graph.Catch(&err)
-	// Floats are fed at run time, so that the GPU does the work and the host cannot fold it away.
-	inputs, known, fed := make([]graph.Value, len(c.model.Inputs)), eval.Inputs{}, map[string][]float32{}
-	for i, port := range c.model.Inputs {
-		if inputs[i] = c.read(set, "input", i); !port.Whole && inputs[i].Size() > 0 {
-			known[port.Name] = inputs[i].Attrs().Data
-			fed[port.Name] = eval.Convert[float32](known[port.Name])
-			inputs[i] = graph.Input(port.Name, inputs[i].Shape()...)
-		}
-	}
+	inputs, known := c.inputs(set)
 	outputs, err := c.model.Apply(known, inputs...)
 	if err != nil {
 		return err
 	}
-	var expected []graph.Value
-	for i := range outputs {
-		expected = append(expected, c.read(set, "output", i))
+	var claims []claim
+	for i, output := range outputs {
+		claims = append(claims, claim{fmt.Sprint("output ", i), output, c.read(set, "output", i), &c.report.Value})
 	}
 	if gradients, _ := fs.Glob(c.folder, path.Join(set, "[cg]*_0.pb")); len(gradients) > 0 && len(inputs) > 0 {
-		outputs = append(outputs, graph.Grad(outputs[0].Mul(c.read(set, "cotangent", 0)), inputs[0]))
-		expected = append(expected, c.read(set, "gradient", 0))
+		gradient := graph.Grad(outputs[0].Mul(c.read(set, "cotangent", 0).Value), inputs[0])
+		claims = append(claims, claim{"the gradient", gradient, c.read(set, "gradient", 0), &c.report.Gradient})
 		c.report.HasGradient = true
 	}
+	for _, claim := range claims {
+		if !claim.value.Shape().Equal(claim.expected.Shape()) {
+			return fmt.Errorf("%s has shape %v, but %v is expected", claim.name, claim.value.Shape(), claim.expected.Shape())
+		}
+	}
+	return c.verify(ctx, slices.DeleteFunc(claims, func(claim claim) bool { return claim.value.Size() == 0 }), known)
+}
 
+func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs) error {
+	if len(claims) == 0 {
+		return nil
+	}
+	var outputs []graph.Value
+	for _, claim := range claims {
+		outputs = append(outputs, claim.value)
+	}
 	plan, err := compile.Compile(outputs, c.target)
 	if err != nil {
 		return err
+	}
+	fed := map[string][]float32{}
+	for name, data := range known {
+		fed[name] = eval.Convert[float32](data)
 	}
 	results, err := c.cache.Once(ctx, plan, fed)
 	if err != nil {
 		return err
 	}
-	for i, result := range results {
-		name, worst := fmt.Sprintf("output %d", i), &c.report.Value
-		if i == len(c.model.Outputs) {
-			name, worst = "the gradient", &c.report.Gradient
-		}
-		if !outputs[i].Shape().Equal(expected[i].Shape()) {
-			return fmt.Errorf("%s has shape %v, but %v is expected", name, outputs[i].Shape(), expected[i].Shape())
-		}
-		share, err := compare(result, expected[i].Attrs().Data)
+	for i, claim := range claims {
+		share, err := compare(results[i], claim.expected)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", claim.name, err)
 		}
-		*worst = max(*worst, share)
+		*claim.worst = max(*claim.worst, share)
 	}
 	return nil
 }
 
 // compare returns the largest error, as a share of the largest expected magnitude.
-func compare(got []float32, want []float64) (float64, error) {
+func compare(got []float32, expected onnx.Tensor) (float64, error) {
+	want, tolerance := expected.Attrs().Data, Tolerance
+	if wider, ok := halfTolerances[expected.Element]; ok {
+		tolerance = wider
+	}
 	scale := 1e-4 // Where all that is expected is zero, a rounding error still passes.
 	for _, x := range want {
 		if !math.IsInf(x, 0) && !math.IsNaN(x) {
@@ -135,7 +170,7 @@ func compare(got []float32, want []float64) (float64, error) {
 			continue
 		}
 		share := math.Abs(x-want[i]) / scale
-		if !(share <= Tolerance) {
+		if !(share <= tolerance) {
 			return 0, fmt.Errorf("element %d is %g, but %g is expected", i, got[i], float32(want[i]))
 		}
 		worst = max(worst, share)

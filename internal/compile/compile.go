@@ -46,7 +46,7 @@ func Compile(outputs []graph.Value, target Target) (plan *Plan, err error) {
 			outputs = p.rewrite(outputs)
 		}
 	}
-	storage := chooseStored(outputs, target)
+	storage := chooseStored(widenWeights(outputs), target)
 	kernels := fuse(storage, target)
 	shaders := make([]shader, len(kernels))
 	for i, k := range kernels {
@@ -55,4 +55,16 @@ func Compile(outputs []graph.Value, target Target) (plan *Plan, err error) {
 		}
 	}
 	return planMemory(storage, shaders, target)
+}
+
+// widenWeights has a kernel copy each output that is only a view of a weight. An output is read as
+// float32, and the weight may be packed in 16 bits.
+func widenWeights(outputs []graph.Value) []graph.Value {
+	outputs = slices.Clone(outputs)
+	for i, v := range outputs {
+		if underStrides(v).Op() == graph.OpWeight {
+			outputs[i] = v.Scale(1)
+		}
+	}
+	return outputs
 }

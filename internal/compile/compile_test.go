@@ -47,11 +47,10 @@ func block(b *graphtest.Builder, x graph.Value) graph.Value {
 }
 
 func blocks(n int) (x, y graph.Value) {
-	b := graphtest.New(1)
 	x = graph.Input("x", 1, 16, 16, 12)
 	y = x.Transpose(0, 3, 1, 2)
 	for range n {
-		y = block(b, y)
+		y = block(graphtest.New(1), y)
 	}
 	return x, y.Transpose(0, 2, 3, 1)
 }

@@ -33,3 +33,10 @@ var formulas = map[graph.Op]formula{
 	graph.OpWhere:   {"select(%[3]s, %[2]s, %[1]s != Value())", 1, false},
 	graph.OpNoise:   {"normal_noise(%s, %s, %s, %s)", 60, true},
 }
+
+// decoders say how four numbers lie in a buffer, and which function of halves.wgsl widens them.
+var decoders = map[graph.Encoding]struct{ element, function string }{
+	graph.Float32:  {"vec4<f32>", ""},
+	graph.Float16:  {"vec2<u32>", "widen_f16"},
+	graph.BFloat16: {"vec2<u32>", "widen_bf16"},
+}

@@ -9,9 +9,6 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// lowest is the most negative number that a shader spells out. WGSL has no infinite literal.
-const lowest = -3.4028234e38
-
 // A function is one WGSL function being written: straight-line code for fused expressions.
 // An element is named by its row-major offset. With four lanes, an offset includes the variable
 // lane, and stands for four elements at once.
@@ -119,7 +116,7 @@ func (f *function) scalar(name string) string {
 }
 
 func (f *function) literal(x float64) string {
-	return f.construct(strconv.FormatFloat(float64(float32(min(max(x, lowest), -lowest))), 'e', -1, 64) + "f")
+	return f.construct(strconv.FormatFloat(float64(float32(x)), 'e', -1, 64) + "f")
 }
 
 func (f *function) load(v graph.Value, at index.Expr) (string, bool) {
@@ -128,7 +125,14 @@ func (f *function) load(v graph.Value, at index.Expr) (string, bool) {
 	if !whole && at.Uses(f.lane) {
 		return "", false
 	}
-	text := fmt.Sprintf("%s[%s]", f.bind(binding{value: v, element: "vec4<f32>"}), vector.WGSL(f.let))
+	decoder := decoders[graph.Float32]
+	if packing := f.packings[v]; packing != nil {
+		decoder = decoders[packing.Encoding()]
+	}
+	text := fmt.Sprintf("%s[%s]", f.bind(binding{value: v, element: decoder.element}), vector.WGSL(f.let))
+	if decoder.function != "" {
+		text, f.usesHalves = decoder.function+"("+text+")", true
+	}
 	if whole {
 		return f.let(text), true
 	}

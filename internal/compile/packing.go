@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fmps/fmps/internal/index"
 	"github.com/fmps/fmps/pkg/graph"
@@ -49,24 +50,65 @@ func (p *Packing) Key() PackingKey {
 	return PackingKey{p.weight, fmt.Sprint(p.shape, p.strides, p.offset)}
 }
 
-// Read loads the weight and reorders it.
-func (p *Packing) Read() ([]float32, error) {
-	source, err := p.weight.Read()
-	if err != nil {
-		return nil, err
-	}
-	packed := make([]float32, 0, p.shape.Size())
-	var copyAxis func(axis, offset int)
-	copyAxis = func(axis, offset int) {
-		if axis == len(p.shape) {
-			packed = append(packed, source[offset])
-			return
+// Encoding says how the numbers lie in the buffer, which is as they lie in the file.
+func (p *Packing) Encoding() graph.Encoding { return p.weight.Encoding }
+
+// A Packer reads weights through buffers that it reuses, so that a whole model needs no more
+// memory than its largest reordered tensor. The zero Packer is ready to use.
+type Packer struct{ source, chunk []byte }
+
+// chunkBytes is how much of a weight is handed on at a time.
+const chunkBytes = 1 << 20
+
+// Stream passes the weight's bytes to write in order, in chunks whose size is a multiple of four.
+// A chunk is valid only during the call.
+func (k *Packer) Stream(p *Packing, write func(offset int, chunk []byte) error) error {
+	width, size := p.Encoding().Bytes(), p.shape.Size()
+	inOrder := slices.Equal(p.strides, p.rowMajorStrides())
+	if !inOrder {
+		k.source = resized(k.source, width*p.weight.Shape.Size())
+		if err := p.weight.ReadAt(k.source, 0); err != nil {
+			return err
 		}
-		for range p.shape[axis] {
-			copyAxis(axis+1, offset)
-			offset += p.strides[axis]
+	}
+	position, at := make([]int, len(p.shape)), p.offset
+	for start := 0; start < size; start += chunkBytes / width {
+		bytes := width * min(chunkBytes/width, size-start)
+		k.chunk = resized(k.chunk, ceilDiv(bytes, 4)*4)
+		if inOrder {
+			if err := p.weight.ReadAt(k.chunk[:bytes], p.offset+start); err != nil {
+				return err
+			}
+		}
+		for i := 0; i < bytes && !inOrder; i += width {
+			copy(k.chunk[i:i+width], k.source[at*width:])
+			at = p.advance(position, at)
+		}
+		if err := write(start*width, k.chunk); err != nil {
+			return err
 		}
 	}
-	copyAxis(0, p.offset)
-	return packed, nil
+	return nil
 }
+
+// rowMajorStrides has a zero for each axis of size 1, as p.strides has.
+func (p *Packing) rowMajorStrides() []int {
+	strides := p.shape.Strides()
+	for axis, n := range p.shape {
+		strides[axis] *= oneIf(n > 1)
+	}
+	return strides
+}
+
+// advance moves a position on by one, and returns its new offset in the weight.
+func (p *Packing) advance(position []int, offset int) int {
+	for axis := len(position) - 1; axis >= 0; axis-- {
+		if position[axis]++; position[axis] < p.shape[axis] {
+			return offset + p.strides[axis]
+		}
+		position[axis], offset = 0, offset-(p.shape[axis]-1)*p.strides[axis]
+	}
+	return offset
+}
+
+func resized(buffer []byte, n int) []byte { return slices.Grow(buffer[:0], n)[:n] }

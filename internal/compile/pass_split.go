@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
@@ -32,7 +33,7 @@ func splitReduction(v graph.Value) graph.Value {
 	longest := slices.MaxFunc(axes, func(a, b int) int { return x.Dim(a) - x.Dim(b) })
 	neutral := 0.0
 	if v.Op() == graph.OpLargest {
-		neutral = lowest
+		neutral = math.Inf(-1)
 	}
 	parts := cutAxis(x, longest, x.Size()/v.Size(), neutral)
 	inner := slices.Clone(axes)

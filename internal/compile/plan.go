@@ -11,15 +11,20 @@ type Plan struct {
 	Step  []Dispatch // runs for each new set of inputs
 }
 
-// Buffer is GPU memory for float32 numbers. It may start with those of Data or of Weight.
+// Buffer is GPU memory for Len numbers. It holds a Weight, or else float32, which may start as Data.
 type Buffer struct {
 	Len    int
 	Data   []float64
 	Weight *Packing
 }
 
-// Bytes returns the size to allocate. Kernels read buffers as arrays of vec4f.
-func (b Buffer) Bytes() int { return ceilDiv(b.Len, 4) * 16 }
+// Bytes returns the size to allocate. Kernels read four numbers at a time.
+func (b Buffer) Bytes() int {
+	if b.Weight != nil {
+		return ceilDiv(b.Len, 4) * 4 * b.Weight.Encoding().Bytes()
+	}
+	return ceilDiv(b.Len, 4) * 16
+}
 
 // Output is the first Len numbers of a buffer, in row-major order.
 type Output struct{ Buffer, Len int }

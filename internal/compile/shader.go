@@ -42,9 +42,10 @@ func (k *kernel) write(target Target) (shader, error) {
 // A writer collects the parts of a shader that its template expects to be supplied.
 type writer struct {
 	*kernel
-	bindings  []binding
-	functions strings.Builder
-	usesMath  bool
+	bindings   []binding
+	functions  strings.Builder
+	usesMath   bool
+	usesHalves bool
 }
 
 // bind returns the name of a buffer.
@@ -63,6 +64,9 @@ func (w *writer) assemble(label string, template shaders.Template, constants sha
 	if w.usesMath {
 		fmt.Fprintf(&source, "alias Bits = %s;\n", vectorType("u32", lanes))
 		templates = append(templates, shaders.Math)
+	}
+	if w.usesHalves {
+		templates = append(templates, shaders.Halves)
 	}
 	for i, b := range w.bindings {
 		access := "read"

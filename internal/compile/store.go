@@ -75,7 +75,7 @@ func operands(v graph.Value) []graph.Value {
 
 // isLiteral reports whether v is a number that a shader can spell out.
 func isLiteral(v graph.Value) bool {
-	return v.Op() == graph.OpConst && v.Size() == 1 && math.Abs(v.Attrs().Data[0]) <= -lowest
+	return v.Op() == graph.OpConst && v.Size() == 1 && math.Abs(v.Attrs().Data[0]) <= math.MaxFloat32
 }
 
 // underStrides returns the value beneath any views that only change strides.
@@ -91,6 +91,9 @@ func (s *storage) storeWhatIsNeeded(v graph.Value) {
 	if kind != graph.Elementwise && kind != graph.View && !isLiteral(v) {
 		s.stored[v] = true
 	}
+	if v.Op() == graph.OpEqual && underStrides(v.Arg(1)).Op() == graph.OpLargest {
+		s.storeExactly(v.Arg(0))
+	}
 	for _, arg := range operands(v) {
 		switch {
 		case v.Op() == graph.OpMatMul && s.varies[arg]:
@@ -101,6 +104,15 @@ func (s *storage) storeWhatIsNeeded(v graph.Value) {
 			s.stored[underStrides(arg)] = true // It is computed once, and not at every step.
 		}
 	}
+}
+
+// storeExactly is for numbers that are searched for their own maximum. Computed again in another
+// kernel, they might round differently, and then none would equal it.
+func (s *storage) storeExactly(v graph.Value) {
+	for v.Op().Kind() == graph.View {
+		v = v.Arg(0)
+	}
+	s.stored[v] = s.stored[v] || !isLiteral(v)
 }
 
 // findReused returns the values whose elements are read more than once.

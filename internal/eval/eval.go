@@ -47,8 +47,7 @@ func leaf(v graph.Value, inputs Inputs) ([]float64, error) {
 		}
 		return nil, fmt.Errorf("it depends on the input %q, whose numbers are not known", attrs.Name)
 	case graph.OpWeight:
-		data, err := attrs.Weight.Read()
-		return Convert[float64](data), err
+		return attrs.Weight.Read()
 	default:
 		return attrs.Data, nil
 	}

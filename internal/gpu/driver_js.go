@@ -168,11 +168,11 @@ func (d *driver) newBuffer(bytes, usage int) (buffer, error) {
 	return buffer{d.device.Call("createBuffer", object{"size": bytes, "usage": usage})}, nil
 }
 
-func (d *driver) write(b buffer, data []byte) error {
+func (d *driver) write(b buffer, offset int, data []byte) error {
 	// A view of the wasm's memory would be detached whenever Go's heap grew, so the bytes are copied.
 	array := js.Global().Get("Uint8Array").New(len(data))
 	js.CopyBytesToJS(array, data)
-	d.queue.Call("writeBuffer", b.Value, 0, array)
+	d.queue.Call("writeBuffer", b.Value, offset, array)
 	return nil
 }
 

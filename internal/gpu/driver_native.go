@@ -103,8 +103,8 @@ func (d *driver) newBuffer(bytes int, usage wgpu.BufferUsage) (buffer, error) {
 	return buffer{b}, failure(err)
 }
 
-func (d *driver) write(b buffer, data []byte) error {
-	return failure(d.queue.WriteBuffer(b.Buffer, 0, data))
+func (d *driver) write(b buffer, offset int, data []byte) error {
+	return failure(d.queue.WriteBuffer(b.Buffer, uint64(offset), data))
 }
 
 func (d *driver) bind(p pipeline, buffers []buffer) (bindGroup, error) {

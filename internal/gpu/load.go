@@ -82,13 +82,14 @@ func (p *Program) loadPipelines(ctx context.Context) ([]pipeline, error) {
 }
 
 func (p *Program) loadBuffers(fresh pool[compile.PackingKey, buffer]) error {
+	var packer compile.Packer
 	for _, spec := range p.plan.Buffers {
 		var b buffer
 		var err error
 		if spec.Weight != nil {
-			b, err = p.loadWeight(spec, fresh)
-		} else if b, err = p.cache.device.newBuffer(spec, eval.Convert[float32](spec.Data)); err == nil {
-			p.owned = append(p.owned, b)
+			b, err = p.loadWeight(spec, fresh, &packer)
+		} else {
+			b, err = p.loadOwn(spec)
 		}
 		if err != nil {
 			return err
@@ -98,34 +99,40 @@ func (p *Program) loadBuffers(fresh pool[compile.PackingKey, buffer]) error {
 	return nil
 }
 
-func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey, buffer]) (buffer, error) {
+func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey, buffer], packer *compile.Packer) (buffer, error) {
 	key := spec.Weight.Key()
 	entry := p.cache.weights[key]
 	if entry == nil {
 		entry = fresh[key]
 	}
 	if entry == nil {
-		data, err := spec.Weight.Read()
-		if err != nil {
-			return buffer{}, err
-		}
-		b, err := p.cache.device.newBuffer(spec, data)
+		driver := p.cache.device.driver
+		b, err := driver.newBuffer(spec.Bytes(), storageUsage)
 		if err != nil {
 			return buffer{}, err
 		}
 		entry = &pooled[buffer]{resource: b}
 		fresh[key] = entry
+		if err := packer.Stream(spec.Weight, func(offset int, chunk []byte) error { return driver.write(b, offset, chunk) }); err != nil {
+			return buffer{}, err
+		}
+		// Until a submit, the driver holds a second copy of all that was written.
+		if err := driver.submit(nil, nil); err != nil {
+			return buffer{}, err
+		}
 	}
 	p.borrow(&entry.usage)
 	return entry.resource, nil
 }
 
-func (d *Device) newBuffer(spec compile.Buffer, data []float32) (buffer, error) {
-	b, err := d.driver.newBuffer(spec.Bytes(), storageUsage)
-	if err == nil && len(data) > 0 {
-		if err = d.driver.write(b, bytesOf(data)); err != nil {
-			b.release()
-		}
+func (p *Program) loadOwn(spec compile.Buffer) (buffer, error) {
+	driver := p.cache.device.driver
+	b, err := driver.newBuffer(spec.Bytes(), storageUsage)
+	if err != nil {
+		return b, err
+	}
+	if p.owned = append(p.owned, b); len(spec.Data) > 0 {
+		err = driver.write(b, 0, bytesOf(eval.Convert[float32](spec.Data)))
 	}
 	return b, err
 }

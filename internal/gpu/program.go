@@ -79,7 +79,7 @@ func (p *Program) write(inputs map[string][]float32) error {
 		if want := p.plan.Buffers[id].Len; len(data) != want {
 			return failure(fmt.Errorf("input %q has %d numbers but needs %d", name, len(data), want))
 		}
-		if err := p.cache.device.driver.write(p.buffers[id], bytesOf(data)); err != nil {
+		if err := p.cache.device.driver.write(p.buffers[id], 0, bytesOf(data)); err != nil {
 			return err
 		}
 	}

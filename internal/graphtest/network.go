@@ -3,17 +3,29 @@ package graphtest
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
+	"github.com/x448/float16"
+
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// Weight returns standard normal numbers that lie in a file.
+// Weight returns standard normal numbers that lie in a file, in any encoding.
 func (b *Builder) Weight(shape ...int) graph.Value {
-	data := eval.Convert[float32](Numbers(graph.Shape(shape).Size(), b.NormFloat64))
-	file, _ := binary.Append(nil, binary.LittleEndian, data) // It cannot fail on a slice of floats.
-	return (&graph.Weight{File: bytes.NewReader(file), Shape: shape}).Value()
+	encoding := graph.Encoding(b.IntN(3))
+	var file []byte
+	for range graph.Shape(shape).Size() {
+		switch x := float32(b.NormFloat64()); encoding {
+		case graph.Float32:
+			file = binary.LittleEndian.AppendUint32(file, math.Float32bits(x))
+		case graph.Float16:
+			file = binary.LittleEndian.AppendUint16(file, float16.Fromfloat32(x).Bits())
+		case graph.BFloat16:
+			file = binary.LittleEndian.AppendUint16(file, uint16(math.Float32bits(x)>>16))
+		}
+	}
+	return (&graph.Weight{File: bytes.NewReader(file), Shape: shape, Encoding: encoding}).Value()
 }
 
 // Network returns a chain of layers, with skips, that gives layouts and fusion much to get wrong.

@@ -23,25 +23,31 @@ func (c call) in(i int) graph.Value {
 	if i >= len(c.args) || c.args[i].Value == (graph.Value{}) {
 		graph.Refuse("input %d is missing", i)
 	}
-	if c.args[i].Size() == 0 {
-		graph.Refuse("%w empty tensor as input %d", ErrUnsupported, i)
-	}
 	return c.args[i].Value
 }
 
-// image returns the first input, which must be a batch of two-dimensional pictures.
-func (c call) image() graph.Value {
-	if x := c.in(0); x.Rank() != 4 {
-		graph.Refuse("%w input of rank %d, where rank 4 is expected", ErrUnsupported, x.Rank())
+// all returns the inputs of an operator that takes any number, but at least one.
+func (c call) all() []graph.Value {
+	values := []graph.Value{c.in(0)}
+	for i := 1; i < len(c.args); i++ {
+		values = append(values, c.in(i))
 	}
-	return c.in(0)
+	return values
+}
+
+// number returns an input that must be one number, known before the model runs.
+func (c call) number(i int, fallback float64) float64 {
+	if numbers := c.floatsIn(i); len(numbers) > 0 {
+		return numbers[0]
+	}
+	return fallback
 }
 
 // out returns results with the element type of the first input.
 func (c call) out(values ...graph.Value) []Tensor {
 	results := make([]Tensor, len(values))
 	for i, v := range values {
-		results[i] = Tensor{v, c.args[0].Whole}
+		results[i] = Tensor{v, c.args[0].Element}
 	}
 	return results
 }
@@ -100,18 +106,11 @@ func (c call) ints(name string, fallback ...int) []int {
 	return toInts(a.numbers)
 }
 
+func (c call) flag(name string) bool { return c.int(name, 0) != 0 }
+
 func (c call) text(name, fallback string) string {
 	if a, ok := c.attributes[name]; ok {
 		return a.text
 	}
 	return fallback
-}
-
-// axesFrom lists the axes of x from one on.
-func axesFrom(x graph.Value, first int) []int {
-	var axes []int
-	for axis := first; axis < x.Rank(); axis++ {
-		axes = append(axes, axis)
-	}
-	return axes
 }

@@ -27,13 +27,14 @@ type Model struct {
 	nodes        []*node
 	initializers map[string]Tensor
 	files        *folder
+	source       *decoder
 }
 
 // Port is an input or an output of a model.
 type Port struct {
-	Name  string
-	Whole bool  // it holds integers or booleans
-	Shape []int // nil if the rank is unknown
+	Name    string
+	Element Element
+	Shape   []int // nil if the rank is unknown
 }
 
 // Dynamic is the size of an axis that a model leaves open.
@@ -52,6 +53,7 @@ func Open(fsys fs.FS, name string) (*Model, error) {
 		m.Close()
 		return nil, err
 	}
+	m.source = d
 	if err = m.parse(d); err == nil {
 		err = m.checkSupport()
 	}
@@ -143,11 +145,10 @@ func parsePort(d *decoder, message extent) Port {
 	anyType, _ := d.child(message, 2)
 	tensorType, _ := d.child(anyType.contents, 1)
 	element, _ := d.child(tensorType.contents, 1)
-	known, ok := elementTypes[element.number]
-	if !ok {
-		d.fail(fmt.Errorf("%w: %q is not a tensor of float32, float64, integers or booleans", ErrUnsupported, port.Name))
+	port.Element = Element(element.number)
+	if _, ok := elementTypes[port.Element]; !ok {
+		d.fail(fmt.Errorf("%q: %w", port.Name, port.Element.unsupported()))
 	}
-	port.Whole = known.whole
 	if shape, ranked := d.child(tensorType.contents, 2); ranked {
 		port.Shape = []int{}
 		for dim := range d.fields(shape.contents) {

@@ -28,7 +28,6 @@ func TestFilesThatAreNoModelSayWhatTheyAre(t *testing.T) {
 		"Git LFS pointer":      "version https://git-lfs.github.com/spec/v1\noid sha256:00",
 		"PyTorch checkpoint":   "PK\x03\x04archive/data.pkl",
 		"cut short or damaged": "\x89PNG\r\n\x1a\n",
-		"opset 9":              string(ox.Model(9, ox.Output("y"))),
 		"does not match":       string(ox.Model(18, ox.Initializer("w", []float32{1}, 1<<40), ox.Output("w"))),
 		"more than the limit":  string(ox.Model(18, ox.Initializer("w", []float32{}, 1<<32, 1<<32), ox.Output("w"))),
 	} {
@@ -58,7 +57,7 @@ func TestABadNodeIsNamed(t *testing.T) {
 	for want, node := range map[string]ox.Message{
 		`MatMul (node "y"): matmul: [2 3] and [2 3] differ`: ox.Node("y = MatMul x x"),
 		`nothing before it computes its input "z"`:          ox.Node("y = Add x z"),
-		"input 1 is missing":                                ox.Node("y = Add x"),
+		"input 1 is missing":                                ox.Node("y = Div x"),
 		"input 1 must be a constant":                        ox.Node("y = Reshape x x"),
 		`nothing computes the output "y"`:                   ox.Node("z = Relu x"),
 	} {
@@ -70,9 +69,7 @@ func TestABadNodeIsNamed(t *testing.T) {
 }
 
 func externalModel(location string) []byte {
-	entry := func(key, value string) ox.Message { return ox.Bytes(13, ox.Bytes(1, key), ox.Bytes(2, value)) }
-	tensor := slices.Concat(ox.Ints(1, 2000), ox.Ints(2, 1), ox.Bytes(8, "w"), entry("location", location), entry("offset", "4"))
-	return ox.Model(18, ox.Bytes(5, tensor), ox.Output("w"))
+	return ox.Model(18, ox.External("w", location, 4, 2000), ox.Output("w"))
 }
 
 func TestExternalData(t *testing.T) {
@@ -90,7 +87,7 @@ func TestExternalData(t *testing.T) {
 
 	folder["m/half.data"] = &fstest.MapFile{Data: data[:4000]}
 	for location, want := range map[string]string{
-		"../secret": "outside the model's folder", "/secret": "outside the model's folder",
+		"../secret": "outside the model's folder", "/secret": "outside the model's folder", `..\secret`: "outside the model's folder",
 		"absent.data": "absent.data: file does not exist", "half.data": "half.data: the file is cut short",
 	} {
 		folder["m/model.onnx"].Data = externalModel(location)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/fmps/fmps/pkg/graph"
 )
 
 type node struct {
@@ -57,7 +59,7 @@ func parseAttribute(d *decoder, message extent, files *folder) (name string, a a
 			name = d.text(f)
 		case 2, 7:
 			for _, bits := range d.numbers(f, protowire.Fixed32Type) {
-				a.numbers = append(a.numbers, elementTypes[float32Type].decode(bits))
+				a.numbers = append(a.numbers, graph.Float32.Decode(bits))
 			}
 		case 3, 8:
 			for _, bits := range d.numbers(f, protowire.VarintType) {

@@ -30,6 +30,12 @@ func (c operatorCase) file() []byte {
 func ints(name string, data ...int64) ox.Message     { return ox.Initializer(name, data, len(data)) }
 func floats(name string, data ...float32) ox.Message { return ox.Initializer(name, data, len(data)) }
 
+// resizeCase resizes a ramp of four, by each opset's default rule for coordinates.
+func resizeCase(opset int, mode string, scale float32, want ...float64) operatorCase {
+	line := map[bool]string{true: "y = Resize x s", false: "y = Resize x _ s"}[opset < 11]
+	return operatorCase{opset, graph.Shape{4}, []ox.Message{floats("s", scale), ox.Node(line, ox.Attributes{"mode": mode})}, graph.Shape{len(want)}, want}
+}
+
 var operatorCases = map[string]operatorCase{
 	"shape arithmetic": {18, graph.Shape{2, 3}, []ox.Message{
 		ox.Node("s = Shape x"), ints("i", -1), ox.Node("w = Gather s i"), ints("two", 2), ox.Node("half = Div w two"),
@@ -54,10 +60,24 @@ var operatorCases = map[string]operatorCase{
 	"conv with same padding": {13, graph.Shape{1, 1, 1, 3}, []ox.Message{
 		ox.Initializer("w", []float32{1, 10}, 1, 1, 1, 2), ox.Node("y = Conv x w", ox.Attributes{"auto_pad": "SAME_LOWER"}),
 	}, graph.Shape{1, 1, 1, 3}, []float64{0, 10, 21}},
-	"linear resize": {13, graph.Shape{2}, []ox.Message{floats("s", 2), ox.Node("y = Resize x _ s", ox.Attributes{"mode": "linear"})}, graph.Shape{4}, []float64{0, .25, .75, 1}},
-	"nearest resize": {13, graph.Shape{4}, []ox.Message{
-		floats("s", 1.5), ox.Node("y = Resize x _ s", ox.Attributes{"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}),
-	}, graph.Shape{6}, []float64{0, 0, 1, 2, 2, 3}},
+	"linear resize at opset 10":  resizeCase(10, "linear", 2, 0, .5, 1, 1.5, 2, 2.5, 3, 3),
+	"nearest resize at opset 10": resizeCase(10, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 11":  resizeCase(11, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 11": resizeCase(11, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 13":  resizeCase(13, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 13": resizeCase(13, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 18":  resizeCase(18, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 18": resizeCase(18, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"shrinking at opset 10":      resizeCase(10, "nearest", 0.25, 0),
+	"shrinking at opset 11":      resizeCase(11, "nearest", 0.25, 1),
+	// With this epsilon, four neighbours normalise to (-3, -1, 1, 3)/4.
+	"a scale for each group at opset 18": {18, graph.Shape{1, 8, 1}, []ox.Message{
+		floats("s", 4, 40), floats("b", 0, 1), ox.Node("y = GroupNormalization x s b", ox.Attributes{"num_groups": 2, "epsilon": 2.75}),
+	}, graph.Shape{1, 8, 1}, []float64{-3, -1, 1, 3, -29, -9, 11, 31}},
+	"a scale for each channel at opset 21": {21, graph.Shape{1, 8, 1}, []ox.Message{
+		floats("s", 4, 8, 12, 16, 20, 24, 28, 32), floats("b", 0, 0, 0, 0, 0, 0, 0, 1),
+		ox.Node("y = GroupNormalization x s b", ox.Attributes{"num_groups": 2, "epsilon": 2.75}),
+	}, graph.Shape{1, 8, 1}, []float64{-3, -2, 3, 12, -15, -6, 7, 25}},
 }
 
 func TestOperators(t *testing.T) {

@@ -1,93 +1,132 @@
 package onnx
 
-import "github.com/fmps/fmps/pkg/graph"
+import (
+	"math"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+var zero, one = graph.Scalar(0), graph.Scalar(1)
 
 var mathOperators = map[string]operator{
 	"Identity":   unary(func(x graph.Value) graph.Value { return x }),
 	"Neg":        unary(graph.Value.Neg),
 	"Abs":        unary(graph.Value.Abs),
+	"Sign":       unary(sign),
 	"Floor":      unary(graph.Value.Floor),
+	"Ceil":       unary(func(x graph.Value) graph.Value { return x.Neg().Floor().Neg() }),
 	"Exp":        unary(graph.Value.Exp),
 	"Log":        unary(graph.Value.Log),
 	"Sqrt":       unary(graph.Value.Sqrt),
 	"Reciprocal": unary(graph.Value.Reciprocal),
 	"Sin":        unary(graph.Value.Sin),
 	"Cos":        unary(graph.Value.Cos),
-	"Tanh":       unary(graph.Value.Tanh),
-	"Sigmoid":    unary(graph.Value.Sigmoid),
 	"Erf":        unary(graph.Value.Erf),
-	"Relu":       unary(func(x graph.Value) graph.Value { return x.Max(graph.Scalar(0)) }),
-	"Add":        binaryOp(graph.Value.Add),
-	"Sub":        binaryOp(graph.Value.Sub),
-	"Mul":        binaryOp(graph.Value.Mul),
-	"Pow":        {"", func(c call) []Tensor { return c.rounded(c.in(0).Pow(c.in(1))) }},
-	"Div":        {"", func(c call) []Tensor { return c.rounded(c.in(0).Div(c.in(1))) }},
-	"MatMul":     binaryOp(graph.Value.MatMul),
-	"Gemm":       {"alpha beta transA transB", gemm},
-	"ReduceSum":  reduction(graph.Value.Sum),
-	"ReduceMean": reduction(graph.Value.Mean),
-	"ReduceMax":  reduction(graph.Value.Largest),
-	"Cast":       {"to=1|6|7|9|11 saturate", cast},
+	"Add":        variadic(graph.Value.Add),
+	"Sum":        variadic(graph.Value.Add),
+	"Sub":        variadic(graph.Value.Sub),
+	"Mul":        variadic(graph.Value.Mul),
+	"Max":        variadic(graph.Value.Max),
+	"Min":        variadic(graph.Value.Min),
+	"Div":        {"", div},
+	"Pow":        {"", pow},
+	"Mod":        {"fmod", mod},
+	"Clip":       {"", clip},
+
+	"Not":            unary(graph.Value.Complement),
+	"And":            variadic(graph.Value.Min),
+	"Or":             variadic(graph.Value.Max),
+	"Equal":          comparison(graph.Value.Equal),
+	"Less":           comparison(graph.Value.Less),
+	"Greater":        comparison(func(a, b graph.Value) graph.Value { return b.Less(a) }),
+	"LessOrEqual":    comparison(lessOrEqual),
+	"GreaterOrEqual": comparison(func(a, b graph.Value) graph.Value { return lessOrEqual(b, a) }),
+	"IsNaN":          {"", isNaN},
+	"Where":          {"", where},
+	"Cast":           {"to=1|6|7|9|10|11|16 saturate round_mode", func(c call) []Tensor { return c.cast(Element(c.int("to", 0))) }},
+	"CastLike":       {"saturate round_mode", func(c call) []Tensor { c.in(1); return c.cast(c.args[1].Element) }},
 }
 
 func unary(f func(graph.Value) graph.Value) operator {
 	return operator{"", func(c call) []Tensor { return c.out(f(c.in(0))) }}
 }
 
-func binaryOp(f func(a, b graph.Value) graph.Value) operator {
-	return operator{"", func(c call) []Tensor { return c.out(f(c.in(0), c.in(1))) }}
+func variadic(f func(a, b graph.Value) graph.Value) operator {
+	return operator{"", func(c call) []Tensor {
+		values := c.all()
+		for _, v := range values[1:] {
+			values[0] = f(values[0], v)
+		}
+		return c.out(values[0])
+	}}
 }
 
-// rounded is out, for a result that integer inputs make whole.
-func (c call) rounded(v graph.Value) []Tensor {
-	if c.args[0].Whole {
-		// A GPU's division and power may fall a rounding error short of an exact result.
-		v = truncate(v.Scale(1 + 1.0/(1<<21)))
-	}
-	return c.out(v)
+func comparison(f func(a, b graph.Value) graph.Value) operator {
+	return operator{"", func(c call) []Tensor { return []Tensor{{f(c.in(0), c.in(1)), Bool}} }}
 }
 
-func truncate(v graph.Value) graph.Value {
-	magnitude := v.Abs().Floor()
-	return graph.Where(v.Less(graph.Scalar(0)), magnitude.Neg(), magnitude)
+func lessOrEqual(a, b graph.Value) graph.Value { return a.Less(b).Max(a.Equal(b)) }
+func sign(x graph.Value) graph.Value           { return zero.Less(x).Sub(x.Less(zero)) }
+func truncate(x graph.Value) graph.Value       { return x.Abs().Floor().Mul(sign(x)) }
+
+// wholeQuotient rounds toward zero. The half keeps a GPU's division from falling short of an exact result.
+func wholeQuotient(a, b graph.Value) graph.Value { return truncate(a.Add(sign(a).Scale(0.5)).Div(b)) }
+
+func div(c call) []Tensor {
+	if a, b := c.in(0), c.in(1); c.args[0].Element.Whole() {
+		return c.out(wholeQuotient(a, b))
+	}
+	return c.out(c.in(0).Div(c.in(1)))
 }
 
-func cast(c call) []Tensor {
-	const boolean = 9
-	x, to := c.in(0), c.int("to", float32Type)
-	whole := elementTypes[uint64(to)].whole
-	if to == boolean {
-		x = x.Equal(graph.Scalar(0)).Complement()
-	} else if whole && !c.args[0].Whole {
-		x = truncate(x)
-	}
-	return []Tensor{{x, whole}}
-}
-
-func gemm(c call) []Tensor {
-	a, b := c.in(0), c.in(1)
-	if c.int("transA", 0) != 0 {
-		a = a.Transpose(1, 0)
-	}
-	if c.int("transB", 0) != 0 {
-		b = b.Transpose(1, 0)
-	}
-	y := a.MatMul(b).Scale(c.float("alpha", 1))
-	if c.has(2) {
-		y = y.Add(c.in(2).Scale(c.float("beta", 1)))
+func pow(c call) []Tensor {
+	y := c.in(0).Pow(c.in(1))
+	if c.args[0].Element.Whole() {
+		y = truncate(y.Scale(1 + 1e-6)) // A GPU's power may fall a few rounding errors short.
 	}
 	return c.out(y)
 }
 
-func reduction(f func(graph.Value, ...int) graph.Value) operator {
-	return operator{"axes keepdims noop_with_empty_axes", func(c call) []Tensor {
-		x, axes := c.in(0), c.intsOf("axes")
-		if len(axes) == 0 && c.int("noop_with_empty_axes", 0) == 0 {
-			axes = axesFrom(x, 0)
-		}
-		if x = f(x, axes...); c.int("keepdims", 1) == 0 {
-			x = dropAxes(x, axes)
-		}
-		return c.rounded(x)
-	}}
+func mod(c call) []Tensor {
+	a, b := c.in(0), c.in(1)
+	quotient := truncate(a.Div(b))
+	if c.args[0].Element.Whole() {
+		quotient = wholeQuotient(a, b)
+	}
+	rest := graph.Where(a.Abs().Less(b.Abs()), a, a.Sub(quotient.Mul(b)))
+	if !c.flag("fmod") { // The result has the divisor's sign.
+		rest = graph.Where(sign(rest).Mul(sign(b)).Less(zero), rest.Add(b), rest)
+	}
+	return c.out(rest)
+}
+
+func clip(c call) []Tensor {
+	x := c.in(0)
+	if c.has(1) {
+		x = x.Max(c.in(1))
+	}
+	if c.has(2) {
+		x = x.Min(c.in(2))
+	}
+	return c.out(x)
+}
+
+// isNaN avoids x ≠ x, which shader compilers take to be false.
+func isNaN(c call) []Tensor {
+	return []Tensor{{lessOrEqual(c.in(0).Abs(), graph.Scalar(math.Inf(1))).Complement(), Bool}}
+}
+
+func where(c call) []Tensor {
+	return []Tensor{{graph.Where(c.in(0), c.in(1), c.in(2)), c.args[1].Element}}
+}
+
+// cast between floats changes nothing, since all arithmetic is in float32.
+func (c call) cast(to Element) []Tensor {
+	x := c.in(0)
+	if to == Bool {
+		x = x.Equal(zero).Complement()
+	} else if to.Whole() && !c.args[0].Element.Whole() {
+		x = truncate(x)
+	}
+	return []Tensor{{x, to}}
 }

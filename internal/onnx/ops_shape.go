@@ -1,34 +1,58 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 var shapeOperators = map[string]operator{
-	"Constant":     {"value", func(c call) []Tensor { return []Tensor{c.attributes["value"].tensor} }},
-	"Shape":        {"start end", shape},
-	"Reshape":      {"allowzero", reshape},
-	"Flatten":      {"axis", flatten},
-	"Squeeze":      {"axes", squeeze},
-	"Unsqueeze":    {"axes", unsqueeze},
-	"Transpose":    {"perm", transpose},
-	"Expand":       {"", expand},
-	"Concat":       {"axis", concat},
-	"Split":        {"axis split num_outputs", split},
-	"Slice":        {"", slice},
-	"Gather":       {"axis", gather},
-	"DepthToSpace": {"blocksize mode=DCR|CRD", depthToSpace},
+	"Constant":        {"value value_float value_floats value_int value_ints", constant},
+	"ConstantOfShape": {"value", constantOfShape},
+	"Range":           {"stash_type", numberRange},
+	"Shape":           {"start end", shape},
+	"Size":            {"", func(c call) []Tensor { return []Tensor{{graph.Scalar(float64(c.in(0).Size())), Int64}} }},
+	"Reshape":         {"allowzero", reshape},
+	"Flatten":         {"axis", flatten},
+	"Squeeze":         {"axes", squeeze},
+	"Unsqueeze":       {"axes", unsqueeze},
+	"Transpose":       {"perm", transpose},
+	"Expand":          {"", expand},
+	"Tile":            {"", tile},
+	"Concat":          {"axis", func(c call) []Tensor { return c.out(graph.Concat(c.int("axis", 0), c.all()...)) }},
+	"Split":           {"axis split num_outputs", split},
+	"DepthToSpace":    {"blocksize mode=DCR|CRD", depthToSpace},
+	"SpaceToDepth":    {"blocksize mode=DCR|CRD", spaceToDepth},
 }
 
-// position counts a negative position from the end of n, and clamps it.
-func position(p, n, low, high int) int {
-	if p < 0 {
-		p += n
+func constant(c call) []Tensor {
+	for name, a := range c.attributes {
+		element := map[string]Element{"value_float": Float32, "value_floats": Float32, "value_int": Int64, "value_ints": Int64}[name]
+		switch name {
+		case "value_float", "value_int":
+			return []Tensor{{graph.Const(a.numbers), element}}
+		case "value_floats", "value_ints":
+			return []Tensor{{graph.Const(a.numbers, len(a.numbers)), element}}
+		}
 	}
-	return min(max(p, low), high)
+	return []Tensor{c.attributes["value"].tensor}
+}
+
+func constantOfShape(c call) []Tensor {
+	fill := Tensor{zero, Float32}
+	if a, ok := c.attributes["value"]; ok {
+		fill = a.tensor
+	}
+	return []Tensor{{fill.Reshape().Broadcast(c.intsIn(0)...), fill.Element}}
+}
+
+func numberRange(c call) []Tensor {
+	start, limit, step := c.number(0, 0), c.number(1, 0), c.number(2, 1)
+	count := toInts([]float64{max(math.Ceil((limit-start)/step), 0)})[0]
+	checkTable(count)
+	c.in(0)
+	return c.out(graph.Iota(count).Scale(step).Shift(start))
 }
 
 func shape(c call) []Tensor {
@@ -36,13 +60,13 @@ func shape(c call) []Tensor {
 	rank := len(sizes)
 	start := position(c.int("start", 0), rank, 0, rank)
 	sizes = sizes[start:position(c.int("end", rank), rank, start, rank)]
-	return []Tensor{{graph.Const(sizes, len(sizes)), true}}
+	return []Tensor{{graph.Const(sizes, len(sizes)), Int64}}
 }
 
 func reshape(c call) []Tensor {
 	sizes := c.intsIn(1)
 	for axis, n := range sizes {
-		if n == 0 && c.int("allowzero", 0) == 0 {
+		if n == 0 && !c.flag("allowzero") {
 			sizes[axis] = c.in(0).Dim(axis)
 		}
 	}
@@ -51,18 +75,8 @@ func reshape(c call) []Tensor {
 
 func flatten(c call) []Tensor {
 	x := c.in(0)
-	return c.out(x.Reshape(x.Shape()[:position(c.int("axis", 1), x.Rank(), 0, x.Rank())].Size(), -1))
-}
-
-// dropAxes removes axes of size 1.
-func dropAxes(x graph.Value, axes []int) graph.Value {
-	var sizes []int
-	for axis, n := range x.Shape() {
-		if !slices.ContainsFunc(axes, func(a int) bool { return x.Axis(a) == axis }) {
-			sizes = append(sizes, n)
-		}
-	}
-	return x.Reshape(sizes...)
+	axis := position(c.int("axis", 1), x.Rank(), 0, x.Rank())
+	return c.out(x.Reshape(x.Shape()[:axis].Size(), x.Shape()[axis:].Size()))
 }
 
 func squeeze(c call) []Tensor {
@@ -70,7 +84,7 @@ func squeeze(c call) []Tensor {
 	if len(axes) == 0 {
 		axes = slices.DeleteFunc(axesFrom(x, 0), func(axis int) bool { return x.Dim(axis) != 1 })
 	}
-	return c.out(dropAxes(x, axes))
+	return c.out(dropAxes(x, axes...))
 }
 
 func unsqueeze(c call) []Tensor {
@@ -98,14 +112,13 @@ func expand(c call) []Tensor {
 	return c.out(c.in(0).Broadcast(graph.BroadcastShapes(c.in(0).Shape(), c.intsIn(1))...))
 }
 
-func concat(c call) []Tensor {
-	var parts []graph.Value
-	for i := range c.args {
-		if c.has(i) {
-			parts = append(parts, c.in(i))
-		}
+func tile(c call) []Tensor {
+	x := c.in(0)
+	for axis, times := range c.intsIn(1) {
+		n, shape := x.Dim(axis), x.Shape()
+		x = repeat(x.Reshape(shape.Replace(axis, 1, n)...), axis, times).Reshape(shape.Replace(axis, times*n)...)
 	}
-	return c.out(graph.Concat(c.int("axis", 0), parts...))
+	return c.out(x)
 }
 
 func split(c call) []Tensor {
@@ -113,7 +126,7 @@ func split(c call) []Tensor {
 	if n := x.Dim(axis); len(sizes) == 0 {
 		for i := range c.outputs {
 			each := (n + len(c.outputs) - 1) / len(c.outputs)
-			sizes = append(sizes, min(each, n-i*each))
+			sizes = append(sizes, max(min(each, n-i*each), 0))
 		}
 	}
 	var parts []graph.Value
@@ -125,49 +138,19 @@ func split(c call) []Tensor {
 	return c.out(parts...)
 }
 
-func slice(c call) []Tensor {
-	x, starts, ends, axes, steps := c.in(0), c.intsIn(1), c.intsIn(2), c.intsIn(3), c.intsIn(4)
-	if len(axes) == 0 {
-		axes = axesFrom(x, 0)[:min(len(starts), x.Rank())]
-	}
-	if len(steps) == 0 {
-		steps = slices.Repeat([]int{1}, len(axes))
-	}
-	if n := len(axes); len(starts) != n || len(ends) != n || len(steps) != n || slices.Contains(steps, 0) {
-		graph.Refuse("starts %v, ends %v, axes %v and steps %v do not go together", starts, ends, axes, steps)
-	}
-	for i, axis := range axes {
-		n, step := x.Dim(axis), steps[i]
-		start := position(starts[i], n, 0, n)
-		count := (position(ends[i], n, 0, n) - start + step - 1) / step
-		if step < 0 {
-			start = position(starts[i], n, 0, n-1)
-			count = (position(ends[i], n, -1, n-1) - start + step + 1) / step
-		}
-		if count <= 0 {
-			graph.Refuse("%w empty result", ErrUnsupported)
-		}
-		x = x.Stride(axis, start, count, step)
-	}
-	return c.out(x)
-}
-
-func gather(c call) []Tensor {
-	x, at, axis := c.in(0), c.in(1), c.int("axis", 0)
-	at = graph.Where(at.Less(graph.Scalar(0)), at.Shift(float64(x.Dim(axis))), at)
-	if data, err := eval.Run(at, nil); err == nil {
-		at = graph.Const(data, at.Shape()...) // Known positions have a cheaper gradient.
-	}
-	return c.out(x.Gather(axis, at))
-}
+// blockOrders take the axes (batch, split channels..., rows, columns) to (batch, channels, rows, b, columns, b).
+var blockOrders = map[string][]int{"DCR": {0, 3, 4, 1, 5, 2}, "CRD": {0, 1, 4, 2, 5, 3}}
 
 func depthToSpace(c call) []Tensor {
-	x, b := c.image(), c.int("blocksize", 1)
+	x, b, mode := c.in(0), c.int("blocksize", 1), c.text("mode", "DCR")
 	n, h, w := x.Dim(0), x.Dim(2), x.Dim(3)
-	if c.text("mode", "DCR") == "DCR" {
-		x = x.Reshape(n, b, b, -1, h, w).Transpose(0, 3, 4, 1, 5, 2)
-	} else {
-		x = x.Reshape(n, -1, b, b, h, w).Transpose(0, 1, 4, 2, 5, 3)
-	}
-	return c.out(x.Reshape(n, -1, h*b, w*b))
+	split := map[string][]int{"DCR": {n, b, b, -1, h, w}, "CRD": {n, -1, b, b, h, w}}[mode]
+	return c.out(x.Reshape(split...).Transpose(blockOrders[mode]...).Reshape(n, -1, h*b, w*b))
+}
+
+func spaceToDepth(c call) []Tensor {
+	x, b := c.in(0), max(c.int("blocksize", 1), 1)
+	n, h, w := x.Dim(0), x.Dim(2)/b, x.Dim(3)/b
+	order := graph.InverseOrder(blockOrders[c.text("mode", "DCR")])
+	return c.out(x.Reshape(n, x.Dim(1), h, b, w, b).Transpose(order...).Reshape(n, -1, h, w))
 }

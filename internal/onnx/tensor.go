@@ -5,40 +5,23 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
-	"math"
 	"path"
 	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// Tensor is a value in an ONNX graph. Integers and booleans are held as floats that are whole.
+// Tensor is a value in an ONNX graph. Whatever its element type, it is computed in floats.
 type Tensor struct {
 	graph.Value
-	Whole bool
+	Element Element
 }
 
-// largestEager is the size of the largest float32 tensor that is read with the file's structure.
+// largestEager is the size of the largest tensor of floats that is read with the file's structure.
 const largestEager = 1 << 10
-
-const float32Type = 1
-
-type elementType struct {
-	bytes  int
-	whole  bool
-	decode func(bits uint64) float64
-}
-
-// elementTypes is keyed by TensorProto.DataType.
-var elementTypes = map[uint64]elementType{
-	float32Type: {4, false, func(bits uint64) float64 { return float64(math.Float32frombits(uint32(bits))) }},
-	6:           {4, true, func(bits uint64) float64 { return float64(int32(bits)) }},
-	7:           {8, true, func(bits uint64) float64 { return float64(int64(bits)) }},
-	9:           {1, true, func(bits uint64) float64 { return float64(bits) }},
-	11:          {8, false, math.Float64frombits},
-}
 
 // ReadTensor reads a file that holds one tensor, as those of ONNX's test cases do.
 func ReadTensor(fsys fs.FS, name string) (_ Tensor, err error) {
@@ -59,13 +42,13 @@ func ReadTensor(fsys fs.FS, name string) (_ Tensor, err error) {
 type tensorProto struct {
 	name     string
 	shape    graph.Shape
-	element  uint64
+	element  Element
 	listed   []uint64
 	raw      extent
 	external map[string]string
 }
 
-func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
+func describeTensor(d *decoder, message extent) tensorProto {
 	t := tensorProto{external: map[string]string{}}
 	for f := range d.fields(message) {
 		switch f.tag {
@@ -74,7 +57,7 @@ func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
 				t.shape = append(t.shape, int(n))
 			}
 		case 2:
-			t.element = f.number
+			t.element = Element(f.number)
 		case 4:
 			t.listed = append(t.listed, d.numbers(f, protowire.Fixed32Type)...)
 		case 5, 7:
@@ -91,6 +74,11 @@ func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
 			t.external[d.text(key)] = d.text(value)
 		}
 	}
+	return t
+}
+
+func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
+	t := describeTensor(d, message)
 	if d.err != nil {
 		return "", Tensor{}
 	}
@@ -105,20 +93,19 @@ func (t tensorProto) load(d *decoder, files *folder) (_ Tensor, err error) {
 	defer graph.Catch(&err)
 	element, ok := elementTypes[t.element]
 	if !ok {
-		return Tensor{}, fmt.Errorf("%w element type %d; export the model in float32", ErrUnsupported, t.element)
+		return Tensor{}, t.element.unsupported()
 	}
 	size := t.shape.Size()
-	if len(t.external) > 0 && files != nil {
-		if d, t.raw, err = t.locate(files, int64(size*element.bytes)); err != nil {
-			return Tensor{}, err
-		}
+	if d, t.raw, err = t.locate(d, files); err != nil {
+		return Tensor{}, err
 	}
 	if len(t.listed) == 0 {
 		if t.raw.size != int64(size*element.bytes) {
 			return Tensor{}, fmt.Errorf("shape %v does not match its %d bytes", t.shape, t.raw.size)
 		}
-		if t.element == float32Type && size > largestEager {
-			return Tensor{Value: (&graph.Weight{File: d.file, Offset: t.raw.offset, Shape: t.shape}).Value()}, nil
+		if encoding, ok := encodings[t.element]; ok && size > largestEager {
+			weight := &graph.Weight{File: d.file, Offset: t.raw.offset, Shape: t.shape, Encoding: encoding}
+			return Tensor{weight.Value(), t.element}, nil
 		}
 		for raw := d.peek(t.raw); len(raw) > 0; raw = raw[element.bytes:] {
 			var word [8]byte
@@ -130,13 +117,25 @@ func (t tensorProto) load(d *decoder, files *folder) (_ Tensor, err error) {
 	for i, bits := range t.listed {
 		data[i] = element.decode(bits)
 	}
-	return Tensor{graph.Const(data, t.shape...), element.whole}, d.err
+	return Tensor{graph.Const(data, t.shape...), t.element}, d.err
 }
 
-// locate finds numbers that lie in a file beside the model's.
-func (t tensorProto) locate(files *folder, size int64) (*decoder, extent, error) {
+func (t tensorProto) read(d *decoder, files *folder) ([]byte, error) {
+	d, raw, err := t.locate(d, files)
+	if err != nil {
+		return nil, err
+	}
+	return d.peek(raw), d.err
+}
+
+// locate finds the tensor's raw bytes, in its own file or in one beside it.
+func (t tensorProto) locate(own *decoder, files *folder) (*decoder, extent, error) {
+	if len(t.external) == 0 || files == nil {
+		return own, t.raw, nil
+	}
+	size := int64(t.shape.Size() * elementTypes[t.element].bytes)
 	location := path.Clean(t.external["location"])
-	if !fs.ValidPath(location) {
+	if !fs.ValidPath(location) || strings.ContainsAny(location, `\:`) {
 		return nil, extent{}, fmt.Errorf("its data file %q lies outside the model's folder", location)
 	}
 	d, err := files.open(location)

@@ -30,6 +30,7 @@ type field struct {
 	kind     protowire.Type
 	number   uint64
 	contents extent
+	whole    extent // with its tag
 }
 
 func (d *decoder) fail(err error) {
@@ -62,6 +63,7 @@ func (d *decoder) fields(message extent) iter.Seq[field] {
 				f.contents.size, f.number = int64(f.number), 0
 			}
 			length := int64(n) + f.contents.size
+			f.whole = extent{message.offset, length}
 			message = extent{message.offset + length, message.size - length}
 			if !yield(f) {
 				return

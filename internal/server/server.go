@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// placeholder keeps the built site's folder in version control.
+const placeholder = ".keep"
+
 // Tree is the site, with the model folders under models/.
 type Tree struct{ Site, Models fs.FS }
 
@@ -42,5 +45,5 @@ func (t Tree) Export(folder string) error {
 	if entries, _ := os.ReadDir(folder); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", folder)
 	}
-	return errors.Join(os.CopyFS(folder, t.Site), os.CopyFS(filepath.Join(folder, "models"), t.Models))
+	return errors.Join(os.CopyFS(folder, t.Site), os.RemoveAll(filepath.Join(folder, placeholder)), os.CopyFS(filepath.Join(folder, "models"), t.Models))
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -12,26 +13,34 @@ import (
 // Array is a picture as numbers, with any number of channels. It is an [image.Image], so it can
 // stand wherever a picture does, and is then neither clamped nor rounded.
 type Array struct {
-	Shape  [3]int     // channels, rows, columns
-	Values []float32  // in that order
-	Range  [2]float64 // the values that are shown as black and white
+	Shape  [3]int    // channels, rows, columns
+	Values []float32 // in that order
+	// Range has the values of black and white. Where it is zero, an input is taken to be in the model's.
+	Range [2]float64
+	// Display lists the channels to show: one as grey, two as the magnitude of a complex number, or
+	// three as red, green and blue. By default those are the first ones.
+	Display []int
 }
 
 // ArrayOf returns a picture's numbers in a range: red, green and blue for three channels, and
-// brightness for one. An [*Array] is returned as it is.
+// brightness for one. An [*Array] keeps its numbers, unless its range is another.
 func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (*Array, error) {
 	if a, ok := picture.(*Array); ok {
-		if a.Shape[0] != channels || len(a.Values) != graph.Shape(a.Shape[:]).Size() {
-			return nil, fmt.Errorf("the array has shape %v and %d numbers, but %d channels are needed", a.Shape, len(a.Values), channels)
+		if a.Shape[0] != channels {
+			return nil, fmt.Errorf("the array has %d channels, but %d are needed", a.Shape[0], channels)
 		}
-		return a, nil
+		converted := &Array{Shape: a.Shape, Values: slices.Clone(a.Values), Range: valueRange}
+		for i := 0; a.Range != valueRange && a.Range != [2]float64{} && i < len(a.Values); i++ {
+			converted.Values[i] = float32(valueRange[0] + a.fraction(a.Values[i])*(valueRange[1]-valueRange[0]))
+		}
+		return converted, nil
 	}
 	if channels != 1 && channels != 3 {
 		return nil, fmt.Errorf("a picture cannot give %d channels; pass an array", channels)
 	}
 	pixels := toNRGBA(picture)
 	size := pixels.Rect.Size()
-	a := &Array{[3]int{channels, size.Y, size.X}, make([]float32, channels*size.Y*size.X), valueRange}
+	a := &Array{Shape: [3]int{channels, size.Y, size.X}, Values: make([]float32, channels*size.Y*size.X), Range: valueRange}
 	for i := range size.Y * size.X {
 		p := pixels.Pix[4*i:]
 		levels := []float64{float64(p[0]), float64(p[1]), float64(p[2])}
@@ -60,17 +69,26 @@ func (a *Array) ColorModel() color.Model { return color.NRGBAModel }
 // Bounds implements [image.Image].
 func (a *Array) Bounds() image.Rectangle { return image.Rect(0, 0, a.Shape[2], a.Shape[1]) }
 
-// At implements [image.Image]. It shows the first three channels, or with fewer, the first as grey.
+// At implements [image.Image].
 func (a *Array) At(x, y int) color.Color {
 	if !image.Pt(x, y).In(a.Bounds()) {
 		return color.NRGBA{}
 	}
-	level := func(channel int) uint8 {
-		if a.Shape[0] < 3 {
-			channel = 0
+	shown := a.Display
+	if len(shown) == 0 {
+		shown = []int{0, 1, 2}[:min(a.Shape[0], 3)]
+	}
+	level := func(i int) uint8 {
+		fraction := a.fraction(*a.at(shown[i%len(shown)], y, x))
+		if len(shown) == 2 {
+			fraction = math.Hypot(float64(*a.at(shown[0], y, x)), float64(*a.at(shown[1], y, x))) / max(-a.Range[0], a.Range[1])
 		}
-		fraction := (float64(*a.at(channel, y, x)) - a.Range[0]) / (a.Range[1] - a.Range[0])
 		return uint8(math.Round(255 * min(max(fraction, 0), 1)))
 	}
 	return color.NRGBA{level(0), level(1), level(2), 255}
+}
+
+// fraction returns where a value lies, from black at 0 to white at 1.
+func (a *Array) fraction(value float32) float64 {
+	return (float64(value) - a.Range[0]) / (a.Range[1] - a.Range[0])
 }

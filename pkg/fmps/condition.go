@@ -1,8 +1,6 @@
 package fmps
 
 import (
-	"image"
-
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -23,8 +21,8 @@ type term struct {
 	distance func(clean graph.Value) graph.Value
 	// floor is the distance that the true picture would have, on account of noise.
 	floor float64
-	// finish, if set, gives a result what it keeps of the picture that it restores.
-	finish func(*image.NRGBA)
+	// source is the picture that it restores, if it does.
+	source *source
 }
 
 // Distance returns a condition from any differentiable expression. The function takes a batch of
@@ -32,7 +30,8 @@ type term struct {
 // number for each: zero where the condition is met, and growing like a length away from there.
 // [graph.Value.Norm] of a difference is the usual form.
 func Distance(distance func(clean graph.Value) graph.Value) Condition {
-	return Condition{func(setting) term {
+	return Condition{func(s setting) term {
+		s.probe("distance", distance)
 		return term{distance: func(clean graph.Value) graph.Value {
 			d := distance(clean)
 			if d.Size() != clean.Dim(0) {
@@ -43,12 +42,30 @@ func Distance(distance func(clean graph.Value) graph.Value) Condition {
 	}}
 }
 
+// probe tries a user's function on one sample, and refuses one that could not steer it.
+func (s setting) probe(role string, f func(graph.Value) graph.Value) graph.Shape {
+	if f == nil {
+		graph.Refuse("the %s is missing", role)
+	}
+	x := graph.Input("x", append([]int{1}, s.Shape...)...)
+	y := f(x)
+	for _, v := range graph.Sort(y) {
+		if v.Op() == graph.OpInput && v != x {
+			graph.Refuse("the %s uses the input %q, which nothing feeds; use graph.Const", role, v.Attrs().Name)
+		}
+	}
+	if _, ok := graph.TryGrad(y, x); !ok {
+		graph.Refuse("the %s has no gradient by the sample, so it cannot steer it", role)
+	}
+	return y.Shape()
+}
+
 // Weighted returns the condition with its distance multiplied, to set its share among several.
 func (c Condition) Weighted(weight float64) Condition {
 	return Condition{func(s setting) term {
 		must(inRange("weight", weight, 0, MaxStrength))
 		t := c.in(s)
-		return term{func(clean graph.Value) graph.Value { return t.distance(clean).Scale(weight) }, t.floor * weight, t.finish}
+		return term{func(clean graph.Value) graph.Value { return t.distance(clean).Scale(weight) }, t.floor * weight, t.source}
 	}}
 }
 
@@ -66,13 +83,13 @@ func sum(conditions []Condition, s setting) term {
 		t, earlier := c.in(s), total.distance
 		total.distance = func(clean graph.Value) graph.Value { return earlier(clean).Add(t.distance(clean)) }
 		total.floor += t.floor
-		if t.finish != nil {
-			total.finish = t.finish
+		if t.source != nil {
+			total.source = t.source
 			pictures++
 		}
 	}
 	if pictures > 1 { // Pasting one picture back would undo what the others ask for.
-		total.finish = nil
+		total.source = nil
 	}
 	return total
 }

@@ -2,17 +2,20 @@ package fmps
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
+	"path"
 	"slices"
 
 	"github.com/fmps/fmps/internal/strictjson"
 )
 
-// format is the newest version of model.json that this package reads.
-const format = 1
+// Format is the newest version of model.json that this package reads.
+const Format = 1
 
 // largestSide is the most rows, columns or channels that a model's samples may have.
 const largestSide = 1 << 13
@@ -21,24 +24,48 @@ const largestSide = 1 << 13
 type Config struct {
 	Format int    `json:"format"`
 	Name   string `json:"name"`
-	// Velocity names the network's ONNX file. Its first input is the sample, and its second the time.
+	// Velocity names the network's ONNX file. Its inputs are the sample, the time, and perhaps a label.
 	Velocity string `json:"velocity"`
 	// Shape is the channels, rows and columns of one sample.
 	Shape []int `json:"shape"`
-	// Prediction says what the network returns. It must be "velocity".
+	// Prediction says what the network returns: "velocity" or "clean" for a flow, and "noise", "v"
+	// or "clean" for a diffusion model.
 	Prediction string `json:"prediction"`
 	// Time gives the time input's values at the two ends. A velocity points toward the larger one.
 	Time Times `json:"time"`
+	// Shift, above 1, spends more of a flow's steps at high noise.
+	Shift float64 `json:"shift,omitempty"`
+	// Diffusion is set for a model that was trained as DDPM is.
+	Diffusion *Diffusion `json:"diffusion,omitempty"`
+	// Clamp keeps each estimate of the clean sample within Range.
+	Clamp bool `json:"clamp,omitempty"`
 	// Range gives the values of black and white.
-	Range   []float64 `json:"range"`
-	License string    `json:"license,omitempty"`
-	Credit  string    `json:"credit,omitempty"`
+	Range []float64 `json:"range"`
+	// Display lists the channels that a picture shows; see [Array.Display].
+	Display []int   `json:"display,omitempty"`
+	Labels  *Labels `json:"labels,omitempty"`
+	License string  `json:"license,omitempty"`
+	Credit  string  `json:"credit,omitempty"`
 }
 
-// Times are the values that a network's time input takes at pure noise and at clean data.
+// Times are the values that a network's time input takes at pure noise and at clean data. For a
+// diffusion model, those are its last step and its first.
 type Times struct {
 	Noise float64 `json:"noise"`
 	Data  float64 `json:"data"`
+}
+
+// ReadConfig reads a folder's model.json.
+func ReadConfig(folder fs.FS) (Config, error) {
+	text, err := fs.ReadFile(folder, "model.json")
+	if err != nil {
+		return Config{}, fmt.Errorf("not a model folder: %w", err)
+	}
+	config, err := parseConfig(text)
+	if err != nil {
+		return Config{}, fmt.Errorf("model.json: %w", err)
+	}
+	return config, nil
 }
 
 func parseConfig(text []byte) (Config, error) {
@@ -48,10 +75,10 @@ func parseConfig(text []byte) (Config, error) {
 	}
 	// A newer format may have keys that this version does not know, so it is read first, alone.
 	var header struct{ Format int }
-	if json.Unmarshal(text, &header) == nil && header.Format > format {
-		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS", header.Format, format)
+	if json.Unmarshal(text, &header) == nil && header.Format > Format {
+		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS", header.Format, Format)
 	}
-	var c Config
+	c := Config{Time: Times{math.NaN(), math.NaN()}} // A missing end must not pass for 0.
 	if err := strictjson.Decode(text, &c); err != nil {
 		return Config{}, err
 	}
@@ -61,20 +88,34 @@ func parseConfig(text []byte) (Config, error) {
 func (c Config) validate() error {
 	switch {
 	case c.Format < 1:
-		return fmt.Errorf(`"format" must be %d`, format)
+		return fmt.Errorf(`"format" must be %d`, Format)
 	case c.Name == "":
 		return errors.New(`"name" is missing`)
-	case !fs.ValidPath(c.Velocity):
+	case c.Velocity == "" || !fs.ValidPath(path.Clean(c.Velocity)):
 		return fmt.Errorf(`"velocity" must name an ONNX file inside the model's folder, but is %q`, c.Velocity)
 	case len(c.Shape) != 3 || slices.Min(c.Shape) < 1 || slices.Max(c.Shape) > largestSide:
 		return fmt.Errorf(`"shape" must be [channels, rows, columns], each from 1 to %d, but is %v`, largestSide, c.Shape)
-	case c.Prediction != "velocity":
-		return fmt.Errorf(`"prediction" must be "velocity", but is %q`, c.Prediction)
-	case c.Time.Noise == c.Time.Data:
-		return errors.New(`"time" must give two different values, as in {"noise": 1, "data": 0}`)
 	case len(c.Range) != 2 || c.Range[0] >= c.Range[1]:
 		return fmt.Errorf(`"range" must be [black, white], as in [-1, 1], but is %v`, c.Range)
+	case len(c.Display) > 3 || slices.ContainsFunc(c.Display, func(channel int) bool { return channel < 0 || channel >= c.Shape[0] }):
+		return fmt.Errorf(`"display" must list up to 3 channels from 0 to %d, but is %v`, c.Shape[0]-1, c.Display)
 	default:
-		return nil
+		return cmp.Or(c.validateConvention(), c.Labels.validate())
 	}
+}
+
+func (c Config) clone() Config {
+	c.Shape, c.Range, c.Display = slices.Clone(c.Shape), slices.Clone(c.Range), slices.Clone(c.Display)
+	if c.Diffusion != nil {
+		c.Diffusion = new(*c.Diffusion)
+	}
+	if l := c.Labels; l != nil {
+		c.Labels = &Labels{l.Count, slices.Clone(l.Names), l.Default}
+	}
+	return c
+}
+
+// array wraps one sample's numbers.
+func (c Config) array(values []float32) *Array {
+	return &Array{Shape: [3]int(c.Shape), Values: values, Range: [2]float64(c.Range), Display: slices.Clone(c.Display)}
 }

@@ -9,102 +9,60 @@ import (
 )
 
 // A hole says, row by row, which pixels are to be filled.
-type hole struct {
-	size    image.Point
-	missing []bool
-}
+type hole []bool
 
 // holeOf reads a mask in any of the forms that people save.
 func holeOf(mask image.Image) hole {
-	h := hole{size: sizeOf("mask", mask)}
+	var h hole
 	if _, ok := mask.(*Array); ok {
 		for _, level := range brightness(mask) {
-			h.missing = append(h.missing, level >= 0.5)
+			h = append(h, level >= 0.5)
 		}
 	} else {
 		pixels := pixelsOf(mask)
 		inHole := holeRule(pixels)
 		for _, p := range pixels {
-			h.missing = append(h.missing, inHole(p))
+			h = append(h, inHole(p))
 		}
 	}
-	if !slices.Contains(h.missing, true) {
+	if !slices.Contains(h, true) {
 		graph.Refuse("the mask marks no hole; paint the part to fill in white")
 	}
 	return h
 }
 
+const halfLevel = 0x8000
+
+func level(p color.NRGBA64) uint16     { return max(p.R, p.G, p.B) }
+func transparent(p color.NRGBA64) bool { return p.A < halfLevel }
+func painted(p color.NRGBA64) bool     { return !transparent(p) && level(p) >= halfLevel }
+
+// holeRule never looks at the colour of a transparent pixel, which encoders and browsers change.
 func holeRule(pixels []color.NRGBA64) func(color.NRGBA64) bool {
-	const half = 0x8000
-	level := func(p color.NRGBA64) uint16 { return max(p.R, p.G, p.B) }
 	var brightest uint16
-	var transparent, solid, lightTransparent, darkSolid bool
+	var opaque, white, black float64
 	for _, p := range pixels {
-		brightest = max(brightest, level(p))
-		if p.A < half {
-			transparent, lightTransparent = true, lightTransparent || (p.A == 0 && level(p) >= half)
-		} else {
-			solid, darkSolid = true, darkSolid || min(p.R, p.G, p.B) < half
+		if transparent(p) {
+			continue
+		}
+		opaque, brightest = opaque+1, max(brightest, level(p))
+		if min(p.R, p.G, p.B) >= 0xe000 {
+			white++
+		} else if level(p) < 0x2000 {
+			black++
 		}
 	}
-	switch {
-	case transparent && solid && !darkSolid && !lightTransparent: // white strokes on an empty layer
-		return func(p color.NRGBA64) bool { return p.A >= half }
-	case transparent:
-		return func(p color.NRGBA64) bool { return p.A < half }
-	case brightest <= 0x101: // zeros and ones
+	switch covered := opaque / float64(len(pixels)); {
+	case covered == 0:
+		graph.Refuse("the mask is wholly transparent; paint the part to fill in solid white")
+	case covered == 1 && brightest <= 0x101: // zeros and ones
 		return func(p color.NRGBA64) bool { return level(p) > 0 }
-	default:
-		return func(p color.NRGBA64) bool { return level(p) >= half }
+	case covered == 1, white > 0 && black > 0 && white+black > 0.95*opaque:
+		return painted
+	case white > 0.95*opaque && covered < 0.4: // strokes on an empty layer
+		return painted
+	case white > 0.95*opaque && covered < 0.6:
+		graph.Refuse("the mask is half white and half transparent, and either could be the hole; paint it in white on black")
 	}
-}
-
-func (h hole) known() int {
-	count := 0
-	for _, missing := range h.missing {
-		if !missing {
-			count++
-		}
-	}
-	return count
-}
-
-// erase is the operator of inpainting.
-func (h hole) erase(x graph.Value) graph.Value {
-	keep := make([]float32, len(h.missing))
-	for i, missing := range h.missing {
-		if !missing {
-			keep[i] = 1
-		}
-	}
-	return x.Mul(graph.Const(keep, h.size.Y, h.size.X))
-}
-
-// blank returns a copy with zeros in the hole, whatever was there.
-func (h hole) blank(a *Array) *Array {
-	blanked := &Array{a.Shape, slices.Clone(a.Values), a.Range}
-	for i := range blanked.Values {
-		if h.missing[i%len(h.missing)] {
-			blanked.Values[i] = 0
-		}
-	}
-	return blanked
-}
-
-// pasteAround gives a result the source's pixels outside the hole, and its alpha. Where the hole
-// is an erased part of the source, the fill is left opaque, since it could not be seen otherwise.
-func (h hole) pasteAround(source *image.NRGBA) func(*image.NRGBA) {
-	erased := true
-	for i, missing := range h.missing {
-		erased = erased && (!missing || source.Pix[4*i+3] < 0x80)
-	}
-	return func(result *image.NRGBA) {
-		for i, missing := range h.missing {
-			if !missing {
-				copy(result.Pix[4*i:4*i+4], source.Pix[4*i:])
-			} else if !erased {
-				result.Pix[4*i+3] = source.Pix[4*i+3]
-			}
-		}
-	}
+	return transparent
 }

@@ -22,6 +22,7 @@ var methods = map[string]method{
 type state struct {
 	x, v         graph.Value // the samples, and the model's velocity at them
 	t, h, r      graph.Value // r is the strength
+	first        graph.Value // 1 at the first step, and 0 afterwards
 	start, fresh graph.Value // standard noise: where x began, and a new draw
 	distance     func(clean graph.Value) graph.Value
 	floor        graph.Value // the distance that noise accounts for
@@ -49,7 +50,7 @@ func (s state) correction(clean graph.Value) graph.Value {
 	g := graph.Grad(s.distance(clean), s.x)
 	beta := s.t.Div(s.t.Complement().OrOne())
 	length := s.h.Mul(s.r).Mul(beta).Mul(s.v.Norm())
-	return graph.Where(s.t.Less(graph.Scalar(1)), g.Mul(length.Div(g.Norm().OrOne())), graph.Scalar(0))
+	return graph.Where(s.first, graph.Scalar(0), g.Mul(length.Div(g.Norm().OrOne())))
 }
 
 // cappedStep is our own. It draws fresh noise, weighs all times alike, and never moves further than

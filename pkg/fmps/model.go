@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"sync"
 
@@ -16,10 +17,9 @@ import (
 
 // Model is a loaded model folder. It is safe for concurrent use.
 type Model struct {
-	config Config
-	// velocity is the flow from data at t = 0 to noise at t = 1, whatever the network's own convention.
-	velocity func(x, t graph.Value) graph.Value
-	batches  bool // whether it takes several samples at once
+	config  Config
+	network func(x, time, label graph.Value) graph.Value
+	batches bool // whether it takes several samples at once
 
 	mu         sync.Mutex
 	closeFiles func() // nil once closed
@@ -31,43 +31,54 @@ var errClosed = errors.New("the model has been closed")
 // Load reads a model folder and checks its network. It needs no GPU. The weights stay in their
 // files until they are uploaded, so those must implement [io.ReaderAt], and stay open until Close.
 func Load(folder fs.FS) (*Model, error) {
-	text, err := fs.ReadFile(folder, "model.json")
-	if err != nil {
-		return nil, fmt.Errorf("not a model folder: %w", err)
-	}
-	config, err := parseConfig(text)
-	if err != nil {
-		return nil, fmt.Errorf("model.json: %w", err)
-	}
-	network, err := onnx.Open(folder, config.Velocity)
+	config, err := ReadConfig(folder)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{config: config, closeFiles: network.Close}
-	if err := m.adopt(network); err != nil {
+	return LoadWith(folder, config)
+}
+
+// LoadWith is [Load], with a configuration in place of the folder's model.json.
+func LoadWith(folder fs.FS, config Config) (*Model, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	file, err := onnx.Open(folder, path.Clean(config.Velocity))
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{config: config.clone(), closeFiles: file.Close}
+	if err := m.adopt(file); err != nil {
 		m.Close()
 		return nil, fmt.Errorf("%s: %w", config.Velocity, err)
 	}
 	return m, nil
 }
 
-func (m *Model) adopt(network *onnx.Model) (err error) {
-	defer graph.Catch(&err)
-	if len(network.Inputs) != 2 {
-		return fmt.Errorf("the network must take a sample and a time, but has %d inputs", len(network.Inputs))
+func (m *Model) adopt(file *onnx.Model) error {
+	switch inputs := len(file.Inputs); {
+	case inputs == 3 && m.config.Labels == nil:
+		return errors.New(`the network has a third input; if that is a class label, say how many there are with "labels": {"count": N}`)
+	case inputs != 3 && m.config.Labels != nil:
+		return fmt.Errorf(`a network with "labels" must take a sample, a time and a label, but this one has %d inputs`, inputs)
+	case inputs != 2 && inputs != 3:
+		return fmt.Errorf("the network must take a sample and a time, in that order, but has %d inputs", inputs)
 	}
-	m.velocity = func(x, t graph.Value) graph.Value {
-		ends := m.config.Time
-		time := t.Scale(ends.Noise - ends.Data).Shift(ends.Data).Broadcast(filledShape(network.Inputs[1], x.Dim(0))...)
-		outputs, err := network.Apply(nil, x, time)
-		if err != nil {
-			graph.Refuse("%w", err)
+	m.network = func(x, time, label graph.Value) graph.Value {
+		if file.Inputs[1].Element.Whole() {
+			time = time.Shift(0.5).Floor()
+		}
+		inputs := []graph.Value{x, time.Broadcast(filledShape(file.Inputs[1], x.Dim(0))...)}
+		if m.config.Labels != nil {
+			inputs = append(inputs, label.Reshape(filledShape(file.Inputs[2], x.Dim(0))...))
+		}
+		outputs, err := file.Apply(nil, inputs...)
+		must(err)
+		if outputs[0].Shape().Equal(x.Shape().Replace(1, 2*x.Dim(1))) { // ADM and DiT append a variance.
+			return outputs[0].Slice(1, 0, x.Dim(1))
 		}
 		if !outputs[0].Shape().Equal(x.Shape()) {
 			graph.Refuse("the network returns shape %v for a sample of shape %v", outputs[0].Shape(), x.Shape())
-		}
-		if ends.Noise < ends.Data {
-			return outputs[0].Neg()
 		}
 		return outputs[0]
 	}
@@ -79,7 +90,7 @@ func (m *Model) adopt(network *onnx.Model) (err error) {
 // declare a dynamic batch and yet have its size written into a reshape.
 func (m *Model) takes(batch int) (err error) {
 	defer graph.Catch(&err)
-	m.velocity(graph.Input("x", m.batchShape(batch)...), graph.Input("t"))
+	m.network(graph.Input("x", m.batchShape(batch)...), graph.Input("time"), graph.Input("label", batch))
 	return nil
 }
 
@@ -102,11 +113,7 @@ func (m *Model) batchShape(batch int) graph.Shape {
 }
 
 // Config returns the model's model.json.
-func (m *Model) Config() Config {
-	c := m.config
-	c.Shape, c.Range = slices.Clone(c.Shape), slices.Clone(c.Range)
-	return c
-}
+func (m *Model) Config() Config { return m.config.clone() }
 
 // Close frees the model's GPU memory and closes its files.
 func (m *Model) Close() {

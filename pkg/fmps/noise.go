@@ -29,12 +29,16 @@ func (seeded) value(input string, shape graph.Shape) graph.Value {
 func (seed seeded) numbers(draw, first, batch int) []float32 {
 	keys := make([]float32, 0, 2*batch)
 	for sample := first; sample < first+batch; sample++ {
-		var identity [32]byte
-		for i, word := range []uint64{uint64(seed), uint64(sample), uint64(draw)} {
-			binary.LittleEndian.PutUint64(identity[8*i:], word)
-		}
-		bits := rand.NewChaCha8(identity).Uint64()
+		bits := seed.bits(sample, draw)
 		keys = append(keys, float32(bits&(1<<24-1)), float32(bits>>40)) // A float32 holds 24 bits.
 	}
 	return keys
+}
+
+func (seed seeded) bits(sample, draw int) uint64 {
+	var identity [32]byte
+	for i, word := range []uint64{uint64(seed), uint64(sample), uint64(draw)} {
+		binary.LittleEndian.PutUint64(identity[8*i:], word)
+	}
+	return rand.NewChaCha8(identity).Uint64()
 }

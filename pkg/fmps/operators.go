@@ -26,11 +26,6 @@ func Luma(x graph.Value) graph.Value {
 	return x.Mul(graph.Const(lumaWeights, 3, 1, 1)).Sum(1)
 }
 
-// Erase sets a mask's hole to zero. [Inpaint] says how a mask is read.
-func Erase(mask image.Image) Operator {
-	return func(x graph.Value) graph.Value { return holeOf(mask).erase(x) }
-}
-
 // Downscale shrinks by a whole factor, with a cubic filter widened by that factor.
 func Downscale(factor int) Operator {
 	return func(x graph.Value) graph.Value {
@@ -39,53 +34,47 @@ func Downscale(factor int) Operator {
 		}
 		centre := float64(factor-1) / 2
 		first := int(math.Floor(centre)) - 2*factor + 1
-		weights := normalized(4*factor, func(i int) float64 { return keysCubic((float64(first+i) - centre) / float64(factor)) })
-		return filter(x, weights, first, factor, mirrorRepeatingEdge)
+		weights := normalized(4*factor, func(i int) float64 { return graph.Cubic(-0.5)((float64(first+i) - centre) / float64(factor)) })
+		return filter(x, weights, first, factor, graph.Mirror)
 	}
 }
 
-// keysCubic is Keys's kernel with a = -0.5.
-func keysCubic(d float64) float64 {
-	switch d = math.Abs(d); {
-	case d < 1:
-		return (1.5*d-2.5)*d*d + 1
-	case d < 2:
-		return ((-0.5*d+2.5)*d-4)*d + 2
-	default:
-		return 0
-	}
+// Blur is a Gaussian blur, or any other. The zero Blur is a Gaussian of [DefaultSigma].
+type Blur struct {
+	// Sigma is a Gaussian's standard deviation in pixels. It is cut at four of them.
+	Sigma *float64 `json:"sigma"`
+	// Kernel is what the blur makes of one bright point, which lies under its centre pixel. Its
+	// brightness is scaled to sum to 1.
+	Kernel image.Image `json:"-"`
 }
 
-// GaussianBlur blurs with a standard deviation in pixels. The kernel is cut at four deviations.
-func GaussianBlur(sigma float64) Operator {
-	return func(x graph.Value) graph.Value {
-		must(inRange("sigma", sigma, 0.1, float64(max(x.Dim(2), x.Dim(3)))))
-		radius := int(4*sigma + 0.5)
-		weights := normalized(2*radius+1, func(i int) float64 { return math.Exp(-math.Pow(float64(i-radius)/sigma, 2) / 2) })
-		return filter(x, weights, -radius, 1, mirror)
-	}
-}
-
-// Blur spreads each point into the shape of a kernel, whose centre pixel lies on the point.
-// The kernel's brightness is scaled to sum to 1.
-func Blur(kernel image.Image) Operator {
-	return func(x graph.Value) graph.Value {
-		size := sizeOf("kernel", kernel)
-		if size.X > x.Dim(3) || size.Y > x.Dim(2) {
-			graph.Refuse("the kernel is %dx%d, larger than the model's %dx%d", size.X, size.Y, x.Dim(3), x.Dim(2))
+// Apply is the blur's [Operator].
+func (b Blur) Apply(x graph.Value) graph.Value {
+	if b.Kernel != nil {
+		if b.Sigma != nil {
+			graph.Refuse("give either sigma or kernel")
 		}
-		spread := brightness(kernel)
-		weights := normalized(len(spread), func(i int) float64 { return spread[len(spread)-1-i] })
-		planes := x.Reshape(-1, 1, x.Dim(2), x.Dim(3))
-		for i, taps := range []int{size.Y, size.X} {
-			positions := make([]int, planes.Dim(2+i)+taps-1)
-			for p := range positions {
-				positions[p] = mirror(p-(taps-1)/2, planes.Dim(2+i))
-			}
-			planes = planes.Gather(2+i, graph.Const(positions, len(positions)))
-		}
-		return planes.Conv(graph.Const(weights, 1, 1, size.Y, size.X), graph.Window{}).Reshape(x.Shape()...)
+		return spreadPoints(x, b.Kernel)
 	}
+	sigma := DefaultSigma
+	must(choose("sigma", &sigma, b.Sigma, 0.1, float64(max(x.Dim(2), x.Dim(3)))))
+	radius := int(4*sigma + 0.5)
+	weights := normalized(2*radius+1, func(i int) float64 { d := float64(i-radius) / sigma; return math.Exp(-d * d / 2) })
+	return filter(x, weights, -radius, 1, graph.Reflect)
+}
+
+func spreadPoints(x graph.Value, kernel image.Image) graph.Value {
+	size := sizeOf("kernel", kernel)
+	if size.X > x.Dim(3) || size.Y > x.Dim(2) {
+		graph.Refuse("the kernel is %dx%d, larger than the model's %dx%d", size.X, size.Y, x.Dim(3), x.Dim(2))
+	}
+	levels := brightness(kernel)
+	flipped := normalized(len(levels), func(i int) float64 { return levels[len(levels)-1-i] })
+	planes := x.Reshape(-1, 1, x.Dim(2), x.Dim(3))
+	for i, taps := range []int{size.Y, size.X} {
+		planes = planes.Extend(2+i, (taps-1)/2, taps/2, graph.Reflect)
+	}
+	return planes.Conv(graph.Const(flipped, 1, 1, size.Y, size.X), graph.Window{}).Reshape(x.Shape()...)
 }
 
 // normalized returns n weights that sum to 1.
@@ -105,7 +94,7 @@ func normalized(n int, weight func(i int) float64) []float64 {
 }
 
 // filter works along the rows and the columns. Position j reads the inputs from j*stride + first on.
-func filter(x graph.Value, weights []float64, first, stride int, border func(p, n int) int) graph.Value {
+func filter(x graph.Value, weights []float64, first, stride int, border graph.Border) graph.Value {
 	for _, axis := range []int{2, 3} {
 		rows := make([][]graph.Tap, x.Dim(axis)/stride)
 		for j := range rows {
@@ -116,17 +105,4 @@ func filter(x graph.Value, weights []float64, first, stride int, border func(p, 
 		x = x.Resample(axis, rows)
 	}
 	return x
-}
-
-// mirror reflects a position into [0, n), so that -1 reads 1.
-func mirror(p, n int) int {
-	period := max(2*n-2, 1)
-	p = (p%period + period) % period
-	return min(p, period-p)
-}
-
-// mirrorRepeatingEdge reflects a position into [0, n), so that -1 reads 0.
-func mirrorRepeatingEdge(p, n int) int {
-	p = (p%(2*n) + 2*n) % (2 * n)
-	return min(p, 2*n-1-p)
 }

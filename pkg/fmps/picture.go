@@ -3,14 +3,14 @@ package fmps
 import (
 	"image"
 	"image/color"
-	"math"
+	"reflect"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // sizeOf checks that a picture that the user passed can be read.
 func sizeOf(role string, picture image.Image) image.Point {
-	if picture == nil || picture.Bounds().Empty() {
+	if v := reflect.ValueOf(picture); !v.IsValid() || (v.Kind() == reflect.Pointer && v.IsNil()) || picture.Bounds().Empty() {
 		graph.Refuse("the %s is missing or empty", role)
 	}
 	if a, ok := picture.(*Array); ok && (len(a.Values) != graph.Shape(a.Shape[:]).Size() || len(a.Values) == 0) {
@@ -63,25 +63,4 @@ func brightness(picture image.Image) []float64 {
 		levels = append(levels, luma(float64(p.R), float64(p.G), float64(p.B))*float64(p.A))
 	}
 	return levels
-}
-
-// keepAlpha gives a result the alpha of its source, interpolated if the result is larger.
-func keepAlpha(source *image.NRGBA) func(*image.NRGBA) {
-	return func(result *image.NRGBA) {
-		from, to := source.Rect.Size(), result.Rect.Size()
-		locate := func(p, from, to int) (near, far int, fraction float64) {
-			whole, fraction := math.Modf(max((float64(p)+0.5)*float64(from)/float64(to)-0.5, 0))
-			return int(whole), min(int(whole)+1, from-1), fraction
-		}
-		for y := range to.Y {
-			top, bottom, down := locate(y, from.Y, to.Y)
-			for x := range to.X {
-				left, right, across := locate(x, from.X, to.X)
-				row := func(y int) float64 {
-					return (1-across)*float64(source.NRGBAAt(left, y).A) + across*float64(source.NRGBAAt(right, y).A)
-				}
-				result.Pix[result.PixOffset(x, y)+3] = uint8(math.Round((1-down)*row(top) + down*row(bottom)))
-			}
-		}
-	}
 }

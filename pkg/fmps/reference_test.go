@@ -32,7 +32,7 @@ func reference(t *testing.T, name string) []float32 {
 
 func referenceArray(t *testing.T, name string, side int) *Array {
 	t.Helper()
-	return &Array{[3]int{3, side, side}, reference(t, name), [2]float64{-1, 1}}
+	return &Array{Shape: [3]int{3, side, side}, Values: reference(t, name), Range: [2]float64{-1, 1}}
 }
 
 // The tests share one model, and so its compiled shaders.
@@ -67,7 +67,9 @@ func requireWithin(t *testing.T, want, got []float32, tolerance float64) {
 func TestOperatorsMatchPyTorch(t *testing.T) {
 	cache, err := faces(t).currentCache(t.Context())
 	require.NoError(t, err)
-	for task, operator := range map[string]Operator{"inpaint": Erase(centreHole(64)), "upscale": Downscale(4), "deblur": GaussianBlur(3)} {
+	trust := setting{Config: faces(t).config}.measure(referenceArray(t, "clean", 64), Identity).without(holeOf(centreHole(64))).trust
+	erase := func(x graph.Value) graph.Value { return x.Mul(graph.Const(trust, 64, 64)) }
+	for task, operator := range map[string]Operator{"inpaint": erase, "upscale": Downscale(4), "deblur": Blur{}.Apply} {
 		t.Run(task, func(t *testing.T) {
 			plan, err := compile.Compile([]graph.Value{operator(graph.Input("x", 1, 3, 64, 64))}, cache.Device().Target)
 			require.NoError(t, err)
@@ -84,14 +86,14 @@ func TestStepsMatchPyTorch(t *testing.T) {
 			options.Steps, options.Noise = new(6), new(0.025)
 			samples, err := faces(t).sample(t.Context(), options, recorded(reference(t, "noise")))
 			require.NoError(t, err)
-			requireWithin(t, reference(t, name), samples[0].Values.Values, 5e-3)
+			requireWithin(t, reference(t, name), samples[0].Raw.Values, 5e-3)
 		})
 	}
 	check("plain", Options{})
 	for task, condition := range map[string]Condition{
 		"inpaint": Inpaint(referenceArray(t, "inpaint-measured", 64), centreHole(64)),
 		"upscale": Upscale(referenceArray(t, "upscale-measured", 16), 4),
-		"deblur":  Deblur(referenceArray(t, "deblur-measured", 64), 3),
+		"deblur":  Deblur(referenceArray(t, "deblur-measured", 64), Blur{Sigma: new(3.0)}),
 	} {
 		conditions := []Condition{condition}
 		check(task+"-fmps", Options{Conditions: conditions, Strength: new(3.0)})
@@ -105,7 +107,7 @@ func TestAKernelSpreadsAPointIntoItsShape(t *testing.T) {
 	kernel := &image.Gray{Pix: []uint8{10, 20, 30, 40, 0, 100}, Stride: 3, Rect: image.Rect(0, 0, 3, 2)}
 	point := make([]float64, 25)
 	point[2*5+2] = 200
-	got := graphtest.Eval(t, Blur(kernel)(graph.Const(point, 1, 1, 5, 5)), nil)
+	got := graphtest.Eval(t, Blur{Kernel: kernel}.Apply(graph.Const(point, 1, 1, 5, 5)), nil)
 	graphtest.RequireNear(t, []float64{0, 0, 0, 0, 0, 0, 10, 20, 30, 0, 0, 40, 0, 100, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, got, 1e-12)
 }
 
@@ -113,6 +115,6 @@ func TestAGaussianKernelBlursAsPyTorchDoes(t *testing.T) {
 	distances := graph.Iota(25).Shift(-12).Square()
 	weights := graphtest.Eval(t, distances.Add(distances.Reshape(25, 1)).Scale(-1.0/18).Exp(), nil)
 	kernel := &Array{Shape: [3]int{1, 25, 25}, Values: eval.Convert[float32](weights)}
-	got := graphtest.Eval(t, Blur(kernel)(referenceArray(t, "clean", 64).Value()), nil)
+	got := graphtest.Eval(t, Blur{Kernel: kernel}.Apply(referenceArray(t, "clean", 64).Value()), nil)
 	requireWithin(t, reference(t, "deblur-operator"), eval.Convert[float32](got), 1e-5)
 }

@@ -12,19 +12,19 @@ const (
 	DefaultSigma  = 3.0
 )
 
-// Inpaint fills the hole that a mask of the picture's size marks in white. In a mask that differs
-// only in alpha, or a picture with a part erased, the transparent part is the hole.
+// Inpaint fills the hole that a mask of the picture's size marks in white. docs/method.md says how
+// masks with transparency are read.
 //
-// In this and the other conditions, a picture may be an [*Array], whose numbers are used as they are.
+// In this and the other conditions, a picture may be an [*Array], whose numbers are neither clamped nor rounded.
 func Inpaint(picture, mask image.Image) Condition {
 	return Condition{func(s setting) term {
 		size := sizeOf("picture", picture)
 		if other := sizeOf("mask", mask); other != size {
 			graph.Refuse("the mask is %dx%d but the picture is %dx%d", other.X, other.Y, size.X, size.Y)
 		}
-		y, h := s.measurement(picture, Identity), holeOf(mask)
-		t := s.measured(h.erase, h.blank(y), h.known()*s.Shape[0])
-		t.finish = h.pasteAround(toNRGBA(picture))
+		y, missing := s.measure(picture, Identity), holeOf(mask)
+		t := s.term(y.without(missing))
+		t.source = &source{toNRGBA(picture), y.numbers, missing}
 		return t
 	}}
 }
@@ -32,13 +32,8 @@ func Inpaint(picture, mask image.Image) Condition {
 // Upscale enlarges a picture by a whole factor.
 func Upscale(picture image.Image, factor int) Condition { return restore(picture, Downscale(factor)) }
 
-// Deblur undoes a Gaussian blur, whose standard deviation is given in pixels.
-func Deblur(picture image.Image, sigma float64) Condition {
-	return restore(picture, GaussianBlur(sigma))
-}
-
-// DeblurKernel undoes any blur, given a picture of what it makes of one bright point.
-func DeblurKernel(picture, kernel image.Image) Condition { return restore(picture, Blur(kernel)) }
+// Deblur undoes a known blur.
+func Deblur(picture image.Image, blur Blur) Condition { return restore(picture, blur.Apply) }
 
 // Colorize finds colours that have the picture's brightness.
 func Colorize(picture image.Image) Condition { return restore(picture, Luma) }
@@ -47,7 +42,7 @@ func Colorize(picture image.Image) Condition { return restore(picture, Luma) }
 func Denoise(picture image.Image) Condition {
 	return Condition{func(s setting) term {
 		if s.noise == nil {
-			s.noise = new(estimateNoise(s.measurement(picture, Identity)) / (s.Range[1] - s.Range[0]))
+			s.noise = new(estimateNoise(s.measure(picture, Identity)) / (s.Range[1] - s.Range[0]))
 		}
 		return restore(picture, Identity).in(s)
 	}}
@@ -56,7 +51,7 @@ func Denoise(picture image.Image) Condition {
 func restore(picture image.Image, operator Operator) Condition {
 	return Condition{func(s setting) term {
 		t := Measured(operator, picture).in(s)
-		t.finish = keepAlpha(toNRGBA(picture))
+		t.source = &source{picture: toNRGBA(picture)}
 		return t
 	}}
 }

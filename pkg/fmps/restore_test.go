@@ -43,15 +43,15 @@ func TestEachConditionIsMet(t *testing.T) {
 	}{
 		"colorize": {Luma, Colorize},
 		"denoise":  {Identity, Denoise},
-		"kernel":   {Blur(streak), func(y image.Image) Condition { return DeblurKernel(y, streak) }},
+		"kernel":   {Blur{Kernel: streak}.Apply, func(y image.Image) Condition { return Deblur(y, Blur{Kernel: streak}) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			measured := c.operator(truth.Value())
-			y := &Array{[3]int(measured.Shape()[1:]), eval.Convert[float32](graphtest.Eval(t, measured, nil)), truth.Range}
+			y := &Array{Shape: [3]int(measured.Shape()[1:]), Values: eval.Convert[float32](graphtest.Eval(t, measured, nil))}
 			samples, err := faces(t).Sample(t.Context(), Options{Conditions: []Condition{c.condition(y)}, Steps: new(10)})
 			require.NoError(t, err)
 			miss := func(a *Array) float64 { return graphtest.Eval(t, c.operator(a.Value()).Sub(measured).Norm(), nil)[0] }
-			assert.Less(t, miss(samples[0].Values), miss(referenceArray(t, "plain", 64))/4)
+			assert.Less(t, miss(samples[0].Raw), miss(referenceArray(t, "plain", 64))/4)
 		})
 	}
 }
@@ -63,7 +63,7 @@ func TestWeightsSetEachConditionsShare(t *testing.T) {
 	for weight, want := range map[float64]float64{0.2: -0.5, 5: 0.5} {
 		samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{toward(-0.5), toward(0.5).Weighted(weight)}, Strength: new(20.0)})
 		require.NoError(t, err)
-		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Values.Value().Mean(1, 2, 3), nil)[0], 0.3)
+		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Raw.Value().Mean(1, 2, 3), nil)[0], 0.3)
 	}
 }
 
@@ -128,10 +128,58 @@ func TestMasksAsPeopleSaveThemGiveTheSameHole(t *testing.T) {
 		"16-bit zeros and ones":     paint(color.Gray16{1}, color.Black),
 		"red":                       paint(color.NRGBA{255, 0, 0, 255}, color.Black),
 		"alpha over black":          paint(color.NRGBA{}, color.Black),
+		"strokes on clear white":    paint(color.White, color.NRGBA{255, 255, 255, 0}),
 		"alpha over white":          paint(color.NRGBA{255, 255, 255, 0}, color.White),
 		"strokes on an empty layer": paint(color.White, color.Transparent),
 	} {
 		assert.Equal(t, holeOf(clean), holeOf(mask), name)
+	}
+}
+
+func TestAStrayTransparentPixelDoesNotBecomeTheHole(t *testing.T) {
+	mask := toNRGBA(centreHole(16))
+	mask.Pix[3] = 0
+	assert.Equal(t, holeOf(centreHole(16)), holeOf(mask))
+}
+
+func TestWhatCannotBeSeenDoesNotSteer(t *testing.T) {
+	black, white := noisePicture(4, 1), noisePicture(4, 1)
+	copy(black.Pix, []uint8{0, 0, 0, 0})
+	copy(white.Pix, []uint8{255, 255, 255, 0})
+	assert.Equal(t, pictureFrom(t, tiny(t), Upscale(black, 4)), pictureFrom(t, tiny(t), Upscale(white, 4)))
+}
+
+func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
+	mask := centreHole(16)
+	measured := &Array{Shape: [3]int{3, 16, 16}, Values: slices.Repeat([]float32{2.345678}, 3*16*16)}
+	measured.Values[8*16+8] = float32(math.NaN()) // It lies in the hole.
+	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0)})
+	require.NoError(t, err)
+	assert.InDelta(t, 2.345678, samples[0].Raw.Values[0], 0.05)
+	assert.Equal(t, measured.Values[:16], samples[0].Array().Values[:16])
+	assert.Equal(t, samples[0].Raw.Values[8*16+8], samples[0].Array().Values[8*16+8])
+}
+
+func TestAnArrayInAnotherRangeIsConverted(t *testing.T) {
+	got, err := ArrayOf(&Array{Shape: [3]int{1, 1, 3}, Values: []float32{0, 255, 510}, Range: [2]float64{0, 255}}, 1, [2]float64{-1, 1})
+	require.NoError(t, err)
+	assert.Equal(t, []float32{-1, 1, 3}, got.Values)
+}
+
+func TestAnyNumberOfChannelsCanBeShown(t *testing.T) {
+	values := []float32{-0.6, 0.8, 1, -1}
+	for _, c := range []struct {
+		channels int
+		display  []int
+		want     color.NRGBA
+	}{
+		{1, nil, color.NRGBA{51, 51, 51, 255}},
+		{2, nil, color.NRGBA{255, 255, 255, 255}},
+		{2, []int{0}, color.NRGBA{51, 51, 51, 255}},
+		{4, []int{3, 2, 0}, color.NRGBA{0, 255, 51, 255}},
+	} {
+		a := Array{Shape: [3]int{c.channels, 1, 1}, Values: values[:c.channels], Range: [2]float64{-1, 1}, Display: c.display}
+		assert.Equal(t, c.want, a.At(0, 0))
 	}
 }
 
@@ -141,7 +189,7 @@ func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
 		for i := range noisy.Values {
 			noisy.Values[i] += float32(sigma * random.NormFloat64())
 		}
-		assert.InEpsilon(t, sigma, estimateNoise(noisy), 0.2)
+		assert.InEpsilon(t, sigma, estimateNoise(setting{Config: faces(t).config}.measure(noisy, Identity)), 0.2)
 	}
 }
 

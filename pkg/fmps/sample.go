@@ -16,20 +16,17 @@ const batchElements = 1 << 16
 
 // Sample is one result.
 type Sample struct {
-	// Values are the model's own numbers: not clamped, not rounded, and with nothing pasted back.
-	Values *Array
-	finish func(*image.NRGBA)
+	// Raw is the sampler's own numbers, with nothing pasted back.
+	Raw    *Array
+	source *source
 }
+
+// Array returns the sample's numbers, neither clamped nor rounded. Outside a hole they are the input's.
+func (s Sample) Array() *Array { return s.source.finishArray(s.Raw) }
 
 // Picture returns the sample in 8 bits. Where the conditions restore one picture, its alpha is
 // kept, and so are its pixels outside a hole.
-func (s Sample) Picture() *image.NRGBA {
-	picture := toNRGBA(s.Values)
-	if s.finish != nil {
-		s.finish(picture)
-	}
-	return picture
-}
+func (s Sample) Picture() *image.NRGBA { return s.source.finishPicture(toNRGBA(s.Raw)) }
 
 // Sample draws samples that meet the conditions. Cancelling the context stops it.
 func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
@@ -43,6 +40,8 @@ type run struct {
 	noise  noiseSource
 	goal   term
 	batch  int
+	times  []instant
+	labels func(first, batch int) []float32
 	onStep func(Progress)
 }
 
@@ -50,6 +49,12 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 	defer graph.Catch(&err)
 	r := run{model: m, noise: noise, batch: 1, onStep: options.OnStep}
 	if r.settings, err = options.settings(); err != nil {
+		return nil, err
+	}
+	if r.times, err = m.config.schedule(r.steps); err != nil {
+		return nil, err
+	}
+	if r.labels, err = m.config.Labels.choose(options.Label, options.Seed); err != nil {
 		return nil, err
 	}
 	if m.batches {
@@ -73,14 +78,16 @@ const (
 )
 
 func (r run) stepGraph() []graph.Value {
-	shape, scalars := r.model.batchShape(r.batch), graph.Input("scalars", 4)
+	shape, scalars := r.model.batchShape(r.batch), graph.Input("scalars", 6)
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
 	s := state{
-		t: scalar(0), h: scalar(1), r: scalar(2), floor: scalar(3), distance: r.goal.distance,
+		t: scalar(0), h: scalar(1), r: scalar(2), floor: scalar(3), first: scalar(4), distance: r.goal.distance,
 		start: r.noise.value("start", shape), fresh: r.noise.value("fresh", shape),
 	}
-	s.x = graph.Where(s.t.Equal(graph.Scalar(1)), s.start, graph.Input("x", shape...))
-	s.v = r.model.velocity(s.x, s.t)
+	s.x = graph.Where(s.first, s.start.Mul(spread(s.t)), graph.Input("x", shape...))
+	s.v = r.model.config.velocity(s.x, s.t, func(x graph.Value) graph.Value {
+		return r.model.network(x, scalar(5), graph.Input("labels", r.batch))
+	})
 	next := r.step(s)
 	return []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
 }
@@ -125,17 +132,17 @@ func (r run) loop(ctx context.Context, program *gpu.Program) ([]Sample, error) {
 // request describes step i of the whole run. It reads the magnitude, and then the samples or their previews.
 func (r run) request(i int) gpu.Run {
 	step, first := i%r.steps, i/r.steps*r.batch
-	t, next := float32(r.steps-step)/float32(r.steps), float32(r.steps-step-1)/float32(r.steps)
+	now, t, next, isFirst := r.times[step], float32(r.times[step].t), float32(r.times[step+1].t), float32(max(1-step, 0))
 	request := gpu.Run{
 		Inputs: map[string][]float32{
-			"scalars": {t, t - next, float32(r.strength), float32(r.goal.floor)},
+			"scalars": {t, t - next, float32(r.strength), float32(r.goal.floor), isFirst, float32(now.input)},
 			"fresh":   r.noise.numbers(step+1, first, r.batch),
 		},
 		Carry: map[string]int{"x": nextOutput},
 		Read:  []int{magnitudeOutput},
 	}
 	if step == 0 {
-		request.Inputs["start"] = r.noise.numbers(0, first, r.batch)
+		request.Inputs["start"], request.Inputs["labels"] = r.noise.numbers(0, first, r.batch), r.labels(first, r.batch)
 	}
 	if step == r.steps-1 {
 		request.Read = append(request.Read, nextOutput)
@@ -149,8 +156,7 @@ func (r run) request(i int) gpu.Run {
 func (r run) samples(batch []float32, first int) []Sample {
 	var samples []Sample
 	for values := range slices.Chunk(batch, len(batch)/r.batch) {
-		array := &Array{Shape: [3]int(r.model.config.Shape), Values: values, Range: [2]float64(r.model.config.Range)}
-		samples = append(samples, Sample{array, r.goal.finish})
+		samples = append(samples, Sample{r.model.config.array(values), r.goal.source})
 	}
 	return samples[:min(r.batch, r.count-first)]
 }

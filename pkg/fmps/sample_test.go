@@ -21,7 +21,7 @@ func sampleValues(t *testing.T, model *Model, options Options) [][]float32 {
 	require.NoError(t, err)
 	var values [][]float32
 	for _, s := range samples {
-		values = append(values, s.Values.Values)
+		values = append(values, s.Raw.Values)
 	}
 	return values
 }
@@ -55,8 +55,8 @@ func TestProgressReportsEveryStep(t *testing.T) {
 	for i, p := range reports {
 		assert.Equal(t, []int{i + 1, 6, i / 3, 1}, []int{p.Step, p.Steps, p.First, len(p.Previews)})
 	}
-	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Values.Values, 1e-6, "from pure noise, the best guess is the mean")
-	assert.Equal(t, samples[1].Values, reports[5].Previews[0].Values)
+	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Raw.Values, 1e-6, "from pure noise, the best guess is the mean")
+	assert.Equal(t, samples[1].Raw, reports[5].Previews[0].Raw)
 }
 
 func TestCancellingStopsAtOnce(t *testing.T) {
@@ -86,7 +86,7 @@ func TestConcurrentRunsDoNotMix(t *testing.T) {
 	}
 	group.Wait()
 	for i, samples := range results {
-		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Values.Values)
+		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Raw.Values)
 	}
 }
 
@@ -134,11 +134,19 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"the picture is 8x8, but model tiny needs 16x16":    with(Denoise(small)),
 		"the picture is 8x8, but model tiny needs 4x4":      with(Upscale(small, 4)),
 		"factor must divide":                                with(Upscale(small, 3)),
-		"sigma must be from":                                with(Deblur(picture, -1)),
-		"the kernel is all black":                           with(DeblurKernel(picture, image.NewGray(small.Rect))),
-		"the kernel is 17x17":                               with(DeblurKernel(picture, noisePicture(17, 1))),
+		"sigma must be from":                                with(Deblur(picture, Blur{Sigma: new(-1.0)})),
+		"the kernel is all black":                           with(Deblur(picture, Blur{Kernel: image.NewGray(small.Rect)})),
+		"the kernel is 17x17":                               with(Deblur(picture, Blur{Kernel: noisePicture(17, 1)})),
 		"weight must be from 0":                             with(Denoise(picture).Weighted(-1)),
 		"a condition is empty":                              with(Condition{}),
+		"wholly transparent":                                with(Inpaint(picture, image.NewNRGBA(picture.Rect))),
+		"either could be the hole":                          with(Inpaint(picture, &image.Alpha{Pix: slices.Repeat([]uint8{0, 255}, 128), Stride: 16, Rect: picture.Rect})),
+		"the picture is missing or empty":                   with(Denoise((*image.NRGBA)(nil))),
+		"the distance is missing":                           with(Distance(nil)),
+		"which nothing feeds":                               with(Distance(func(x graph.Value) graph.Value { return x.Sub(graph.Input("x", 16)).Norm() })),
+		"has no gradient":                                   with(Distance(func(x graph.Value) graph.Value { return x.Floor().Norm() })),
+		"primitive of 1 arguments":                          with(Distance(func(x graph.Value) graph.Value { return graph.Apply(graph.OpAdd, x) })),
+		"takes no label":                                    {Label: "cat"},
 		"one number for each":                               with(Distance(graph.Value.Abs)),
 		"do not broadcast":                                  with(Distance(func(x graph.Value) graph.Value { return x.Add(graph.Iota(5)) })),
 		"has shape [3 16 16] but 1 numbers":                 with(Denoise(&Array{Shape: [3]int{3, 16, 16}, Values: []float32{0}})),

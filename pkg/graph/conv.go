@@ -16,7 +16,7 @@ type Window struct {
 // PyTorch's conv2d does.
 func (v Value) Conv(kernel Value, window Window) Value {
 	window.Groups = cmp.Or(window.Groups, 1)
-	if v.Rank() != 4 || kernel.Rank() != 4 || window.Groups < 1 ||
+	if v.Rank() != 4 || kernel.Rank() != 4 || window.Groups < 1 || v.Size() == 0 || kernel.Size() == 0 ||
 		v.Dim(1)%window.Groups != 0 || v.Dim(1)/window.Groups != kernel.Dim(1) || kernel.Dim(0)%window.Groups != 0 {
 		Refuse("conv: kernel %v in %d groups does not fit input %v", kernel.Shape(), window.Groups, v.Shape())
 	}

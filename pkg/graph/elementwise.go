@@ -2,6 +2,9 @@ package graph
 
 // Apply returns an elementwise primitive of its arguments, which it broadcasts to one shape.
 func Apply(op Op, args ...Value) Value {
+	if len(args) != op.arity() {
+		Refuse("%v is not an elementwise primitive of %d arguments", op, len(args))
+	}
 	shapes := make([]Shape, len(args))
 	for i, arg := range args {
 		shapes[i] = arg.Shape()

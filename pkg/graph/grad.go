@@ -8,6 +8,14 @@ import (
 // Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph.
 // The result is an expression like any other, and is zero if y does not depend on x.
 func Grad(y, x Value) Value {
+	if gradient, ok := TryGrad(y, x); ok {
+		return gradient
+	}
+	return Scalar(0).Broadcast(x.Shape()...)
+}
+
+// TryGrad is [Grad], but fails if no gradient can reach x, whatever the numbers.
+func TryGrad(y, x Value) (Value, bool) {
 	order := Sort(y)
 	depends := map[Value]bool{x: true}
 	for _, v := range order {
@@ -20,7 +28,7 @@ func Grad(y, x Value) Value {
 			continue
 		}
 		if v == x {
-			return dy
+			return dy, true
 		}
 		for i, rule := range rules[v.Op()] {
 			arg := v.Arg(i)
@@ -34,7 +42,7 @@ func Grad(y, x Value) Value {
 			gradient[arg] = share
 		}
 	}
-	return Scalar(0).Broadcast(x.Shape()...)
+	return Value{}, false
 }
 
 // A rule turns dy, the gradient by v, into the share of one of v's arguments.
@@ -66,8 +74,8 @@ var rules = map[Op][]rule{
 		func(v, dy Value) Value { return dy.Mul(v.Arg(1)).Mul(v.Arg(0).Pow(v.Arg(1).OrOne().Shift(-1))) },
 		func(v, dy Value) Value { return dy.Mul(v).Mul(v.Arg(0).OrOne().Log()) },
 	},
-	OpMax: {unlessSecondChosen, ifSecondChosen},
-	OpMin: {unlessSecondChosen, ifSecondChosen},
+	OpMax: {ifFirstChosen, unlessFirstChosen},
+	OpMin: {ifFirstChosen, unlessFirstChosen},
 	OpWhere: {
 		nil,
 		func(v, dy Value) Value { return Where(v.Arg(0), dy, Scalar(0)) },
@@ -95,9 +103,16 @@ var rules = map[Op][]rule{
 func unchanged(_, dy Value) Value { return dy }
 func negated(_, dy Value) Value   { return dy.Neg() }
 
-// A tie goes to the second argument, so that Max(x, 0) has no gradient at 0, as PyTorch's ReLU has none.
-func ifSecondChosen(v, dy Value) Value     { return Where(v.Equal(v.Arg(1)), dy, Scalar(0)) }
-func unlessSecondChosen(v, dy Value) Value { return Where(v.Equal(v.Arg(1)), Scalar(0), dy) }
+func ifFirstChosen(v, dy Value) Value     { return Where(firstChosen(v), dy, Scalar(0)) }
+func unlessFirstChosen(v, dy Value) Value { return Where(firstChosen(v), Scalar(0), dy) }
+
+// firstChosen gives a tie to the second argument, so that Max(x, 0) has no gradient at 0, as PyTorch's ReLU has none.
+func firstChosen(v Value) Value {
+	if v.Op() == OpMax {
+		return v.Arg(1).Less(v.Arg(0))
+	}
+	return v.Arg(0).Less(v.Arg(1))
+}
 
 // RepeatedAxes returns the axes along which an [OpBroadcast] repeats its argument.
 func RepeatedAxes(broadcast Value) []int {

@@ -33,7 +33,9 @@ type Attrs struct {
 }
 
 func newValue(op Op, shape Shape, attrs Attrs, args ...Value) Value {
-	shape.check(op)
+	if shape.check(op); shape.Size() == 0 { // With nothing to compute, no later stage need know the case.
+		return Value{&node{op: OpConst, shape: shape}}
+	}
 	return Value{&node{op: op, shape: shape, args: args, attrs: attrs}}
 }
 

@@ -33,6 +33,8 @@ func TestValuesWorkedByHand(t *testing.T) {
 		"matrices":      {x.MatMul(x.Transpose(1, 0)), graph.Shape{2, 2}, []float64{5, 14, 14, 50}},
 		"matrix vector": {x.MatMul(graph.Iota(3)), graph.Shape{2}, []float64{5, 14}},
 		"vector matrix": {graph.Iota(2).MatMul(x), graph.Shape{3}, []float64{3, 4, 5}},
+		"empty sum":     {x.Slice(1, 0, 0).Exp().Sum(1), graph.Shape{2, 1}, []float64{0, 0}},
+		"empty part":    {graph.Concat(0, graph.Iota(0), graph.Iota(2)), graph.Shape{2}, []float64{0, 1}},
 		"two vectors":   {graph.Iota(3).MatMul(graph.Iota(3)), graph.Shape{}, []float64{5}},
 		"conv":          {picture.Conv(kernel, graph.Window{}), graph.Shape{1, 1, 2, 2}, []float64{4310, 5421, 7643, 8754}},
 		"dilated conv":  {picture.Conv(kernel, graph.Window{Dilation: [2]int{2, 2}}), graph.Shape{1, 1, 1, 1}, []float64{8620}},
@@ -51,7 +53,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	for want, build := range map[string]func(){
 		"do not broadcast":       func() { x.Add(graph.Iota(2)) },
 		"does not fit in [4 -1]": func() { x.Reshape(4, -1) },
-		"has no elements":        func() { x.Reshape(0, -1) },
+		"a negative size":        func() { x.Reshape(-2, -3) },
 		"no axis 2":              func() { x.Sum(2) },
 		"not an order":           func() { x.Transpose(0, 0) },
 		"leave axis 1":           func() { x.Slice(1, 2, 2) },

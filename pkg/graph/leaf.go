@@ -1,11 +1,6 @@
 package graph
 
-import (
-	"encoding/binary"
-	"fmt"
-	"io"
-	"slices"
-)
+import "slices"
 
 // Input returns a tensor whose numbers are given by name each time the graph runs.
 func Input(name string, shape ...int) Value {
@@ -39,23 +34,4 @@ func sequence(n int) []int {
 		numbers[i] = i
 	}
 	return numbers
-}
-
-// Weight refers to little-endian float32 numbers in a file, so that a model need not sit in memory.
-type Weight struct {
-	File   io.ReaderAt
-	Offset int64
-	Shape  Shape
-}
-
-// Value returns the weight as a tensor.
-func (w *Weight) Value() Value { return newValue(OpWeight, w.Shape, Attrs{Weight: w}) }
-
-// Read loads the weight's numbers.
-func (w *Weight) Read() ([]float32, error) {
-	data := make([]float32, w.Shape.Size())
-	if err := binary.Read(io.NewSectionReader(w.File, w.Offset, 4*int64(len(data))), binary.LittleEndian, data); err != nil {
-		return nil, fmt.Errorf("reading a weight of shape %v: %w", w.Shape, err)
-	}
-	return data, nil
 }

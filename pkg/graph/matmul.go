@@ -19,6 +19,9 @@ func (v Value) MatMul(w Value) Value {
 	}
 	batch := BroadcastShapes(v.Shape()[:v.Rank()-2], w.Shape()[:w.Rank()-2])
 	matrices := func(rows, columns int) Shape { return slices.Concat(batch, Shape{rows, columns}) }
+	if v.Size() == 0 || w.Size() == 0 {
+		return Scalar(0).Broadcast(matrices(m, n)...)
+	}
 	if w.Size() == k*n { // One matrix serves the whole batch, whose rows can be stacked.
 		v, w = v.Reshape(1, -1, k), w.Reshape(1, k, n)
 	} else {

@@ -86,3 +86,19 @@ func (op Op) Kind() Kind {
 		return Elementwise
 	}
 }
+
+// arity returns how many arguments an elementwise primitive takes, and less than 0 for anything else.
+func (op Op) arity() int {
+	switch op {
+	case OpNeg, OpAbs, OpFloor, OpExp, OpLog, OpSqrt, OpSin, OpCos, OpTanh, OpSigmoid, OpErf:
+		return 1
+	case OpAdd, OpSub, OpMul, OpDiv, OpPow, OpMax, OpMin, OpLess, OpEqual:
+		return 2
+	case OpWhere:
+		return 3
+	case OpNoise:
+		return 4
+	default:
+		return -1
+	}
+}

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // sortedAxes checks a list of axes and puts it in order. Axes of size 1 change no result, and are dropped.
 func (v Value) sortedAxes(axes []int) []int {
@@ -16,12 +19,18 @@ func (v Value) sortedAxes(axes []int) []int {
 
 // Reduce applies [OpSum] or [OpLargest] over the given axes, and leaves them with size 1.
 func (v Value) Reduce(op Op, axes ...int) Value {
+	if op.Kind() != Reduction {
+		Refuse("%v is not a reduction", op)
+	}
 	if axes = v.sortedAxes(axes); len(axes) == 0 {
 		return v
 	}
 	shape := slices.Clone(v.Shape())
 	for _, axis := range axes {
 		shape[axis] = 1
+	}
+	if v.Size() == 0 {
+		return Scalar(map[Op]float64{OpSum: 0, OpLargest: math.Inf(-1)}[op]).Broadcast(shape...)
 	}
 	return newValue(op, shape, Attrs{Axes: axes}, v)
 }
@@ -38,10 +47,12 @@ func (v Value) Mean(axes ...int) Value {
 	return sum.Scale(float64(sum.Size()) / float64(v.Size()))
 }
 
-// Norm returns the Euclidean length of each item of a batch: it reduces every axis but the first.
-// Where the length is zero, so is its gradient.
-func (v Value) Norm() Value {
-	squares := v.Square().Sum(sequence(v.Rank())[v.Axis(0)+1:]...)
+// Norm returns the [Value.Length] of each item of a batch: it reduces every axis but the first.
+func (v Value) Norm() Value { return v.Length(sequence(v.Rank())[v.Axis(0)+1:]...) }
+
+// Length returns the Euclidean length over the given axes. Where it is zero, so is its gradient.
+func (v Value) Length(axes ...int) Value {
+	squares := v.Square().Sum(axes...)
 	return Where(squares.Equal(Scalar(0)), Scalar(0), squares.OrOne().Sqrt())
 }
 

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Tap is one term of a weighted sum of positions along an axis.
 type Tap struct {
@@ -35,6 +38,20 @@ func (v Value) Resample(axis int, rows [][]Tap) Value {
 	return terms.Sum(axis + 1).Reshape(v.Shape().Replace(axis, len(rows))...)
 }
 
+// Cubic returns Keys's interpolation kernel, as a function of distance. PyTorch's a is -0.75, and Pillow's -0.5.
+func Cubic(a float64) func(d float64) float64 {
+	return func(d float64) float64 {
+		switch d = math.Abs(d); {
+		case d < 1:
+			return ((a+2)*d-(a+3))*d*d + 1
+		case d < 2:
+			return a * (((d-5)*d+8)*d - 4)
+		default:
+			return 0
+		}
+	}
+}
+
 // gatherGradient adds each element of dy to the position it was read from. WebGPU has no atomic
 // float addition, so every position collects its own terms.
 func gatherGradient(v, dy Value) Value {
@@ -43,7 +60,7 @@ func gatherGradient(v, dy Value) Value {
 	if table := positions.Unshaped(); table.Op() == OpConst {
 		readers := make([][]Tap, n)
 		for j, p := range table.Attrs().Data {
-			source := min(max(int(p), 0), n-1)
+			source := Edge(int(p), n)
 			readers[source] = append(readers[source], Tap{Position: j, Weight: 1})
 		}
 		return dy.Resample(axis, readers)

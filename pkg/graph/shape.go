@@ -36,12 +36,12 @@ func (s Shape) Replace(axis int, sizes ...int) Shape {
 	return slices.Concat(s[:axis], sizes, s[axis+1:])
 }
 
-// check refuses shapes that no kernel could address. Only a constant may be empty, as a list of no axes is.
+// check refuses shapes that no kernel could address.
 func (s Shape) check(op Op) {
 	size := 1
 	for _, n := range s {
-		if n < 0 || (n == 0 && op != OpConst) {
-			Refuse("%v: shape %v has no elements", op, s)
+		if n < 0 {
+			Refuse("%v: shape %v has a negative size", op, s)
 		}
 		if n > MaxSize/size {
 			Refuse("%v: shape %v has more than the limit of %d elements", op, s, MaxSize)

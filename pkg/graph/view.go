@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Reshape returns v's elements in another shape. One size may be -1, to take what the others leave.
 func (v Value) Reshape(sizes ...int) Value {
@@ -8,7 +11,7 @@ func (v Value) Reshape(sizes ...int) Value {
 	if free := slices.Index(shape, -1); free >= 0 {
 		shape[free] = 1
 		shape.check(OpReshape)
-		shape[free] = max(v.Size()/shape.Size(), 1)
+		shape[free] = v.Size() / max(shape.Size(), 1)
 	}
 	shape.check(OpReshape)
 	if shape.Size() != v.Size() {
@@ -80,7 +83,9 @@ func (v Value) Flip(axis int) Value { return v.Stride(axis, v.Dim(axis)-1, v.Dim
 func (v Value) Stride(axis, start, count, step int) Value {
 	axis = v.Axis(axis)
 	n := v.Dim(axis)
-	if count == 1 {
+	if count == 0 {
+		return Const([]int{}, v.Shape().Replace(axis, 0)...)
+	} else if count == 1 {
 		step = 1
 	}
 	last := start + (count-1)*step
@@ -103,6 +108,13 @@ func (v Value) Pad(axis, before, after int, fill float64) Value {
 		return v
 	}
 	shape := v.Shape().Replace(axis, before+v.Dim(axis)+after)
+	if v.Size() == 0 {
+		return Scalar(fill).Broadcast(shape...)
+	}
+	if !(math.Abs(fill) <= math.MaxFloat32) { // A kernel spells its fill out, which WGSL allows only if that is finite.
+		inside := Scalar(1).Broadcast(v.Shape()...).Pad(axis, before, after, 0)
+		return Where(inside, v.Pad(axis, before, after, 0), Scalar(fill))
+	}
 	return newValue(OpPad, shape, Attrs{Axis: axis, Start: before, Number: fill}, v)
 }
 
@@ -134,6 +146,9 @@ func Concat(axis int, parts ...Value) Value {
 // A position outside the axis reads its nearer end.
 func (v Value) Gather(axis int, positions Value) Value {
 	axis = v.Axis(axis)
+	if v.Dim(axis) == 0 && positions.Size() > 0 {
+		Refuse("gather: axis %d of %v is empty", axis, v.Shape())
+	}
 	shape := v.Shape().Replace(axis, positions.Size())
 	gathered := newValue(OpGather, shape, Attrs{Axis: axis}, v, positions.Reshape(-1))
 	return gathered.Reshape(shape.Replace(axis, positions.Shape()...)...)

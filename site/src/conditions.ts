@@ -1,3 +1,4 @@
+import { expectOptions } from "./errors";
 import type { Picture } from "./pictures";
 
 export interface ConditionOptions {
@@ -11,7 +12,9 @@ export class Condition {
     readonly kind: string,
     readonly pictures: Readonly<Record<string, Picture>>,
     readonly options: ConditionOptions,
-  ) {}
+  ) {
+    expectOptions(options, kind);
+  }
 }
 
 /** Fills the hole that the mask marks in white. Pixels outside it stay as they are. */
@@ -28,11 +31,10 @@ export function upscale(picture: Picture, options: ConditionOptions & { factor?:
  * Undoes a Gaussian blur of deviation `sigma` in pixels, 3 by default; or any blur, given as a
  * `kernel`: a picture of what it makes of one white point on black.
  */
-export function deblur(
-  picture: Picture,
-  { kernel, ...options }: ConditionOptions & { sigma?: number; kernel?: Picture } = {},
-): Condition {
-  return new Condition("deblur", kernel === undefined ? { picture } : { picture, kernel }, options);
+export function deblur(picture: Picture, options: ConditionOptions & { sigma?: number; kernel?: Picture } = {}): Condition {
+  expectOptions(options, "deblur");
+  const { kernel, ...others } = options;
+  return new Condition("deblur", kernel === undefined ? { picture } : { picture, kernel }, others);
 }
 
 /** Removes white noise. Without the run's `noise` option, its level is estimated. */

@@ -1,6 +1,6 @@
 // The page's end of the worker, which all models share.
 
-import { FmpsError } from "./errors";
+import { expect, FmpsError } from "./errors";
 import type { Calls, Reply, Request } from "./protocol";
 
 interface Pending {
@@ -63,6 +63,8 @@ export async function call<M extends keyof Calls>(
   args: Calls[M]["args"],
   { onProgress, signal, transfer }: CallOptions<Calls[M]["progress"]> = {},
 ): Promise<Calls[M]["result"]> {
+  expect(signal === undefined || signal instanceof AbortSignal, "signal must be an AbortSignal");
+  expect(onProgress === undefined || typeof onProgress === "function", "onProgress and onStep must be functions");
   signal?.throwIfAborted();
   const id = ++lastId;
   const cancel = (reason: unknown): void => {

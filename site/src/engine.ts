@@ -1,6 +1,6 @@
 // Starts the Go program in wasm/, and gives its interface a type.
 
-import type { Calls, ConditionMessage, StepProgress } from "./protocol";
+import type { Calls, ConditionMessage, StepProgress, Tensor } from "./protocol";
 
 type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
   args: Args & { signal: AbortSignal },
@@ -13,7 +13,8 @@ export interface Engine {
     "sample",
     {
       model: number;
-      conditions: ConditionMessage<ImageData>[];
+      conditions: ConditionMessage<ImageData | Tensor>[];
+      arrays: boolean;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;
     }

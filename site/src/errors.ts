@@ -22,3 +22,12 @@ export class FmpsError extends Error {
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
+
+/** Checks an argument, for callers whom no compiler has checked. */
+export function expect(condition: boolean, message: string): void {
+  if (!condition) throw new FmpsError("input", message);
+}
+
+export function expectOptions(options: unknown, of: string): void {
+  expect(typeof options === "object" && options !== null && !Array.isArray(options), `the options of ${of} must be an object`);
+}

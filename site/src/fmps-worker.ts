@@ -21,9 +21,9 @@ const handlers: {
       signal,
       open: (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name)),
     }),
-  sample: async ({ model, conditions, options, previews }, { engine, signal, report }) => {
+  sample: async ({ conditions, previews, ...args }, { engine, signal, report }) => {
     const read = conditions.map(async (c) => ({ ...c, pictures: await Promise.all(c.pictures.map(readPixels)) }));
-    return engine.sample({ model, conditions: await Promise.all(read), options, signal, onStep: previews ? report : undefined });
+    return engine.sample({ ...args, conditions: await Promise.all(read), signal, onStep: previews ? report : undefined });
   },
   dispose: (args, { engine, signal }) => engine.dispose({ ...args, signal }),
   encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),

@@ -1,14 +1,16 @@
 // The JavaScript API. All the work happens in a worker, which starts with the first call.
 
 import { call } from "./connection";
+import { expect } from "./errors";
 
 export { colorize, deblur, denoise, inpaint, upscale, type Condition, type ConditionOptions } from "./conditions";
 export { FmpsError, type ErrorCode } from "./errors";
 export { load, type LoadOptions, type Model, type SampleOptions } from "./model";
 export type { Picture } from "./pictures";
-export type { LoadProgress, StepProgress } from "./protocol";
+export type { LoadProgress, StepProgress, Tensor } from "./protocol";
 
 /** Encodes a result exactly. A canvas would change the colours of translucent pixels. */
-export function toPNG(picture: ImageData): Promise<Blob> {
+export async function toPNG(picture: ImageData): Promise<Blob> {
+  expect(picture instanceof ImageData, "toPNG takes one ImageData");
   return call("encode", { picture });
 }

@@ -1,6 +1,6 @@
 import { Condition } from "./conditions";
 import { call } from "./connection";
-import { FmpsError } from "./errors";
+import { expect, expectOptions, FmpsError } from "./errors";
 import { decode } from "./pictures";
 import type { ConditionMessage, LoadProgress, ModelInfo, StepProgress } from "./protocol";
 
@@ -17,6 +17,8 @@ export interface SampleOptions {
   strength?: number;
   seed?: number;
   count?: number;
+  /** A class, by name or number, for a model that has labels. */
+  label?: string | number;
   /** The deviation of the noise in the conditions' pictures, where black to white is 1. */
   noise?: number;
   onStep?: (progress: StepProgress) => void;
@@ -24,39 +26,60 @@ export interface SampleOptions {
 }
 
 export interface Model extends ModelInfo {
-  /** Returns `count` pictures that meet the conditions. */
-  sample(options?: SampleOptions): Promise<ImageData[]>;
-  /** Frees the model's memory. Runs that have begun still finish. */
+  /** Returns `count` results that meet the conditions. */
+  sample(options?: SampleOptions & { output?: "picture" }): Promise<ImageData[]>;
+  /** Returns their numbers, as `[channels, height, width]` and neither clamped nor rounded. */
+  sample(options: SampleOptions & { output: "array" }): Promise<Float32Array[]>;
+  /** Frees the model's memory, once the runs that have been asked for have ended. */
   dispose(): Promise<void>;
 }
 
 let lastModel = 0;
 
 /** Loads a model folder from its URL, or from its files as a file picker gives them. */
-export async function load(folder: string | URL | Iterable<File>, { onProgress, signal }: LoadOptions = {}): Promise<Model> {
+export async function load(folder: string | URL | Iterable<File>, options: LoadOptions = {}): Promise<Model> {
+  expectOptions(options, "load");
+  const { onProgress, signal, ...unknown } = options;
+  expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
   const model = ++lastModel;
-  const source = typeof folder === "string" || folder instanceof URL ? folderAddress(folder) : [...folder];
-  const info = await call("load", { model, source }, { onProgress, signal });
+  const info = await call("load", { model, source: sourceOf(folder) }, { onProgress, signal });
+
+  const runs = new Set<Promise<unknown>>();
+  const track = <T>(run: Promise<T>): Promise<T> => {
+    runs.add(run);
+    return run.finally(() => runs.delete(run));
+  };
   return {
     ...info,
-    sample: (options = {}) => sample(model, options),
-    dispose: () => call("dispose", { model }),
+    sample: ((options = {}) => track(sample(model, options))) as Model["sample"],
+    dispose: () => Promise.allSettled(runs).then(() => call("dispose", { model })),
   };
 }
 
-function folderAddress(folder: string | URL): string {
-  const address = new URL(folder, document.baseURI);
-  address.pathname = address.pathname.replace(/(\/model\.json|\/)?$/, "/");
-  return address.href;
+function sourceOf(folder: string | URL | Iterable<File>): string | File[] {
+  if (typeof folder === "string" || folder instanceof URL) {
+    expect(URL.canParse(folder, document.baseURI), `${String(folder)} is not a URL`);
+    const address = new URL(folder, document.baseURI);
+    address.pathname = address.pathname.replace(/(\/model\.json|\/)?$/, "/");
+    return address.href;
+  }
+  const files = Symbol.iterator in Object(folder) ? [...folder] : [];
+  expect(files.length > 0 && files.every((file) => file instanceof File), "load takes a model folder's URL, or its files");
+  return files;
 }
 
-async function sample(model: number, { conditions = [], onStep, signal, ...options }: SampleOptions): Promise<ImageData[]> {
-  if (!Array.isArray(conditions) || !conditions.every((condition) => condition instanceof Condition)) {
-    throw new FmpsError("input", "conditions must be a list of what inpaint, upscale and the like return");
-  }
+async function sample(model: number, all: SampleOptions & { output?: string }): Promise<ImageData[] | Float32Array[]> {
+  expectOptions(all, "sample");
+  const { conditions = [], onStep, signal, output = "picture", label, ...options } = all;
+  expect(output === "picture" || output === "array", 'output must be "picture" or "array"');
+  expect(
+    Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
+    "conditions must be a list of what inpaint, upscale and the like return",
+  );
+  const json = toJSON({ ...options, label: label?.toString() });
   const messages = await Promise.all(conditions.map(describe));
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
-  const args = { model, conditions: messages, options: toJSON(options), previews: onStep !== undefined };
+  const args = { model, conditions: messages, options: json, previews: onStep !== undefined, arrays: output === "array" };
   return call("sample", args, { onProgress: onStep, signal, transfer });
 }
 

@@ -50,14 +50,16 @@ async function attempt(task: (signal: AbortSignal) => Promise<string>): Promise<
   try {
     say(await task(signal));
   } catch (error) {
-    say(signal.aborted ? "Cancelled." : messageOf(error), !signal.aborted);
+    say(signal.aborted ? `Cancelled.${model ? "" : " Reload the page to start again."}` : messageOf(error), !signal.aborted);
   }
   running = undefined;
   progress.value = 0;
   enableControls();
 }
 
-async function sampleOnto(canvas: HTMLCanvasElement, options: SampleOptions): Promise<ImageData> {
+/** Shows each step in the result pane. */
+async function sample(options: SampleOptions): Promise<ImageData> {
+  downloadLink.hidden = true;
   say("Compiling shaders…");
   progress.removeAttribute("value");
   const [picture] =
@@ -67,7 +69,7 @@ async function sampleOnto(canvas: HTMLCanvasElement, options: SampleOptions): Pr
       onStep({ step, steps, previews: [preview] }) {
         say(`Step ${step} of ${steps}`);
         progress.value = step / steps;
-        if (preview) contextOf(canvas).putImageData(preview, 0, 0);
+        if (preview) contextOf(result).putImageData(preview, 0, 0);
       },
     })) ?? [];
   if (!picture) throw new Error("the model is not loaded");
@@ -87,23 +89,29 @@ async function show(file: Blob): Promise<void> {
   context.fillRect(0, 0, width, height);
   context.imageSmoothingQuality = "high";
   context.drawImage(bitmap, (width - w) / 2, (height - h) / 2, w, h);
+  startOver();
+}
+
+function startOver(): void {
   brush.clear();
+  contextOf(result).clearRect(0, 0, result.width, result.height);
+  downloadLink.hidden = true;
 }
 
 async function fill(signal: AbortSignal): Promise<string> {
   const start = performance.now();
   const method = methodInput.value as NonNullable<SampleOptions["method"]>;
-  downloadLink.hidden = true;
-  const picture = await sampleOnto(result, { conditions: [inpaint(source, brush.mask())], method, signal });
+  const picture = await sample({ conditions: [inpaint(source, brush.mask())], method, signal });
   URL.revokeObjectURL(downloadLink.href);
   downloadLink.href = URL.createObjectURL(await toPNG(picture));
   downloadLink.hidden = false;
   return `Filled in ${((performance.now() - start) / 1000).toFixed(1)} s. Fill again for another answer.`;
 }
 
-async function open(): Promise<string> {
+async function open(signal: AbortSignal): Promise<string> {
   await show(await (await fetch("example.png")).blob());
   model = await load(`models/${DEFAULT_MODEL}/`, {
+    signal,
     onProgress({ loaded, total }) {
       say(`Loading the model: ${(loaded / 1e6).toFixed(1)} MB`);
       if (total > 0) progress.value = loaded / total;
@@ -121,8 +129,8 @@ clearButton.onclick = () => {
 sizeInput.oninput = () => (brush.size = sizeInput.valueAsNumber);
 newButton.onclick = () =>
   attempt(async (signal) => {
-    brush.clear();
-    await sampleOnto(source, { signal });
+    contextOf(source).putImageData(await sample({ signal }), 0, 0);
+    startOver();
     return "Paint over part of the face, then fill it.";
   });
 fileInput.onchange = () =>

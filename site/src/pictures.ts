@@ -1,11 +1,22 @@
-import { FmpsError, messageOf } from "./errors";
-import type { Pixels } from "./protocol";
+import { expect, FmpsError, messageOf } from "./errors";
+import type { Pixels, Tensor } from "./protocol";
 
-/** A URL, or anything that `createImageBitmap` takes. */
-export type Picture = string | URL | ImageBitmapSource;
+/** A URL, anything that `createImageBitmap` takes, or numbers. */
+export type Picture = string | URL | ImageBitmapSource | Float32Array | Tensor;
+
+function isTensor(picture: unknown): picture is Tensor {
+  return !(picture instanceof ImageData) && (picture as Partial<Tensor> | undefined)?.data instanceof Float32Array;
+}
 
 /** Decodes a picture upright and in sRGB, into a form that can be sent to the worker. */
 export async function decode(picture: Picture, role: string): Promise<Pixels> {
+  if (picture instanceof Float32Array) return { data: picture };
+  if (isTensor(picture)) {
+    const { data, shape } = picture;
+    expect(shape === undefined || (Array.isArray(shape) && shape.every(Number.isInteger)), "a shape must be a list of whole numbers");
+    return { data, shape };
+  }
+  expect(!ArrayBuffer.isView(picture) && !Array.isArray(picture), `the ${role}'s numbers must be a Float32Array`);
   if (picture instanceof ImageData && picture.colorSpace === "srgb" && picture.data instanceof Uint8ClampedArray) {
     return picture;
   }

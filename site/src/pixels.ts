@@ -1,7 +1,7 @@
 // Reads a bitmap's pixels. A 2D canvas would premultiply them, so they go through a texture.
 
 import { FmpsError, messageOf } from "./errors";
-import type { Pixels } from "./protocol";
+import type { Pixels, Tensor } from "./protocol";
 
 let opened: Promise<GPUDevice> | undefined;
 
@@ -14,8 +14,8 @@ async function open(): Promise<GPUDevice> {
   return device;
 }
 
-export async function readPixels(picture: Pixels): Promise<ImageData> {
-  if (picture instanceof ImageData) return picture;
+export async function readPixels(picture: Pixels): Promise<ImageData | Tensor> {
+  if (!(picture instanceof ImageBitmap)) return picture;
   try {
     return await throughTexture(await (opened ??= open()), picture);
   } catch (error) {

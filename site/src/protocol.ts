@@ -9,6 +9,8 @@ export interface ModelInfo {
   readonly height: number;
   readonly license: string;
   readonly credit: string;
+  /** The names of its classes, if it has any. */
+  readonly labels: readonly string[];
   /** The name of the GPU that it runs on. */
   readonly adapter: string;
 }
@@ -31,7 +33,14 @@ export interface StepProgress {
   first: number;
 }
 
-export type Pixels = ImageData | ImageBitmap;
+/** A picture as numbers in the model's range. They are neither clamped nor rounded. */
+export interface Tensor {
+  data: Float32Array;
+  /** `[channels, rows, columns]` or `[rows, columns]`. By default, it has the model's proportions. */
+  shape?: readonly number[] | undefined;
+}
+
+export type Pixels = ImageData | ImageBitmap | Tensor;
 
 /** Options travel as JSON, because Go alone knows them and checks them. */
 export interface ConditionMessage<P = Pixels> {
@@ -43,9 +52,9 @@ export interface ConditionMessage<P = Pixels> {
 export interface Calls {
   load: { args: { model: number; source: string | File[] }; progress: LoadProgress; result: ModelInfo };
   sample: {
-    args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean };
+    args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; arrays: boolean };
     progress: StepProgress;
-    result: ImageData[];
+    result: ImageData[] | Float32Array[];
   };
   dispose: { args: { model: number }; progress: never; result: undefined };
   encode: { args: { picture: ImageData }; progress: never; result: Blob };

@@ -32,10 +32,13 @@ export async function loadReportsProgressAndDescribesTheModel() {
 }
 
 export async function loadTakesPickedFiles() {
-  const files = ["model.json", "model.onnx"].map(async (name) => new File([await (await fetch(`/tiny/${name}`)).blob()], name));
-  const picked = await load(await Promise.all(files));
-  assert(same((await picked.sample())[0], (await model.sample())[0]), "it is the same model");
-  assert(/model.onnx is not among/.test((await failure(load([await files[0]]))).message), "a missing file must be named");
+  const pick = async (name) => new File([await (await fetch(`/external/${name}`)).blob()], name);
+  const files = await Promise.all(["model.json", "model.onnx", "model.onnx.data"].map(pick));
+  for (const source of [files, "/external/"]) {
+    const [picture] = await (await load(source)).sample();
+    assert(same(picture, (await model.sample())[0]), "with its weights in a side file, it is the same model");
+  }
+  assert(/model.onnx.data is not among/.test((await failure(load(files.slice(0, 2)))).message), "a missing file must be named");
 }
 
 export async function eachConditionPullsTowardItsPicture() {
@@ -64,6 +67,35 @@ export async function translucentPixelsSurviveEveryFormOfPicture() {
     const [got] = await model.sample({ conditions: [inpaint(form, await toPNG(mask))] });
     assert(same(got, want), `${form} gave another result`);
   }
+}
+
+export async function arraysGoInAndComeOutUnclamped() {
+  const known = new Float32Array(3 * 256).fill(2.345678);
+  const hole = Float32Array.from({ length: 256 }, (_, i) => Number(i >= 128));
+  const [result] = await model.sample({ conditions: [inpaint(known, hole)], output: "array" });
+  assert(result instanceof Float32Array && result.length === 768 && result[127] === known[0] && result[128] !== known[0], "inpainting");
+  const small = { data: known.subarray(4, 4 + 3 * 16), shape: [3, 4, 4] };
+  const [large] = await model.sample({ conditions: [upscale(small)], strength: 100, output: "array" });
+  const mean = large.reduce((a, b) => a + b) / large.length;
+  assert(Math.abs(mean - known[0]) < 0.1, `upscaling gave a mean of ${mean}`);
+}
+
+export async function oneAndTwoChannelModelsRun() {
+  for (const channels of [1, 2]) {
+    const other = await load(`/channels${channels}/`);
+    const level = new Float32Array(channels * 256).fill(0.6);
+    const options = { conditions: [denoise(level)], noise: 0, strength: 30 };
+    const [[array], [picture]] = [await other.sample({ ...options, output: "array" }), await other.sample(options)];
+    const shown = channels === 1 ? 0.8 * 255 : Math.hypot(0.6, 0.6) * 255;
+    assert(array.length === level.length && Math.abs(array[0] - 0.6) < 0.02, `${channels} channels gave ${array[0]}`);
+    assert(Math.abs(picture.data[0] - shown) < 5, `${channels} channels are shown as ${picture.data[0]}`);
+  }
+}
+
+export async function disposeWaitsForRunsThatWereAskedFor() {
+  const other = await load("/tiny/");
+  const [pictures] = await Promise.all([other.sample({ conditions: [denoise(await toPNG(mask))] }), other.dispose()]);
+  assert(pictures.length === 1, "the run should finish");
 }
 
 export async function stepsAreReportedWithPreviews() {
@@ -100,6 +132,17 @@ export async function mistakesAreNamed() {
     ["model", /absent\/model.json.*404/, () => load("/absent/")],
     ["model", /HTML page/, () => load("/html/")],
     ["model", /cut short/, () => load("/half/")],
+    ["model", /no-data\/model.onnx.data.*404/, () => load("/no-data/")],
+    ["input", /folder's URL/, () => load()],
+    ["input", /no option "onprogress"/, () => load("/tiny/", { onprogress() {} })],
+    ["input", /must be an AbortSignal/, () => model.sample({ signal: new AbortController() })],
+    ["input", /options of deblur must be an object/, async () => deblur(mask, 1)],
+    ["input", /options of upscale must be an object/, async () => upscale(mask, 4)],
+    ["input", /one ImageData/, () => toPNG([mask])],
+    ["input", /takes no label/, () => model.sample({ label: 3 })],
+    ["input", /must be a Float32Array/, using(denoise(new Float64Array(768)))],
+    ["input", /100 numbers are not 3 channels/, using(denoise(new Float32Array(100)))],
+    ["input", /has shape \[3 16 16\] but 100 numbers/, using(denoise({ data: new Float32Array(100), shape: [3, 16, 16] }))],
     ["input", /unknown key "stpes"/, () => model.sample({ stpes: 3 })],
     ["input", /"steps" must be a whole number/, () => model.sample({ steps: 2.5 })],
     ["input", /"seed" must be a whole number that is not negative/, () => model.sample({ seed: -1 })],

@@ -1,11 +1,15 @@
 """ONNX's own node tests, from the installed onnx package."""
 
+import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 from onnx.backend.test.case.node import collect_testcases
+
+MANUAL = Path(__file__).parents[2] / "docs" / "operators.md"
 
 
 def as_tensor(value):
@@ -34,6 +38,23 @@ def verdicts(fmps, tmp_path_factory):
 
 
 def test_no_answer_is_wrong(verdicts):
-    lines = [line for _, line in verdicts.values()]
-    assert [line for line in lines if not line.startswith(("ok ", "unsupported "))] == []
-    assert sum(line.startswith("ok ") for line in lines) > 250
+    assert [line for _, line in verdicts.values() if not line.startswith(("ok ", "unsupported "))] == []
+
+
+def is_float32(model):
+    """Its floats are all float32. Beside them it may have the types that indices and masks have."""
+    types = {port.type.tensor_type.elem_type for port in (*model.graph.input, *model.graph.output)}
+    return types <= {onnx.TensorProto.FLOAT, onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.BOOL}
+
+
+def test_every_float32_case_of_a_listed_operator_passes(verdicts):
+    listed = set(re.findall(r"^\| (\w+) \|", MANUAL.read_text(), re.MULTILINE)) - {"Operator"}
+    passed, missed = set(), []
+    for case, line in verdicts.values():
+        operators = {node.op_type for node in case.model.graph.node}
+        if line.startswith("ok "):
+            passed |= operators
+        elif len(case.model.graph.node) == 1 and operators <= listed and is_float32(case.model):
+            missed.append(line)
+    assert missed == []
+    assert passed == listed

@@ -2,7 +2,7 @@ alias Value = vec4<f32>;
 @group(0) @binding(0) var<storage, read> buffer0: array<vec4<f32>>;
 @group(0) @binding(1) var<storage, read> buffer1: array<vec4<f32>>;
 @group(0) @binding(2) var<storage, read> buffer2: array<vec4<f32>>;
-@group(0) @binding(3) var<storage, read> buffer3: array<vec4<f32>>;
+@group(0) @binding(3) var<storage, read> buffer3: array<vec2<u32>>;
 @group(0) @binding(4) var<storage, read_write> buffer4: array<vec4<f32>>;
 const ACROSS = 3u;
 const BATCH = 1u;
@@ -96,6 +96,12 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     }
   }
 }
+fn widen_f16(words: vec2<u32>) -> vec4f {
+  return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
+}
+fn widen_bf16(words: vec2<u32>) -> vec4f {
+  return bitcast<vec4f>(vec4<u32>(words.x << 16u, words.x & 0xffff0000u, words.y << 16u, words.y & 0xffff0000u));
+}
 fn input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f {
   let v1 = buffer0[y * 48u + x * 3u + block];
   return v1;
@@ -109,7 +115,7 @@ fn weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> mat4x
 }
 fn finish(n: u32, y: u32, x: u32, group: u32, channel: u32, sums: vec4f) {
   let v1 = buffer2[y * 48u + x * 3u + channel];
-  let v2 = buffer3[channel];
+  let v2 = widen_f16(buffer3[channel]);
   let v3 = sums + v2;
   let v4 = v1 + v3;
   buffer4[y * 48u + x * 3u + channel] = v4;

@@ -1,7 +1,7 @@
 alias Value = f32;
 alias Bits = u32;
 @group(0) @binding(0) var<storage, read> buffer0: array<vec4<f32>>;
-@group(0) @binding(1) var<storage, read> buffer1: array<vec4<f32>>;
+@group(0) @binding(1) var<storage, read> buffer1: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read_write> buffer2: array<f32>;
 const FOLD_LANES = 0u;
 const GRID_WIDTH = 2u;
@@ -22,7 +22,6 @@ const WORKGROUP = 256u;
 fn workgroup_index(id: vec3u) -> u32 {
   return id.y * GRID_WIDTH + id.x;
 }
-const LOWEST = -3.4028234e38f;
 fn combine(largest: u32, a: Value, b: Value) -> Value {
   return select(a + b, max(a, b), largest != 0u);
 }
@@ -46,22 +45,19 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
   let row = min(slot, ROWS - 1u);
   {
     var totals: array<Value, TERMS_0u>;
-    totals[0u] = Value(select(0.0f, LOWEST, LARGEST_0u != 0u));
     for (var i = thread; i < STEPS; i += THREADS) {
       let terms = terms_0u(row, i);
-      totals[0u] = combine(LARGEST_0u, totals[0u], terms[0u]);
+      totals[0u] = select(combine(LARGEST_0u, totals[0u], terms[0u]), terms[0u], i < THREADS);
     }
     totals[0u] = across_threads(LARGEST_0u, totals[0u], local, thread);
     settle_0u(row, totals);
   }
   {
     var totals: array<Value, TERMS_1u>;
-    totals[0u] = Value(select(0.0f, LOWEST, LARGEST_1u != 0u));
-    totals[1u] = Value(select(0.0f, LOWEST, LARGEST_1u != 0u));
     for (var i = thread; i < STEPS; i += THREADS) {
       let terms = terms_1u(row, i);
-      totals[0u] = combine(LARGEST_1u, totals[0u], terms[0u]);
-      totals[1u] = combine(LARGEST_1u, totals[1u], terms[1u]);
+      totals[0u] = select(combine(LARGEST_1u, totals[0u], terms[0u]), terms[0u], i < THREADS);
+      totals[1u] = select(combine(LARGEST_1u, totals[1u], terms[1u]), terms[1u], i < THREADS);
     }
     totals[0u] = across_threads(LARGEST_1u, totals[0u], local, thread);
     totals[1u] = across_threads(LARGEST_1u, totals[1u], local, thread);
@@ -121,6 +117,12 @@ fn normal_noise(c0: Value, c1: Value, c2: Value, c3: Value) -> Value {
   let radius = (Value(a >> Bits(9u)) + 0.5) / 8388608.0;
   let angle = (Value(b >> Bits(9u)) + 0.5) / 8388608.0;
   return sqrt(max(-2.0 * log(radius), Value(0.0))) * shifted_sin(6.283185307 * angle, 1.0);
+}
+fn widen_f16(words: vec2<u32>) -> vec4f {
+  return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
+}
+fn widen_bf16(words: vec2<u32>) -> vec4f {
+  return bitcast<vec4f>(vec4<u32>(words.x << 16u, words.x & 0xffff0000u, words.y << 16u, words.y & 0xffff0000u));
 }
 fn terms_0u(row: u32, i: u32) -> array<Value, 1> {
   let v1 = i / 6u;
@@ -183,7 +185,7 @@ fn store_element(row: u32, i: u32) {
   let v5 = f32(buffer0[v1 * 3u + v3][v4]);
   let v6 = v5 - row_value4;
   let v7 = v6 * row_value6;
-  let v8 = f32(buffer1[v3][v4]);
+  let v8 = f32(widen_f16(buffer1[v3])[v4]);
   let v9 = v7 * v8;
   let v10 = sigmoid(v9);
   let v11 = v9 * v10;

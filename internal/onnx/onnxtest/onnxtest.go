@@ -49,6 +49,12 @@ func Initializer[T float32 | int64](name string, data []T, shape ...int) Message
 	return Bytes(5, Tensor(name, data, shape...))
 }
 
+// External is like Initializer, for float32 numbers that lie in another file.
+func External(name, location string, offset int, shape ...int) Message {
+	entry := func(key, value string) Message { return Bytes(13, Bytes(1, key), Bytes(2, value)) }
+	return Bytes(5, Ints(1, shape...), Ints(2, 1), Bytes(8, name), entry("location", location), entry("offset", fmt.Sprint(offset)), Ints(14, 1))
+}
+
 // Input returns the part of a graph that declares a float32 input. A negative size is dynamic.
 func Input(name string, shape ...int) Message { return Bytes(11, port(name, shape)) }
 
@@ -130,9 +136,12 @@ func Network() Message {
 }
 
 // Folder returns a model folder for [Network]. A negative batch is dynamic.
-func Folder(batch int) fstest.MapFS {
+func Folder(batch int) fstest.MapFS { return FolderOf(batch, 3) }
+
+// FolderOf is [Folder] with any number of channels.
+func FolderOf(batch, channels int) fstest.MapFS {
 	return fstest.MapFS{
-		"model.json": {Data: []byte(Config)},
-		"model.onnx": {Data: Model(18, Input("x", batch, 3, 16, 16), Input("t", batch), Network(), Output("v", batch, 3, 16, 16))},
+		"model.json": {Data: []byte(strings.Replace(Config, "[3,", fmt.Sprintf("[%d,", channels), 1))},
+		"model.onnx": {Data: Model(18, Input("x", batch, channels, 16, 16), Input("t", batch), Network(), Output("v", batch, channels, 16, 16))},
 	}
 }

@@ -2,45 +2,22 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
-	"io/fs"
+	"image/color"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/google/renameio/v2/maybe"
 	"github.com/kovidgoyal/imaging"
-	"github.com/moby/sys/atomicwriter"
 
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-// mostPixels is the size of the largest picture that is decoded.
-const mostPixels = 100_000_000
-
-// readPicture returns a picture upright and in sRGB.
-func readPicture(name string) (image.Image, error) {
-	config, _, err := imaging.OpenConfig(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	}
-	if err == nil && config.Width*config.Height > mostPixels {
-		return nil, fmt.Errorf("%s is %dx%d, over the limit of %d megapixels", name, config.Width, config.Height, mostPixels/1_000_000)
-	}
-	var picture image.Image
-	if err == nil {
-		picture, err = imaging.Open(name, imaging.Backends(imaging.GO_IMAGE))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a whole PNG, JPEG, WebP, GIF, TIFF or BMP picture: %w", name, err)
-	}
-	return picture, nil
-}
-
 // outputNames returns a file name for each result. It refuses now what would fail or do harm after the run.
 func outputNames(output string, count *int, inputs []string) ([]string, error) {
-	if _, err := outputFormat(output); err != nil {
+	if _, err := outputFormat(output); err != nil && !isArray(output) {
 		return nil, err
 	}
 	if info, err := os.Stat(filepath.Dir(output)); err != nil || !info.IsDir() {
@@ -55,9 +32,12 @@ func outputNames(output string, count *int, inputs []string) ([]string, error) {
 		}
 	}
 	for _, name := range names {
-		existing, err := os.Stat(name)
+		existing, err := os.Lstat(name)
 		if err != nil {
 			continue
+		}
+		if !existing.Mode().IsRegular() {
+			return nil, fmt.Errorf("cannot write %s: it is a folder, a link or a device", name)
 		}
 		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
@@ -71,20 +51,39 @@ func outputNames(output string, count *int, inputs []string) ([]string, error) {
 func outputFormat(name string) (imaging.Format, error) {
 	format, err := imaging.FormatFromFilename(name)
 	if err != nil || (format != imaging.PNG && format != imaging.JPEG && format != imaging.TIFF) {
-		return format, fmt.Errorf("cannot write %s: its name must end in .png, .jpg or .tif", name)
+		return format, fmt.Errorf("cannot write %s: its name must end in .png, .jpg, .tif or .npy", name)
 	}
 	return format, nil
 }
 
-// writePicture writes a file whole or not at all.
+func writeSample(name string, sample fmps.Sample) error {
+	if isArray(name) {
+		return writeArray(name, sample.Array())
+	}
+	return writePicture(name, sample.Picture())
+}
+
 func writePicture(name string, picture image.Image) error {
 	format, err := outputFormat(name)
 	if err != nil {
 		return err
 	}
-	var encoded bytes.Buffer
-	if err := imaging.Encode(&encoded, picture, format); err != nil {
-		return fmt.Errorf("encoding %s: %w", name, err)
+	if format == imaging.JPEG { // It has no alpha, and would show black through.
+		size := picture.Bounds().Size()
+		picture = imaging.Overlay(imaging.New(size.X, size.Y, color.White), picture, image.Point{}, 1)
 	}
-	return atomicwriter.WriteFile(name, encoded.Bytes(), 0o644)
+	return writeWhole(name, func(file *bytes.Buffer) error { return imaging.Encode(file, picture, format) })
+}
+
+// writeWhole writes a file whole or not at all.
+func writeWhole(name string, encode func(*bytes.Buffer) error) error {
+	var file bytes.Buffer
+	err := encode(&file)
+	if err == nil {
+		err = maybe.WriteFile(name, file.Bytes(), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", name, err)
+	}
+	return nil
 }

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+// leastGain is how well, in decibels, a network must denoise an example for its convention to count as found.
+const leastGain = 1
+
+type packCommand struct {
+	Network string    `arg:"" name:"model.onnx" help:"The exported network. A model.json beside it is taken over."`
+	Output  string    `short:"o" required:"" placeholder:"DIR" help:"The folder to write, which must be new or empty."`
+	F16     bool      `name:"f16" help:"Store the weights in 16 bits, which halves the download and the GPU memory."`
+	Example string    `placeholder:"PICTURE" help:"Like those it was trained on. The convention is found by which one denoises it."`
+	Name    string    `help:"The model's name. The default is the folder's."`
+	Shape   []int     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`
+	Range   []float64 `placeholder:"BLACK,WHITE" help:"The default is -1,1."`
+	Labels  int       `placeholder:"N" help:"The number of classes, if the third input is a label."`
+}
+
+func (cmd packCommand) Run(ctx context.Context, c console) error {
+	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty; remove it, or choose another folder", cmd.Output)
+	}
+	source := os.DirFS(filepath.Dir(cmd.Network))
+	network, err := onnx.Open(source, filepath.Base(cmd.Network))
+	if err != nil {
+		return err
+	}
+	defer network.Close()
+	config, assumed, err := cmd.config(source, network)
+	if err != nil {
+		return err
+	}
+	model, err := fmps.LoadWith(source, config)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	if cmd.Example != "" {
+		if config, err = cmd.identify(ctx, c, model); err != nil {
+			return err
+		}
+	} else if assumed {
+		c.printf("Assuming %s. Pass --example PICTURE to find out.\n", config.Convention())
+	}
+	if err := cmd.write(network, config); err != nil {
+		return err
+	}
+	c.printf("Wrote %s\n", cmd.Output)
+	return nil
+}
+
+// config also reports whether its convention is only assumed.
+func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Config, assumed bool, err error) {
+	config, err = fmps.ReadConfig(source)
+	if assumed = errors.Is(err, fs.ErrNotExist) || (err == nil && config.Velocity != filepath.Base(cmd.Network)); assumed {
+		folder, _ := filepath.Abs(cmd.Output) // Without it, the name is merely missing.
+		config = fmps.Config{
+			Format: fmps.Format, Name: filepath.Base(folder), Velocity: filepath.Base(cmd.Network),
+			Prediction: "velocity", Time: fmps.Times{Noise: 1}, Range: []float64{-1, 1},
+		}
+		if len(network.Inputs) == 0 || len(network.Inputs[0].Shape) != 4 {
+			return config, false, errors.New("the network's first input must be the sample, of shape [n, channels, rows, columns]; " +
+				"if it takes the time first, export it with tools/export.py --time-first")
+		}
+		config.Shape = network.Inputs[0].Shape[1:]
+	} else if err != nil {
+		return config, false, err
+	}
+	config.Name = cmp.Or(cmd.Name, config.Name)
+	if cmd.Shape != nil {
+		config.Shape = cmd.Shape
+	} else if slices.Contains(config.Shape, onnx.Dynamic) {
+		return config, false, errors.New("the network leaves its size open; give one with --shape C,H,W")
+	}
+	if cmd.Range != nil {
+		config.Range = cmd.Range
+	}
+	if cmd.Labels != 0 {
+		config.Labels = &fmps.Labels{Count: cmd.Labels}
+	}
+	return config, assumed, nil
+}
+
+func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model) (fmps.Config, error) {
+	before := model.Config()
+	example, err := readTruth(cmd.Example, before)
+	if err != nil {
+		return before, err
+	}
+	guesses, err := model.Identify(ctx, example)
+	if err != nil {
+		return before, err
+	}
+	c.printf("Gain in denoising the example:\n")
+	for _, guess := range guesses[:3] {
+		c.printf("%6.1f dB  %s\n", guess.Gain, guess.Config.Convention())
+	}
+	if !(guesses[0].Gain >= leastGain) {
+		return before, errors.New("no usual convention denoises the example; check that it is like the training pictures, and --range")
+	}
+	c.printf("Found %s.\n", guesses[0].Config.Convention())
+	return guesses[0].Config, nil
+}
+
+// write builds the folder under another name, and moves it into place once it is known to load.
+func (cmd packCommand) write(network *onnx.Model, config fmps.Config) error {
+	parent := filepath.Dir(filepath.Clean(cmd.Output))
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(parent, ".pack")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	stage := filepath.Join(scratch, "model")
+	if err := cmd.writeFiles(stage, network, config); err != nil {
+		return err
+	}
+	packed, err := fmps.Load(os.DirFS(stage))
+	if err != nil {
+		return fmt.Errorf("the packed model does not load: %w", err)
+	}
+	packed.Close()
+	if info, err := os.Lstat(cmd.Output); err == nil && info.IsDir() {
+		_ = os.Remove(cmd.Output) // It is empty, or else the rename fails.
+	}
+	return os.Rename(stage, cmd.Output)
+}
+
+func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmps.Config) error {
+	const weights = "model.onnx.data"
+	config.Velocity = "model.onnx"
+	text, err := json.MarshalIndent(config, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o777); err != nil {
+		return err
+	}
+	data, err := os.Create(filepath.Join(folder, weights))
+	if err != nil {
+		return err
+	}
+	structure, err := network.Save(data, weights, cmd.F16)
+	return errors.Join(err, data.Close(),
+		os.WriteFile(filepath.Join(folder, config.Velocity), structure, 0o666),
+		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))
+}

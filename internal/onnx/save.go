@@ -1,0 +1,119 @@
+package onnx
+
+import (
+	"encoding/binary"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/x448/float16"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Save returns the model's file again, with its large weights written to data, a file that is to
+// lie beside it under the name location. With halve, float32 matrices and kernels are stored as
+// float16, and a Cast restores their type, so that any ONNX runtime can still run the file.
+func (m *Model) Save(data io.Writer, location string, halve bool) ([]byte, error) {
+	s := saver{Model: m, decoder: m.source, data: data, location: location, halve: halve}
+	var file []byte
+	for f := range s.fields(extent{0, s.size}) {
+		if f.tag == 7 {
+			file = appendBytes(file, 7, s.saveGraph(f.contents))
+		} else {
+			file = s.appendField(file, f)
+		}
+	}
+	return file, s.err
+}
+
+type saver struct {
+	*Model
+	*decoder
+	data     io.Writer
+	location string
+	written  int
+	halve    bool
+}
+
+func (s *saver) saveGraph(message extent) []byte {
+	var casts, rest []byte // A node must come after those that it reads.
+	for f := range s.fields(message) {
+		switch f.tag {
+		case 5:
+			initializer, cast := s.saveTensor(f.contents)
+			rest, casts = appendBytes(rest, 5, initializer), append(casts, cast...)
+		case 11: // Old exporters also list initializers as inputs, which a Cast's result may not be.
+			name, _ := s.child(f.contents, 1)
+			if _, filled := s.initializers[s.text(name)]; !filled {
+				rest = s.appendField(rest, f)
+			}
+		default:
+			rest = s.appendField(rest, f)
+		}
+	}
+	return append(casts, rest...)
+}
+
+// saveTensor returns an initializer, and the node that widens it if it was halved.
+func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
+	t := describeTensor(s.decoder, message)
+	if len(t.external) == 0 && s.initializers[t.name].Op() != graph.OpWeight {
+		return s.peek(message), nil
+	}
+	raw, err := t.read(s.decoder, s.files)
+	if err != nil {
+		s.fail(err)
+	}
+	for _, n := range t.shape {
+		initializer = appendNumber(initializer, 1, n)
+	}
+	name := t.name
+	// Vectors are small, and may be tables such as frequencies, which need their precision.
+	if halved, fits := toFloat16(raw, s.halve && t.element == Float32 && len(t.shape) > 1 && t.shape.Size() > largestEager); fits {
+		const intType = 2 // AttributeProto.INT
+		to := appendNumber(appendNumber(appendBytes(nil, 1, "to"), 3, int(Float32)), 20, intType)
+		cast = appendBytes(appendBytes(appendBytes(appendBytes(nil, 1, name+".f16"), 2, name), 4, "Cast"), 5, to)
+		cast, raw, name, t.element = appendBytes(nil, 1, cast), halved, name+".f16", Float16
+	}
+	initializer = appendBytes(appendNumber(initializer, 2, int(t.element)), 8, name)
+	for _, entry := range [][2]string{{"location", s.location}, {"offset", strconv.Itoa(s.written)}, {"length", strconv.Itoa(len(raw))}} {
+		initializer = appendBytes(initializer, 13, appendBytes(appendBytes(nil, 1, entry[0]), 2, entry[1]))
+	}
+	if _, err := s.data.Write(raw); err != nil {
+		s.fail(err)
+	}
+	s.written += len(raw)
+	const external = 1 // TensorProto.EXTERNAL
+	return appendNumber(initializer, 14, external), cast
+}
+
+// toFloat16 fails if it is not wanted, or if a number would overflow.
+func toFloat16(raw []byte, wanted bool) (halved []byte, ok bool) {
+	if !wanted {
+		return nil, false
+	}
+	halved = make([]byte, 0, len(raw)/2)
+	for word := range slices.Chunk(raw, 4) {
+		x := float16.Fromfloat32(math.Float32frombits(binary.LittleEndian.Uint32(word)))
+		if !x.IsFinite() {
+			return nil, false
+		}
+		halved = binary.LittleEndian.AppendUint16(halved, x.Bits())
+	}
+	return halved, true
+}
+
+func (d *decoder) appendField(message []byte, f field) []byte {
+	return append(message, d.peek(f.whole)...)
+}
+
+func appendNumber(message []byte, tag protowire.Number, n int) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(message, tag, protowire.VarintType), uint64(n))
+}
+
+func appendBytes[T string | []byte](message []byte, tag protowire.Number, contents T) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(message, tag, protowire.BytesType), []byte(contents))
+}

@@ -1,0 +1,61 @@
+package fmps
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Every model is sampled as a flow from data at t = 0 to noise at t = 1. This file translates.
+
+func (c Config) validateConvention() error {
+	predictions := []string{"velocity", "clean"}
+	if c.Diffusion != nil {
+		predictions = []string{"noise", "v", "clean"}
+	}
+	switch {
+	case c.Diffusion == nil && (c.Prediction == "noise" || c.Prediction == "v"):
+		return fmt.Errorf(`"prediction": %q needs "diffusion", the noise schedule that the model was trained with`, c.Prediction)
+	case !slices.Contains(predictions, c.Prediction):
+		return fmt.Errorf(`"prediction" must be one of %q here, but is %q`, predictions, c.Prediction)
+	case !(math.Abs(c.Time.Noise-c.Time.Data) > 0):
+		return errors.New(`"time" must give two different values, as in {"noise": 1, "data": 0}`)
+	case c.Shift != 0 && c.Diffusion != nil:
+		return errors.New(`"shift" is for flows, and cannot go with "diffusion"`)
+	case c.Shift != 0:
+		return inRange(`"shift"`, c.Shift, 0.01, 100)
+	default:
+		return c.Diffusion.validate()
+	}
+}
+
+// spread is the deviation of x at time t, for data of deviation 1. A diffusion model's path is
+// the flow's, divided by it.
+func spread(t graph.Value) graph.Value { return t.Square().Add(t.Complement().Square()).Sqrt() }
+
+// velocity returns the flow's velocity at x, from a network that is given the matching time.
+func (c Config) velocity(x, t graph.Value, network func(graph.Value) graph.Value) graph.Value {
+	input := x
+	if c.Diffusion != nil {
+		input = x.Div(spread(t))
+	}
+	toward := func(clean graph.Value) graph.Value { return x.Sub(clean).Div(t) }
+	v := network(input)
+	switch {
+	case c.Prediction == "clean":
+		v = toward(v)
+	case c.Prediction == "noise":
+		v = v.Sub(x).Div(t.Complement())
+	case c.Prediction == "v":
+		v = input.Mul(t.Scale(2).Shift(-1)).Add(v).Div(spread(t))
+	case c.Time.Noise < c.Time.Data:
+		v = v.Neg()
+	}
+	if c.Clamp {
+		return toward(x.Sub(v.Mul(t)).Max(graph.Scalar(c.Range[0])).Min(graph.Scalar(c.Range[1])))
+	}
+	return v
+}

@@ -1,0 +1,126 @@
+package fmps
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/graphtest"
+	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// trainedAs returns the network that training under a convention would have led to, for the same
+// data as a flow model's. It is built from the textbook definitions, and not from convention.go.
+func trainedAs(t *testing.T, flow *Model, c Config) *Model {
+	t.Helper()
+	model := modelOf(t, c.Shape, nil)
+	model.config = c
+	model.network = func(input, time, _ graph.Value) graph.Value {
+		now := time.Shift(-c.Time.Data).Scale(1 / (c.Time.Noise - c.Time.Data))
+		signal, noise := now.Complement(), now
+		if c.Diffusion != nil {
+			now = graph.Const(c.Diffusion.times(), c.Diffusion.Steps).Gather(0, now.Scale(float64(c.Diffusion.Steps-1)).Shift(0.5))
+			ratio := now.Div(now.Complement())
+			signal = ratio.Square().Shift(1).Sqrt().Reciprocal()
+			noise = signal.Mul(ratio)
+		}
+		x := input.Div(signal.Add(noise))
+		v := flow.network(x, now, graph.Value{})
+		clean, epsilon := x.Sub(v.Mul(now)), x.Add(v.Mul(now.Complement()))
+		return map[string]graph.Value{
+			"velocity": v.Scale(math.Copysign(1, c.Time.Noise-c.Time.Data)),
+			"clean":    clean,
+			"noise":    epsilon,
+			"v":        epsilon.Mul(signal).Sub(clean.Mul(noise)),
+		}[c.Prediction]
+	}
+	return model
+}
+
+func TestEveryConventionSamplesTheSamePrior(t *testing.T) {
+	flow, options := gaussianModel(t), Options{Steps: new(500)}
+	want := sampleValues(t, flow, options)[0]
+	shifted := flow.config
+	shifted.Shift = 3
+	for _, c := range append(flow.config.usualConventions(), shifted) {
+		c.Clamp = false
+		// They take different steps along one path, so they differ by the error of Euler's method.
+		// The scaled-linear schedule also starts with 7% of the signal left, which its first noise lacks.
+		tolerance := 0.03
+		if c.Diffusion != nil && c.Diffusion.Betas == "scaled-linear" {
+			tolerance += 0.07 * priorMean
+		}
+		assert.InDeltaSlice(t, want, sampleValues(t, trainedAs(t, flow, c), options)[0], tolerance, c.Convention())
+	}
+}
+
+func TestIdentifyFindsEachConvention(t *testing.T) {
+	flow := gaussianModel(t)
+	example, err := flow.Sample(t.Context(), Options{Seed: 5})
+	require.NoError(t, err)
+	for _, c := range flow.config.usualConventions() {
+		if c.Diffusion != nil && c.Diffusion.Betas != "linear" {
+			continue // 64 pixels are too few to tell such similar schedules apart.
+		}
+		model := trainedAs(t, flow, c)
+		model.config = flow.config
+		guesses, err := model.Identify(t.Context(), example[0].Raw)
+		require.NoError(t, err)
+		assert.Equal(t, c.Convention(), guesses[0].Config.Convention())
+		assert.Greater(t, guesses[0].Gain, 1.0)
+	}
+}
+
+func TestSchedules(t *testing.T) {
+	shifted, err := Config{Time: Times{Noise: 1000}, Shift: 3}.schedule(2)
+	require.NoError(t, err)
+	assert.Equal(t, []instant{{1, 1000}, {0.75, 750}, {}}, shifted)
+
+	ddpm := Config{Time: Times{Noise: 999}, Diffusion: &Diffusion{"linear", 0.0001, 0.02, 1000}}
+	trailing, err := ddpm.schedule(3)
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float64{999, 666, 332}, []float64{trailing[0].input, trailing[1].input, trailing[2].input}, 1e-9)
+	assert.InDelta(t, 157.407, trailing[0].t/(1-trailing[0].t), 1e-3, "DDPM's largest noise level")
+	_, err = ddpm.schedule(1001)
+	assert.ErrorContains(t, err, "at most the 1000")
+}
+
+func TestClampKeepsTheEstimateInRange(t *testing.T) {
+	c := Config{Prediction: "clean", Clamp: true, Range: []float64{0, 1}}
+	x := graph.Const([]float64{-3, 0.5, 3}, 3)
+	v := c.velocity(x, graph.Scalar(0.5), Identity)
+	assert.Equal(t, []float64{0, 0.5, 1}, graphtest.Eval(t, x.Sub(v.Scale(0.5)), eval.Inputs{}))
+}
+
+func TestLabelsChooseTheClass(t *testing.T) {
+	// The network's clean estimate is 10, 20 or 30, by the label. It appends a variance, as DiT does.
+	labelled := func(labels string) *Model {
+		return load(t, withConfig(withNetwork(
+			ox.Input("x", -1, 3, 16, 16), ox.Input("t", -1), ox.Input("label", -1),
+			ox.Initializer("table", []float32{10, 20, 30}, 3, 1, 1, 1), ox.Node("level = Gather table label"), ox.Node("none = Sub x x"),
+			ox.Node("clean = Add none level"), ox.Node("both = Concat clean x", ox.Attributes{"axis": 1}), ox.Output("both"),
+		), `"prediction": "velocity"`, `"prediction": "clean", "labels": `+labels))
+	}
+	classes := func(model *Model, label string) []int {
+		var seen []int
+		for _, values := range sampleValues(t, model, Options{Label: label, Count: new(20), Steps: new(2)}) {
+			seen = append(seen, int(math.Round(float64(values[0]))))
+		}
+		slices.Sort(seen)
+		return slices.Compact(seen)
+	}
+	model := labelled(`{"count": 3, "names": ["cat", "dog", "owl"]}`)
+	assert.Equal(t, []int{20}, classes(model, "Dog"))
+	assert.Equal(t, []int{30}, classes(model, "2"))
+	assert.Equal(t, []int{10, 20, 30}, classes(model, ""))
+	assert.Equal(t, []int{20}, classes(labelled(`{"count": 3, "default": "1"}`), ""))
+	for _, label := range []string{"3", "-1", "fox"} {
+		_, err := model.Sample(t.Context(), Options{Label: label})
+		assert.ErrorContains(t, err, "from 0 to 2, or a name such as cat")
+	}
+}

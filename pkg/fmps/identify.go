@@ -1,0 +1,114 @@
+package fmps
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Guess is one way to read a network, and how well the network denoises when it is read that way.
+type Guess struct {
+	Config Config
+	// Gain is in decibels, over the best that scaling each pixel by itself can do. A trained
+	// network that is read rightly gains several.
+	Gain float64
+}
+
+// Identify finds the model's time convention and prediction type. It adds noise to an example of
+// what the model was trained on, and tries the configuration's convention and each of the usual
+// ones on it. It returns them with the best first.
+func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, err error) {
+	defer graph.Catch(&err)
+	clean := setting{Config: m.config}.measure(example, Identity).numbers.Value()
+	var guesses []Guess
+	for _, c := range m.config.usualConventions() {
+		gain, err := m.denoisingGain(ctx, c, clean)
+		if err != nil {
+			return nil, err
+		}
+		guesses = append(guesses, Guess{c, gain})
+	}
+	slices.SortStableFunc(guesses, func(a, b Guess) int { return cmp.Compare(b.Gain, a.Gain) }) // NaN comes last.
+	return guesses, nil
+}
+
+func (c Config) usualConventions() []Config {
+	var all []Config
+	add := func(time Times, diffusion *Diffusion, predictions ...string) {
+		for _, prediction := range predictions {
+			guess := c.clone()
+			guess.Time, guess.Diffusion, guess.Prediction = time, diffusion, prediction
+			if diffusion != nil { // Without a clamp, its first estimates are far out of range.
+				guess.Shift, guess.Clamp = 0, c.Diffusion == nil || c.Clamp
+			}
+			all = append(all, guess)
+		}
+	}
+	for _, time := range []Times{{1, 0}, {1000, 0}, {0, 1}, {0.999, 999}} {
+		add(time, nil, "velocity", "clean")
+	}
+	for _, d := range []Diffusion{{"linear", 0.0001, 0.02, 1000}, {"scaled-linear", 0.00085, 0.012, 1000}, {"cosine", 0, 0, 1000}} {
+		add(Times{999, 0}, &d, "noise", "v", "clean")
+	}
+	// The configuration's own convention comes first, so that it wins a tie.
+	return append([]Config{c.clone()}, slices.DeleteFunc(all, func(guess Config) bool { return reflect.DeepEqual(guess, c) })...)
+}
+
+// denoisingGain averages over light and heavy noise, since each tells some conventions apart.
+func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value) (float64, error) {
+	c.Clamp = false // It would flatter a wrong reading.
+	t, time := graph.Input("t"), graph.Input("time")
+	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape()).Mul(t))
+	v := c.velocity(noisy, t, func(x graph.Value) graph.Value { return m.network(x, time, graph.Input("labels", 1)) })
+	meanSquare := func(x graph.Value) graph.Value { return x.Square().Mean(1, 2, 3) }
+	power := meanSquare(clean)
+	plain := power.Mul(t.Square()).Div(power.Mul(t.Complement().Square()).Add(t.Square())) // Wiener's error
+	program, err := m.program(ctx, []graph.Value{plain.Div(meanSquare(noisy.Sub(v.Mul(t)).Sub(clean)))})
+	if err != nil {
+		return 0, err
+	}
+	defer program.Close()
+	labels, err := c.Labels.choose("", 0)
+	if err != nil {
+		return 0, err
+	}
+
+	levels, total := []float64{0.1, 0.25, 0.5, 0.75}, 0.0
+	for draw, level := range levels {
+		at := c.nearest(level)
+		ratio, err := program.Start(gpu.Run{Read: []int{0}, Inputs: map[string][]float32{
+			"t": {float32(at.t)}, "time": {float32(at.input)}, "noise": seeded(0).numbers(draw, 0, 1), "labels": labels(0, 1),
+		}}).Wait(ctx)
+		if err != nil {
+			return 0, err
+		}
+		total += 10 * math.Log10(float64(ratio[0][0]))
+	}
+	return total / float64(len(levels)), nil
+}
+
+// nearest returns the instant closest to a time of the flow.
+func (c Config) nearest(t float64) instant {
+	if c.Diffusion == nil {
+		return c.instant(t, nil)
+	}
+	trained := c.Diffusion.times()
+	k, _ := slices.BinarySearch(trained, t)
+	return c.instant(min(float64(k)/float64(len(trained)-1), 1), trained)
+}
+
+// Convention describes how the configuration reads the network.
+func (c Config) Convention() string {
+	text := fmt.Sprintf("%s, with time %g at noise and %g at data", c.Prediction, c.Time.Noise, c.Time.Data)
+	if c.Diffusion != nil {
+		text += fmt.Sprintf(", on %s betas", c.Diffusion.Betas)
+	}
+	return text
+}

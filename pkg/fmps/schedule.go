@@ -1,0 +1,91 @@
+package fmps
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Diffusion is the noise schedule of a model that was trained as DDPM is.
+type Diffusion struct {
+	// Betas is "linear" or "scaled-linear", from Start to End, or "cosine".
+	Betas string  `json:"betas"`
+	Start float64 `json:"start,omitempty"`
+	End   float64 `json:"end,omitempty"`
+	// Steps is the number that it was trained with.
+	Steps int `json:"steps"`
+}
+
+func (d *Diffusion) validate() error {
+	switch {
+	case d == nil:
+		return nil
+	case d.Betas != "linear" && d.Betas != "scaled-linear" && d.Betas != "cosine":
+		return fmt.Errorf(`"betas" must be "linear", "scaled-linear" or "cosine", but is %q`, d.Betas)
+	case d.Betas != "cosine" && !(d.Start > 0 && d.Start <= d.End && d.End < 1):
+		return errors.New(`"diffusion" needs betas with 0 < "start" ≤ "end" < 1, such as 0.0001 and 0.02`)
+	default:
+		return inRange(`"steps" of "diffusion"`, d.Steps, 2, 100_000)
+	}
+}
+
+// times returns the flow's t for each training step.
+func (d *Diffusion) times() []float64 {
+	cosine := func(step int) float64 {
+		c := math.Cos((float64(step)/float64(d.Steps) + 0.008) / 1.008 * math.Pi / 2)
+		return c * c
+	}
+	times, signal := make([]float64, d.Steps), 1.0 // signal is ᾱ.
+	for k := range times {
+		share := float64(k) / float64(d.Steps-1)
+		switch d.Betas {
+		case "linear":
+			signal *= 1 - lerp(d.Start, d.End, share)
+		case "scaled-linear":
+			root := lerp(math.Sqrt(d.Start), math.Sqrt(d.End), share)
+			signal *= 1 - root*root
+		default:
+			signal *= max(cosine(k+1)/cosine(k), 0.001)
+		}
+		// A noise prediction is divided by 1 - t, which float32 must be able to tell from 0.
+		times[k] = min(1/(1+math.Sqrt(signal/(1-signal))), 1-1e-5)
+	}
+	return times
+}
+
+func lerp(from, to, share float64) float64 { return from + share*(to-from) }
+
+// An instant is a time of the flow, with the value of the network's time input there.
+type instant struct{ t, input float64 }
+
+// instant returns the one that lies a share of the way from data to noise, in the network's own time.
+// For a diffusion model, it is the nearest training step.
+func (c Config) instant(share float64, trained []float64) instant {
+	if trained == nil {
+		return instant{share, lerp(c.Time.Data, c.Time.Noise, share)}
+	}
+	last := float64(len(trained) - 1)
+	k := math.Round(share * last)
+	return instant{trained[int(k)], lerp(c.Time.Data, c.Time.Noise, k/last)}
+}
+
+// schedule returns the instant at which each step starts, and then t = 0.
+func (c Config) schedule(steps int) ([]instant, error) {
+	var trained []float64
+	if c.Diffusion != nil {
+		if trained = c.Diffusion.times(); steps > len(trained) {
+			return nil, fmt.Errorf("steps must be at most the %d that model %s was trained with, but is %d", len(trained), c.Name, steps)
+		}
+	}
+	instants, shift := make([]instant, steps+1), cmp.Or(c.Shift, 1)
+	for i := range steps {
+		share := float64(steps-i) / float64(steps)
+		share = shift * share / (1 + (shift-1)*share)
+		if n := float64(len(trained)); trained != nil { // This is the spacing that diffusers calls trailing.
+			share = (math.RoundToEven(share*n) - 1) / (n - 1)
+		}
+		instants[i] = c.instant(share, trained)
+	}
+	return instants, nil
+}

@@ -1,0 +1,39 @@
+package graph
+
+// A Border says which of n positions stands in for position p, which may lie outside them.
+type Border func(p, n int) int
+
+// Edge repeats the outermost position.
+func Edge(p, n int) int { return min(max(p, 0), n-1) }
+
+// Wrap continues from the other end.
+func Wrap(p, n int) int { return (p%n + n) % n }
+
+// Reflect mirrors about the outermost position, so that -1 reads 1.
+func Reflect(p, n int) int {
+	period := max(2*n-2, 1)
+	p = Wrap(p, period)
+	return min(p, period-p)
+}
+
+// Mirror mirrors and repeats the outermost position, so that -1 reads 0.
+func Mirror(p, n int) int {
+	p = Wrap(p, 2*n)
+	return min(p, 2*n-1-p)
+}
+
+// Extend lengthens an axis on both sides, with the positions that a border gives.
+func (v Value) Extend(axis, before, after int, border Border) Value {
+	if before == 0 && after == 0 {
+		return v
+	}
+	n := v.Dim(axis)
+	if n == 0 || min(before, after) < 0 {
+		Refuse("extend: cannot add %d and %d positions to %d", before, after, n)
+	}
+	positions := make([]int, before+n+after)
+	for p := range positions {
+		positions[p] = border(p-before, n)
+	}
+	return v.Gather(axis, Const(positions, len(positions)))
+}

@@ -1,0 +1,181 @@
+"""The export script, and models from it against the libraries that made them."""
+
+import json
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import diffusers
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+
+from fixtures.families import randomize
+from fmps_export import CONVENTIONS, ExportError, export_case, export_model, from_diffusers
+
+SCRIPT = Path(__file__).parents[1] / "export.py"
+SHAPE = [3, 8, 8]
+
+
+@pytest.fixture
+def export(monkeypatch):
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["export.py", *map(str, args)])
+        runpy.run_path(str(SCRIPT), run_name="__main__")
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def unet():
+    torch.manual_seed(0)
+    network = diffusers.UNet2DModel(
+        sample_size=8,
+        block_out_channels=(16,),
+        down_block_types=("DownBlock2D",),
+        up_block_types=("UpBlock2D",),
+        layers_per_block=1,
+        norm_num_groups=4,
+    )
+    randomize(network)
+    return network.eval()
+
+
+@pytest.fixture(scope="module")
+def exported_unet(unet, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unet")
+    export_model(unet, folder, CONVENTIONS["ddpm"] | {"shape": SHAPE})
+    return folder
+
+
+def test_a_diffusers_folder_is_exported_and_checked(fmps, export, unet, tmp_path):
+    diffusers.DDPMPipeline(unet, diffusers.DDPMScheduler()).save_pretrained(tmp_path / "pipeline")
+    export(tmp_path / "pipeline", "-o", tmp_path / "model", "--batches")
+    assert "gradient within" in fmps("check", tmp_path / "model")
+    assert json.loads((tmp_path / "model" / "model.json").read_text()).items() >= CONVENTIONS["ddpm"].items()
+    assert b"site-packages" not in (tmp_path / "model" / "model.onnx").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("prediction", "betas", "clip"),
+    [
+        ("epsilon", "linear", True),
+        ("epsilon", "scaled_linear", False),
+        ("v_prediction", "squaredcos_cap_v2", True),
+        ("sample", "linear", False),
+    ],
+)
+def test_euler_steps_equal_ddim(sample, starting_noise, unet, exported_unet, tmp_path, prediction, betas, clip):
+    scheduler = diffusers.DDIMScheduler(
+        prediction_type=prediction, beta_schedule=betas, clip_sample=clip, timestep_spacing="trailing"
+    )
+    scheduler.save_pretrained(tmp_path / "scheduler")
+    model = shutil.copytree(exported_unet, tmp_path / "model")
+    config = json.loads((model / "model.json").read_text()) | from_diffusers.read_convention(str(tmp_path))
+    (model / "model.json").write_text(json.dumps(config))
+
+    x = torch.from_numpy(starting_noise(SHAPE))[None]
+    scheduler.set_timesteps(5)
+    with torch.no_grad():
+        for t in scheduler.timesteps:
+            x = scheduler.step(unet(x, t).sample, t, x, use_clipped_model_output=True).prev_sample
+    got = sample("generate", "--steps", 5, "--model", model)
+    assert np.abs(got - x[0].numpy()).max() < 1e-3 * x.abs().max()
+
+
+def test_a_shifted_flow_equals_diffusers(sample, starting_noise, unet, export, tmp_path):
+    scheduler = diffusers.FlowMatchEulerDiscreteScheduler(shift=3.0)
+    unet.save_pretrained(tmp_path / "unet")
+    scheduler.save_pretrained(tmp_path / "scheduler")
+    export(tmp_path, "-o", tmp_path / "model", "--exporter", "torchscript")
+
+    x = torch.from_numpy(starting_noise(SHAPE))[None]
+    scheduler.set_timesteps(sigmas=[1, 0.75, 0.5, 0.25])
+    with torch.no_grad():
+        for t in scheduler.timesteps:
+            x = scheduler.step(unet(x, t).sample, t, x).prev_sample
+    got = sample("generate", "--steps", 4, "--model", tmp_path / "model")
+    assert np.abs(got - x[0].numpy()).max() < 1e-3 * x.abs().max()
+
+
+def test_a_module_that_takes_the_time_first(sample, starting_noise, export, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import torch\n"
+        "class Net(torch.nn.Module):\n"
+        "    def forward(self, t, x): return t - x.flip(3)\n"
+        "def build(): return Net()\n"
+    )
+    source = f"{tmp_path / 'mine.py'}:build"
+    with pytest.raises(SystemExit, match="needs --shape"):
+        export(source, "-o", tmp_path / "model")
+    export(source, "--shape", *SHAPE, "--convention", "torchcfm", "--time-first", "-o", tmp_path / "model")
+    x = starting_noise(SHAPE)
+    for t in (0, 0.5):
+        x = x + 0.5 * (t - x[..., ::-1])
+    assert sample("generate", "--steps", 2, "--model", tmp_path / "model") == pytest.approx(x, abs=1e-5)
+
+
+class Calls(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x, t):
+        return self.function(x, t)
+
+
+def unshuffled(x, order):
+    """pixel_unshuffle by 2 in some order of channels, put back in the sample's shape."""
+    return x.reshape(1, 3, 4, 2, 4, 2).permute(order).reshape(x.shape)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        # PyTorch 2.10 writes pixel_unshuffle as a SpaceToDepth, whose channels are in another order.
+        lambda x, t: t * unshuffled(x, (0, 3, 5, 1, 2, 4) if torch.onnx.is_in_onnx_export() else (0, 1, 3, 5, 2, 4)),
+        lambda x, t: x * t.tolist()[0],  # Tracing freezes this time.
+    ],
+)
+def test_a_wrong_export_is_never_shipped(function, tmp_path):
+    with pytest.raises(ExportError, match="wrong file"):
+        export_model(
+            Calls(function), tmp_path / "model", CONVENTIONS["flow"] | {"shape": SHAPE}, exporter="torchscript"
+        )
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_pixel_unshuffle_is_exported_rightly_or_not_at_all(fmps, tmp_path):
+    try:
+        export_case(torch.nn.PixelUnshuffle(2), [{"x": torch.randn(1, *SHAPE)}], tmp_path / "model")
+    except ExportError:
+        assert list(tmp_path.iterdir()) == []
+    else:
+        assert fmps("check", tmp_path / "model").startswith("ok")
+
+
+def test_packed_half_precision_weights_run_in_onnxruntime(fmps, unet, exported_unet, tmp_path):
+    fmps("pack", exported_unet / "model.onnx", "--f16", "-o", tmp_path / "half")
+    x, t = torch.randn(1, *SHAPE), torch.tensor([300.0])
+    (got,) = onnxruntime.InferenceSession(tmp_path / "half" / "model.onnx").run(None, {"x": x.numpy(), "t": t.numpy()})
+    error = np.abs(got - unet(x, t).sample.detach().numpy()).max()
+    assert 1e-5 < error < 1e-2
+
+
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
+def test_a_module_in_16_bits_runs(sample, starting_noise, tmp_path, precision):
+    layer = torch.nn.Sequential(
+        torch.nn.Conv2d(3, 64, 3, padding=1), torch.nn.SiLU(), torch.nn.Conv2d(64, 3, 3, padding=1)
+    )
+    module = Calls(lambda x, t: module.layer(x) * t)
+    module.layer = layer.to(precision)
+    inputs = (torch.randn(1, *SHAPE, dtype=precision), torch.ones(1, dtype=precision))
+    torch.onnx.export(module.eval(), inputs, tmp_path / "model.onnx", opset_version=22, verbose=False)
+    config = {"format": 1, "name": "half", "velocity": "model.onnx", "shape": SHAPE, "range": [-1, 1]}
+    (tmp_path / "model.json").write_text(json.dumps(config | CONVENTIONS["flow"]))
+
+    x = torch.from_numpy(starting_noise(SHAPE))
+    want = x - layer.float()(x).detach()
+    assert sample("generate", "--steps", 1, "--model", tmp_path) == pytest.approx(want.numpy(), abs=1e-4)

@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Exports a PyTorch model as an FMPS model folder, and checks the export against PyTorch.
+
+export.py google/ddpm-cifar10-32 -o cifar                 a diffusers model, by hub name or folder
+export.py mine.py:build --shape 3 32 32 --convention torchcfm --time-first -o mine
+                                                          any nn.Module that a function returns
+"""
+
+import argparse
+import runpy
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import torch
+
+from fmps_export import CONVENTIONS, Exporter, ExportError, export_model
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("source", help="a diffusers hub name or folder, or FILE.py:FUNCTION")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("--convention", choices=CONVENTIONS, help="by default, the diffusers scheduler's")
+    parser.add_argument("--shape", type=int, nargs=3, metavar=("C", "H", "W"), help="of one sample")
+    parser.add_argument("--range", type=float, nargs=2, metavar=("BLACK", "WHITE"), help="by default, -1 1")
+    parser.add_argument("--labels", type=int, metavar="N", help="the module also takes one of N class labels")
+    parser.add_argument("--time-first", action="store_true", help="call module(t, x), as torchcfm does")
+    parser.add_argument("--batches", action="store_true", help="leave the batch axis open")
+    parser.add_argument("--exporter", choices=get_args(Exporter), default="dynamo")
+    return parser.parse_args()
+
+
+def build_module(source: str) -> torch.nn.Module:
+    file, _, name = source.rpartition(":")
+    if not Path(file).is_file():
+        raise ExportError(f"there is no file {file}")
+    sys.path.insert(0, str(Path(file).resolve().parent))
+    function = runpy.run_path(file).get(name)
+    module = function() if callable(function) else None
+    if not isinstance(module, torch.nn.Module):
+        raise ExportError(f"{file} must define a function {name}() that returns an nn.Module")
+    return module
+
+
+def run(args: argparse.Namespace) -> None:
+    call: Callable[..., Any]
+    config = dict(CONVENTIONS.get(args.convention, {}))
+    if ".py:" in args.source:
+        module = build_module(args.source)
+        call = (lambda x, t, *label: module(t, x, *label)) if args.time_first else module
+    else:
+        from fmps_export import from_diffusers  # Only these users need diffusers installed.
+
+        module, call, found = from_diffusers.load_network(args.source)
+        config = found | (config or from_diffusers.read_convention(args.source))
+
+    given = {"shape": args.shape, "range": args.range, "labels": args.labels and {"count": args.labels}}
+    config |= {key: value for key, value in given.items() if value}
+    for key, flag in {"shape": "--shape", "time": "--convention"}.items():
+        if key not in config:
+            raise ExportError(f"this model needs {flag}")
+    export_model(module, args.output, config, call=call, exporter=args.exporter, batches=args.batches)
+    print(f"Wrote {args.output}, which matches PyTorch. Next: fmps check {args.output}")
+
+
+if __name__ == "__main__":
+    try:
+        run(parse())
+    except ExportError as error:
+        sys.exit(f"export.py: {error}")

@@ -1,0 +1,71 @@
+"""Writes a model folder: the network, its test case and model.json."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from .case import Exporter, Inputs, export_case
+
+Config = dict[str, Any]
+
+CONVENTIONS: dict[str, Config] = {
+    "flow": {"prediction": "velocity", "time": {"noise": 1, "data": 0}},
+    "diffusers-flow": {"prediction": "velocity", "time": {"noise": 1000, "data": 0}},
+    "torchcfm": {"prediction": "velocity", "time": {"noise": 0, "data": 1}},
+    "rectified-flow": {"prediction": "velocity", "time": {"noise": 0.999, "data": 999}},
+    "ddpm": {
+        "prediction": "noise",
+        "time": {"noise": 999, "data": 0},
+        "diffusion": {"betas": "linear", "start": 0.0001, "end": 0.02, "steps": 1000},
+        "clamp": True,
+    },
+}
+"""The keys of model.json for the usual ways of training."""
+
+
+class _Network(torch.nn.Module):
+    """Gives a module the signature that FMPS calls: the sample, the time, and perhaps a label."""
+
+    def __init__(self, module: torch.nn.Module, call: Callable[..., Any]) -> None:
+        super().__init__()
+        self.module, self.call = module, call
+
+    def forward(self, x: torch.Tensor, t: torch.Tensor, label: torch.Tensor | None = None) -> Any:
+        output = self.call(x, t) if label is None else self.call(x, t, label)
+        return getattr(output, "sample", output)
+
+
+def export_model(
+    module: torch.nn.Module,
+    folder: Path | str,
+    config: Config,
+    *,
+    call: Callable[..., Any] | None = None,
+    exporter: Exporter = "dynamo",
+    batches: bool = False,
+) -> None:
+    """Writes a model folder, whose model.json is `config` with the obvious keys filled in.
+
+    `config` needs "shape", "prediction" and "time". FMPS calls `module(x, t)`, or `module(x, t, label)`
+    if `config` has "labels"; pass `call` if the module takes anything else. With `batches`, the batch
+    axis is left open.
+    """
+    folder = Path(folder)
+    config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1]} | config
+    random = torch.Generator().manual_seed(0)
+
+    def example(batch: int, noisiness: float) -> Inputs:
+        time = config["time"]["data"] + noisiness * (config["time"]["noise"] - config["time"]["data"])
+        inputs = {"x": torch.randn(batch, *config["shape"], generator=random), "t": torch.full([batch], float(time))}
+        if "labels" in config:
+            inputs["label"] = torch.randint(config["labels"]["count"], [batch], generator=random)
+        return inputs
+
+    # The second example has another time, which exposes a time that tracing froze into the file.
+    examples = [example(2 if batches else 1, 0.8), example(1, 0.35)]
+    dynamic = {name: [0] for name in examples[0]} if batches else None
+    export_case(_Network(module.float().cpu(), call or module), examples, folder, exporter=exporter, dynamic=dynamic)
+    (folder / "model.json").write_text(json.dumps(config, indent=2) + "\n")
