@@ -56,14 +56,18 @@ func decodeArray(data []byte) (x graph.Value, whole bool, err error) {
 	if kind := strings.TrimLeft(header.Type, "'<>|="); kind == "" || !strings.Contains("fciub", kind[:1]) {
 		return x, false, fmt.Errorf("its type, %s, is not a number", header.Type)
 	}
-	if size := graph.Input("", shape...).Size(); size == 0 || size > len(data) {
-		return x, false, errors.New("the array is empty or cut short")
+	size, incomplete := graph.Shape(shape).Size(), errors.New("the array is empty or cut short")
+	if size <= 0 || size > len(data) {
+		return x, false, incomplete
 	}
 	var array npy.Array
 	if err := reader.Read(&array); err != nil {
 		return x, false, fmt.Errorf("the array is cut short or damaged: %w", err)
 	}
 	numbers, parts, whole := flatten(reflect.ValueOf(array.Data()))
+	if len(numbers) != size*parts {
+		return x, false, incomplete
+	}
 
 	order := []int{len(shape)} // The parts come last in the file.
 	for axis := range shape {
