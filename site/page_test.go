@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/browser"
+	"github.com/fmps/fmps/internal/onnx/onnxtest"
 )
 
 var screenshot = flag.String("screenshot", "", "save a picture of the page to this file")
@@ -69,6 +71,26 @@ func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
 	}
+}
+
+func TestThePageTakesOtherModels(t *testing.T) {
+	mux, address := newHost(t)
+	mux.Handle("/docs/models/mine/", http.StripPrefix("/docs/models/mine", http.FileServerFS(onnxtest.Folder(1))))
+	tab := visit(t, browser.SwiftShader, address+"/docs/?model=mine")
+	waitForStatus(tab, t, "^Paint over")
+	assert.Equal(t, 16, await[int](tab, t, `document.getElementById("mask").width`))
+	colour := canvasPixels(tab, t, "source")
+	assert.NotEqual(t, colour[0], colour[1])
+
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, onnxtest.FolderOf(1, 1)))
+	require.NoError(t, chromedp.Do(tab,
+		chromedp.Evaluate[chromedp.Void](`document.getElementById("status").textContent = ""`),
+		chromedp.SetUploadFiles(chromedp.CSS("#folder"), []string{folder}),
+	))
+	waitForStatus(tab, t, "^Paint over")
+	grey := canvasPixels(tab, t, "source")
+	assert.Equal(t, grey[0], grey[1])
 }
 
 func TestWithoutAnAdapterThePageSaysWhatToDo(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/graph"
 )
+
+// numericType matches NumPy's codes for floats, complex numbers, integers and booleans.
+var numericType = regexp.MustCompile(`^'?[<>|=]?[fciub]\d+'?$`)
 
 func isArray(name string) bool { return strings.EqualFold(filepath.Ext(name), ".npy") }
 
@@ -53,7 +57,7 @@ func decodeArray(data []byte) (x graph.Value, whole bool, err error) {
 	}
 	header := reader.Header.Descr
 	shape := slices.Clone(header.Shape)
-	if kind := strings.TrimLeft(header.Type, "'<>|="); kind == "" || !strings.Contains("fciub", kind[:1]) {
+	if !numericType.MatchString(header.Type) {
 		return x, false, fmt.Errorf("its type, %s, is not a number", header.Type)
 	}
 	size, incomplete := graph.Shape(shape).Size(), errors.New("the array is empty or cut short")
@@ -84,7 +88,7 @@ func flatten(list reflect.Value) (numbers []float64, parts int, whole bool) {
 	parts = 1
 	for i := 0; list.Kind() == reflect.Slice && i < list.Len(); i++ {
 		element := list.Index(i)
-		if half, ok := element.Interface().(float16.Num); ok {
+		if half, ok := reflect.TypeAssert[float16.Num](element); ok {
 			element = reflect.ValueOf(half.Float32())
 		}
 		switch {

@@ -85,7 +85,8 @@ func (v Value) Stride(axis, start, count, step int) Value {
 	n := v.Dim(axis)
 	if count == 0 {
 		return Const([]int{}, v.Shape().Replace(axis, 0)...)
-	} else if count == 1 {
+	}
+	if count == 1 {
 		step = 1
 	}
 	last := start + (count-1)*step

@@ -7,6 +7,8 @@ import { inpaint, load, toPNG, type Model, type SampleOptions } from "./fmps.js"
 /** Set by the build. */
 declare const DEFAULT_MODEL: string;
 
+const INVITATION = "Paint over part of the picture, then fill it.";
+
 function element<T extends HTMLElement>(id: string, type: new () => T): T {
   const found = document.getElementById(id);
   if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
@@ -20,6 +22,7 @@ const cancelButton = element("cancel", HTMLButtonElement);
 const clearButton = element("clear", HTMLButtonElement);
 const newButton = element("new", HTMLButtonElement);
 const fileInput = element("file", HTMLInputElement);
+const folderInput = element("folder", HTMLInputElement);
 const sizeInput = element("size", HTMLInputElement);
 const methodInput = element("method", HTMLSelectElement);
 const downloadLink = element("download", HTMLAnchorElement);
@@ -35,6 +38,7 @@ function enableControls(): void {
   fillButton.disabled = !idle || !brush.painted;
   clearButton.disabled = !brush.painted;
   newButton.disabled = fileInput.disabled = !idle;
+  folderInput.disabled = running !== undefined;
   cancelButton.disabled = running === undefined;
 }
 
@@ -108,17 +112,35 @@ async function fill(signal: AbortSignal): Promise<string> {
   return `Filled in ${((performance.now() - start) / 1000).toFixed(1)} s. Fill again for another answer.`;
 }
 
-async function open(signal: AbortSignal): Promise<string> {
-  await show(await (await fetch("example.png")).blob());
-  model = await load(`models/${DEFAULT_MODEL}/`, {
+async function use(folder: string | File[], signal: AbortSignal): Promise<void> {
+  const loaded = await load(folder, {
     signal,
     onProgress({ loaded, total }) {
       say(`Loading the model: ${(loaded / 1e6).toFixed(1)} MB`);
       if (total > 0) progress.value = loaded / total;
     },
   });
-  element("credit", HTMLElement).textContent = `Model ${model.name}. ${model.credit}. Running on ${model.adapter}.`;
-  return "Paint over part of the face, then fill it.";
+  await model?.dispose();
+  model = loaded;
+  for (const canvas of [source, brush.canvas, result]) {
+    if (canvas.width !== model.width || canvas.height !== model.height) [canvas.width, canvas.height] = [model.width, model.height];
+  }
+  const facts = [`Model ${model.name}`, model.credit, `Running on ${model.adapter}`];
+  element("credit", HTMLElement).textContent = `${facts.filter(Boolean).join(". ")}.`;
+}
+
+async function generate(signal: AbortSignal): Promise<string> {
+  contextOf(source).putImageData(await sample({ signal }), 0, 0);
+  startOver();
+  return INVITATION;
+}
+
+/** The address may name another of the site's models, as in ?model=mine. */
+async function open(signal: AbortSignal): Promise<string> {
+  const name = new URLSearchParams(location.search).get("model") ?? DEFAULT_MODEL;
+  if (name === DEFAULT_MODEL) await show(await (await fetch("example.png")).blob());
+  await use(`models/${encodeURIComponent(name)}/`, signal);
+  return name === DEFAULT_MODEL ? INVITATION : generate(signal);
 }
 
 fillButton.onclick = () => attempt(fill);
@@ -127,18 +149,20 @@ clearButton.onclick = () => {
   brush.clear();
 };
 sizeInput.oninput = () => (brush.size = sizeInput.valueAsNumber);
-newButton.onclick = () =>
+newButton.onclick = () => attempt(generate);
+folderInput.onchange = () =>
   attempt(async (signal) => {
-    contextOf(source).putImageData(await sample({ signal }), 0, 0);
-    startOver();
-    return "Paint over part of the face, then fill it.";
+    const files = [...(folderInput.files ?? [])];
+    folderInput.value = "";
+    await use(files, signal);
+    return generate(signal);
   });
 fileInput.onchange = () =>
   attempt(async () => {
     const file = fileInput.files?.[0];
     fileInput.value = "";
     if (file) await show(file);
-    return `The picture is cropped and scaled to ${source.width}x${source.height}. The model knows only cartoon faces.`;
+    return `The picture is cropped and scaled to ${source.width}x${source.height}. A model knows only what it was trained on.`;
   });
 
 void attempt(open);

@@ -54,7 +54,7 @@ def export_model(
     axis is left open.
     """
     folder = Path(folder)
-    config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1]} | config
+    config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
     random = torch.Generator().manual_seed(0)
 
     def example(batch: int, noisiness: float) -> Inputs:
