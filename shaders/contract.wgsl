@@ -5,6 +5,9 @@
 // BLOCKS output blocks in registers, and handles TAPS neighbouring taps at once, so that each
 // number it loads is used many times.
 //
+// A DEPTHWISE convolution has one group, in which each channel reads only itself. Its weights are a
+// vec4f, so the same product below is taken lane by lane.
+//
 // Supplied:
 //   fn input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f
 //   fn weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> mat4x4f
@@ -26,6 +29,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     return;
   }
 
+  let own_block = min(first_block, OUT_BLOCKS - 1u);
   var sums: array<vec4f, TILE>;
   for (var ky = 0u; ky < KERNEL_HEIGHT; ky++) {
     // Above or left of the picture these wrap around, and so fail the same test as beyond it.
@@ -43,7 +47,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
       for (var block = 0u; block < IN_BLOCKS; block++) {
         var pixels: array<vec4f, SPAN>;
         #for $i in SPAN
-        pixels[$i] = input(n, min(row, HEIGHT - 1u), columns[$i], group, block);
+        pixels[$i] = input(n, min(row, HEIGHT - 1u), columns[$i], group, block + own_block * DEPTHWISE);
         #if PADDED
         pixels[$i] = select(vec4f(), pixels[$i], inside[$i]);
         #end

@@ -33,6 +33,7 @@ type pass struct {
 var passes = []pass{
 	{"expand", false, expand},
 	{"simplify", true, simplify},
+	{"planes", true, gatherPlanes},
 	{"layout", true, chooseLayouts},
 	{"split", false, splitLongLoops},
 	{"simplify", true, simplify},

@@ -19,6 +19,8 @@ type contraction struct {
 	window  graph.Window
 	shape   graph.Shape // of the result: [batch, height, width, groups, out]
 	strides []int       // of those axes in memory
+	// depthwise is set where each channel reads only itself. Then groups is 1, and the weights' in is 1.
+	depthwise bool
 }
 
 func contractionOf(v graph.Value) contraction {
@@ -34,9 +36,13 @@ func contractionOf(v graph.Value) contraction {
 		}
 	}
 	window := v.Attrs().Window
+	depthwise := window.Groups > 1 && a.Dim(3) == window.Groups && v.Dim(3) == window.Groups
+	if depthwise {
+		window.Groups = 1
+	}
 	grouped := func(x graph.Value) graph.Value { return x.Reshape(x.Shape().Replace(3, window.Groups, -1)...) }
 	shape := grouped(v).Shape()
-	return contraction{grouped(a), grouped(b), window, shape, shape.Strides()}
+	return contraction{grouped(a), grouped(b), window, shape, shape.Strides(), depthwise}
 }
 
 // padded reports whether any window reaches outside the input.
@@ -55,7 +61,7 @@ func (w *writer) contraction(target Target) (shader, error) {
 	v := w.members[0]
 	c := contractionOf(v)
 	label := fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
-	inBlocks, outBlocks := ceilDiv(c.input.Dim(4), 4), ceilDiv(c.shape[4], 4)
+	inBlocks, outBlocks := ceilDiv(c.weights.Dim(2), 4), ceilDiv(c.shape[4], 4)
 	if c.weights.Dim(0)*(c.weights.Dim(1)*(inBlocks+2)+2) > mostIterations {
 		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d", label, mostIterations)
 	}
@@ -75,7 +81,7 @@ func (w *writer) contraction(target Target) (shader, error) {
 		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
 		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1],
 		"DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
-		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": oneIf(c.padded()),
+		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": oneIf(c.padded()), "DEPTHWISE": oneIf(c.depthwise),
 		"PIXELS": t.pixels, "BLOCKS": t.blocks, "TAPS": t.taps, "TILE": t.pixels * t.blocks, "LANES": lanes,
 		"SPACING": spacing, "SPAN": (t.pixels-1)*c.window.Stride[1]/spacing + t.taps,
 		"ACROSS": t.across, "DOWN": t.down, "WORKGROUP": t.across * t.down,
@@ -103,13 +109,16 @@ func (w *writer) writeLoaders(c contraction) {
 		f.Var("ky", k.Dim(0)), f.Var("kx", k.Dim(1)), f.Var("in_block", k.Dim(2)/4).Times(4),
 		f.Var("group", k.Dim(3)), f.vector("out_block", k.Dim(4)),
 	}
-	columns := make([]string, 4)
+	columns, result := make([]string, 4), "mat4x4f"
+	if c.depthwise {
+		columns, result = columns[:1], "vec4f"
+	}
 	for i := range columns {
 		columns[i] = f.value(k, index.Dot(position, k.Shape().Strides()))
 		position[2] = position[2].Plus(index.Const(1))
 	}
-	f.line("return mat4x4f(%s);", strings.Join(columns, ", "))
-	f.close("weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> mat4x4f")
+	f.line("return %s(%s);", result, strings.Join(columns, ", "))
+	f.close("weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> %s", result)
 }
 
 // writeEpilogue returns how many channels one call of it handles.

@@ -19,20 +19,23 @@ type tile struct {
 
 func scheduleTile(c contraction, target Target) tile {
 	width, outBlocks := c.shape[2], ceilDiv(c.shape[4], 4)
-	t := tile{taps: 1}
-	if taps := c.weights.Dim(1); taps <= 4 && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
+	t, mostBlocks := tile{taps: 1}, 2
+	if c.depthwise {
+		mostBlocks = 1 // Its blocks share no loads.
+	}
+	if taps := c.weights.Dim(1); (taps <= 4 || (c.depthwise && taps <= 8)) && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
 		t.taps = taps // Neighbouring windows overlap, so they can share their loads.
 	}
 	pixelTiles := func() int { return c.shape[0] * c.shape[1] * ceilDiv(width, t.pixels) }
 	channelTiles := func() int { return ceilDiv(outBlocks, t.blocks) }
 
 	if target.Software {
-		t.pixels, t.blocks = evenShare(width, 8), evenShare(outBlocks, 2)
+		t.pixels, t.blocks = evenShare(width, 8), evenShare(outBlocks, mostBlocks)
 		t.down = min(pixelTiles(), 8)
 		t.across = min(channelTiles(), 8/t.down)
 		return t
 	}
-	t.pixels, t.blocks = evenShare(width, 4), evenShare(outBlocks, 2)
+	t.pixels, t.blocks = evenShare(width, 4), evenShare(outBlocks, mostBlocks)
 	for pixelTiles()*channelTiles()*c.shape[3] < busyInvocations && t.pixels*t.blocks > 1 {
 		if t.blocks > 1 {
 			t.blocks = 1

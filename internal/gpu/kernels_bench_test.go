@@ -2,7 +2,9 @@ package gpu
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -15,19 +17,28 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// BenchmarkKernels times the forward and backward pass of the default model, and then each of its
+var benchModel = flag.String("model", "", "a folder with model.onnx, in place of the default model")
+
+// BenchmarkKernels times the forward and backward pass of a model, and then each of its
 // dispatches alone. The first run of a dispatch is shown too, since drivers compile it then.
 func BenchmarkKernels(b *testing.B) {
 	device := testDevice(b)
-	network, err := onnx.Open(models.Folder(models.Default), "model.onnx")
+	folder := models.Folder(models.Default)
+	if *benchModel != "" {
+		folder = os.DirFS(*benchModel)
+	}
+	network, err := onnx.Open(folder, "model.onnx")
 	require.NoError(b, err)
 	defer network.Close()
-	x := graph.Input("x", network.Inputs[0].Shape...)
-	v, err := network.Apply(nil, x, graph.Input("t", 1))
+	var inputs []graph.Value
+	for _, port := range network.Inputs {
+		inputs = append(inputs, graph.Input(port.Name, port.Filled(1)...))
+	}
+	v, err := network.Apply(nil, inputs...)
 	require.NoError(b, err)
 
 	start := time.Now()
-	plan, err := compile.Compile([]graph.Value{graph.Grad(v[0].Mul(graph.Input("dv", x.Shape()...)), x), v[0]}, device.Target)
+	plan, err := compile.Compile([]graph.Value{graph.Grad(v[0].Mul(graph.Input("dv", v[0].Shape()...)), inputs[0]), v[0]}, device.Target)
 	require.NoError(b, err)
 	planned := time.Now()
 	cache := device.NewCache()

@@ -62,7 +62,7 @@ func requireMatchesHost(t *testing.T, target compile.Target, b *graphtest.Builde
 }
 
 func TestEachPrimitiveMatchesTheHost(t *testing.T) {
-	seeds := map[graph.Kind]int{graph.Elementwise: 3, graph.View: 6, graph.Reduction: 8, graph.Normalization: 8, graph.Contraction: 14}
+	seeds := map[graph.Kind]int{graph.Elementwise: 3, graph.View: 6, graph.Reduction: 8, graph.Normalization: 8, graph.Contraction: 18}
 	for _, op := range slices.Sorted(maps.Keys(graphtest.Primitives)) {
 		for seed := range seeds[op.Kind()] {
 			eachSchedule(t, fmt.Sprint(op, "/", seed), func(t *testing.T, target compile.Target) {
@@ -78,7 +78,7 @@ func TestEachPrimitiveMatchesTheHost(t *testing.T) {
 }
 
 func TestRandomNetworksMatchTheHost(t *testing.T) {
-	skips := [][]string{nil, nil, nil, {"layout"}, {"simplify"}}
+	skips := [][]string{nil, nil, {"planes"}, {"layout"}, {"simplify"}}
 	for seed := range *networks {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			target := compile.Target{Software: seed%2 == 0, StorageBuffers: 8, BufferBytes: 128 << 20, Skip: skips[seed%len(skips)]}

@@ -59,8 +59,14 @@ var Primitives = map[graph.Op]func(b *Builder) graph.Value{
 		return b.Normal(append(batch, b.Dim(19), k)...).MatMul(b.Normal(append(b.partOf(batch), k, b.Dim(21))...))
 	},
 	graph.OpConv: func(b *Builder) graph.Value {
-		groups := max(b.Between(-1, 3), 1)
-		return b.conv(b.Normal(b.Dim(2), groups*b.Dim(9), b.Between(1, 7), b.Between(1, 19)), groups)
+		batch, groups, in, out := b.Dim(2), max(b.Between(-1, 3), 1), b.Dim(9), b.Dim(13)
+		switch b.IntN(6) {
+		case 0: // depthwise
+			groups, in, out = b.Dim(21), 1, 1
+		case 1: // a filter over planes
+			batch, groups, in, out = b.Dim(9), 1, 1, 1
+		}
+		return b.conv(b.Normal(batch, groups*in, b.Between(1, 7), b.Between(1, 19)), groups, out)
 	},
 }
 
@@ -124,9 +130,9 @@ func (b *Builder) gather(x graph.Value) graph.Value {
 	return x.Gather(axis, positions)
 }
 
-func (b *Builder) conv(x graph.Value, groups int) graph.Value {
+func (b *Builder) conv(x graph.Value, groups, out int) graph.Value {
 	window := graph.Window{Groups: groups}
-	kernel := graph.Shape{groups * b.Dim(13), x.Dim(1) / groups, b.Between(1, 3), b.Between(1, 5)}
+	kernel := graph.Shape{groups * out, x.Dim(1) / groups, b.Between(1, 3), b.Between(1, 5)}
 	for i := range 2 {
 		window.Stride[i], window.Dilation[i] = max(b.Between(0, 3), 1), max(b.Between(-1, 2), 1)
 		window.Before[i] = b.IntN(3)

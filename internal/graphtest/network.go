@@ -59,7 +59,11 @@ func (b *Builder) randomLayer(x graph.Value) graph.Value {
 	case 3:
 		return b.gather(x)
 	case 4:
-		return b.conv(x, 1)
+		if b.IntN(3) == 0 {
+			y := b.conv(x.Reshape(n*c, 1, h, w), 1, 1)
+			return y.Reshape(n, c, y.Dim(2), y.Dim(3))
+		}
+		return b.conv(x, 1, b.Dim(13))
 	case 5:
 		out := b.Dim(8)
 		same := graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}

@@ -45,6 +45,20 @@ func (p Port) Accepts(shape graph.Shape) bool {
 	return p.Shape == nil || slices.EqualFunc(p.Shape, shape, func(want, got int) bool { return want == Dynamic || want == got })
 }
 
+// Filled returns the port's shape, with the batch size for what it leaves open.
+func (p Port) Filled(batch int) graph.Shape {
+	if p.Shape == nil {
+		return graph.Shape{batch}
+	}
+	shape := slices.Clone(p.Shape)
+	for axis, n := range shape {
+		if n == Dynamic {
+			shape[axis] = batch
+		}
+	}
+	return shape
+}
+
 // Open reads a model. It fails with one error that lists all that the model needs and this package lacks.
 func Open(fsys fs.FS, name string) (*Model, error) {
 	m := &Model{initializers: map[string]Tensor{}, files: &folder{fsys: fsys, dir: path.Dir(name)}}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"sync"
 
 	"github.com/fmps/fmps/internal/compile"
@@ -68,9 +67,9 @@ func (m *Model) adopt(file *onnx.Model) error {
 		if file.Inputs[1].Element.Whole() {
 			time = time.Shift(0.5).Floor()
 		}
-		inputs := []graph.Value{x, time.Broadcast(filledShape(file.Inputs[1], x.Dim(0))...)}
+		inputs := []graph.Value{x, time.Broadcast(file.Inputs[1].Filled(x.Dim(0))...)}
 		if m.config.Labels != nil {
-			inputs = append(inputs, label.Reshape(filledShape(file.Inputs[2], x.Dim(0))...))
+			inputs = append(inputs, label.Reshape(file.Inputs[2].Filled(x.Dim(0))...))
 		}
 		outputs, err := file.Apply(nil, inputs...)
 		must(err)
@@ -92,20 +91,6 @@ func (m *Model) takes(batch int) (err error) {
 	defer graph.Catch(&err)
 	m.network(graph.Input("x", m.batchShape(batch)...), graph.Input("time"), graph.Input("label", batch))
 	return nil
-}
-
-// filledShape returns an input's shape, with the batch size for what it leaves open.
-func filledShape(port onnx.Port, batch int) graph.Shape {
-	if port.Shape == nil {
-		return graph.Shape{batch}
-	}
-	shape := slices.Clone(port.Shape)
-	for axis, n := range shape {
-		if n == onnx.Dynamic {
-			shape[axis] = batch
-		}
-	}
-	return shape
 }
 
 func (m *Model) batchShape(batch int) graph.Shape {

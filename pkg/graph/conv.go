@@ -36,6 +36,15 @@ func (v Value) Conv(kernel Value, window Window) Value {
 	return conv(v.Transpose(0, 2, 3, 1), kernel.Transpose(2, 3, 1, 0), window, size).Transpose(0, 3, 1, 2)
 }
 
+// Depthwise returns an [OpConv] of planes with one channel each, as a convolution of one picture
+// that has the planes for channels.
+func Depthwise(v Value) Value {
+	x, kernel, window := v.Arg(0), v.Arg(1), v.Attrs().Window
+	window.Groups = x.Dim(0)
+	kernel = kernel.Broadcast(kernel.Shape().Replace(3, window.Groups)...)
+	return conv(x.Transpose(3, 1, 2, 0), kernel, window, [2]int(v.Shape()[1:3])).Transpose(3, 1, 2, 0)
+}
+
 // conv is the primitive, with channels last. The result's size takes the place of window.After,
 // and window.Before may be negative.
 func conv(x, kernel Value, window Window, size [2]int) Value {

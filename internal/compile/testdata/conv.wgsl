@@ -8,6 +8,7 @@ const ACROSS = 3u;
 const BATCH = 1u;
 const BLOCKS = 1u;
 const CHANNEL_WORKGROUPS = 1u;
+const DEPTHWISE = 0u;
 const DILATION_X = 1u;
 const DILATION_Y = 1u;
 const DOWN = 21u;
@@ -50,6 +51,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
   if n >= BATCH {
     return;
   }
+  let own_block = min(first_block, OUT_BLOCKS - 1u);
   var sums: array<vec4f, TILE>;
   for (var ky = 0u; ky < KERNEL_HEIGHT; ky++) {
     let row = y * STRIDE_Y + ky * DILATION_Y - TOP;
@@ -65,11 +67,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
       inside[2u] = (row < HEIGHT) & (left + 2u * SPACING < WIDTH);
       for (var block = 0u; block < IN_BLOCKS; block++) {
         var pixels: array<vec4f, SPAN>;
-        pixels[0u] = input(n, min(row, HEIGHT - 1u), columns[0u], group, block);
+        pixels[0u] = input(n, min(row, HEIGHT - 1u), columns[0u], group, block + own_block * DEPTHWISE);
         pixels[0u] = select(vec4f(), pixels[0u], inside[0u]);
-        pixels[1u] = input(n, min(row, HEIGHT - 1u), columns[1u], group, block);
+        pixels[1u] = input(n, min(row, HEIGHT - 1u), columns[1u], group, block + own_block * DEPTHWISE);
         pixels[1u] = select(vec4f(), pixels[1u], inside[1u]);
-        pixels[2u] = input(n, min(row, HEIGHT - 1u), columns[2u], group, block);
+        pixels[2u] = input(n, min(row, HEIGHT - 1u), columns[2u], group, block + own_block * DEPTHWISE);
         pixels[2u] = select(vec4f(), pixels[2u], inside[2u]);
         {
           let w = weights(ky, kx + 0u, block, group, min(first_block + 0u, OUT_BLOCKS - 1u));
