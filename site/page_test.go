@@ -34,14 +34,20 @@ func canvasPixels(tab context.Context, t *testing.T, id string) []int {
 	return await[[]int](tab, t, fmt.Sprintf(`[...document.getElementById(%q).getContext("2d").getImageData(0, 0, 64, 64).data]`, id))
 }
 
+// paint draws a stroke across the middle, where a face has its eyes.
+func paint(tab context.Context, t *testing.T) {
+	t.Helper()
+	box := await[struct{ X, Y, Width float64 }](tab, t, `document.getElementById("mask").getBoundingClientRect().toJSON()`)
+	eyes := box.Y + 0.5*box.Width
+	require.NoError(t, chromedp.Do(tab, chromedp.DragAndDropXY(box.X+0.38*box.Width, eyes, box.X+0.62*box.Width, eyes)))
+}
+
 func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
 	_, address := newHost(t)
 	tab := visit(t, browser.SwiftShader, address+"/docs/")
 	click := func(id string) { require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#"+id)))) }
 	waitForStatus(tab, t, "^Paint over")
-	box := await[struct{ X, Y, Width float64 }](tab, t, `document.getElementById("mask").getBoundingClientRect().toJSON()`)
-	eyes := box.Y + 0.5*box.Width
-	require.NoError(t, chromedp.Do(tab, chromedp.DragAndDropXY(box.X+0.38*box.Width, eyes, box.X+0.62*box.Width, eyes)))
+	paint(tab, t)
 
 	// The page answers a click in the middle of a run.
 	click("fill")
@@ -83,7 +89,7 @@ func TestThePageTakesOtherModels(t *testing.T) {
 	assert.NotEqual(t, colour[0], colour[1])
 
 	folder := t.TempDir()
-	require.NoError(t, os.CopyFS(folder, onnxtest.FolderOf(1, 1)))
+	require.NoError(t, os.CopyFS(folder, onnxtest.FolderOf(1, 2)))
 	require.NoError(t, chromedp.Do(tab,
 		chromedp.Evaluate[chromedp.Void](`document.getElementById("status").textContent = ""`),
 		chromedp.SetUploadFiles(chromedp.CSS("#folder"), []string{folder}),
@@ -91,6 +97,10 @@ func TestThePageTakesOtherModels(t *testing.T) {
 	waitForStatus(tab, t, "^Paint over")
 	grey := canvasPixels(tab, t, "source")
 	assert.Equal(t, grey[0], grey[1])
+	paint(tab, t)
+	require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#fill"))))
+	waitForStatus(tab, t, "^Filled")
+	assert.Equal(t, grey[:64], canvasPixels(tab, t, "result")[:64])
 }
 
 func TestWithoutAnAdapterThePageSaysWhatToDo(t *testing.T) {

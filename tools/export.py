@@ -23,6 +23,10 @@ def parse() -> argparse.Namespace:
     parser.add_argument("source", help="a diffusers hub name or folder, or FILE.py:FUNCTION")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     parser.add_argument("--convention", choices=CONVENTIONS, help="by default, the diffusers scheduler's")
+    parser.add_argument("--betas", choices=["cosine"], help="for ddpm, in place of its linear schedule")
+    parser.add_argument("--shift", type=float, metavar="K", help="for a flow, spend more steps at high noise")
+    parser.add_argument("--clamp", action="store_true", help="keep estimates in range, as DDPM does with pixels")
+    parser.add_argument("--integer-time", action="store_true", help="pass t as int64, for a table of time embeddings")
     parser.add_argument("--shape", type=int, nargs=3, metavar=("C", "H", "W"), help="of one sample")
     parser.add_argument("--range", type=float, nargs=2, metavar=("BLACK", "WHITE"), help="by default, -1 1")
     parser.add_argument("--labels", type=int, metavar="N", help="the module also takes one of N class labels")
@@ -54,14 +58,21 @@ def run(args: argparse.Namespace) -> None:
         from fmps_export import from_diffusers  # Only these users need diffusers installed.
 
         module, call, found = from_diffusers.load_network(args.source)
+        args.integer_time |= getattr(module.config, "time_embedding_type", None) == "learned"
         config = found | (config or from_diffusers.read_convention(args.source))
 
     given = {"shape": args.shape, "range": args.range, "labels": args.labels and {"count": args.labels}}
+    given |= {"shift": args.shift, "clamp": args.clamp}
+    if args.betas:
+        if "diffusion" not in config:
+            raise ExportError("--betas goes with --convention ddpm")
+        given["diffusion"] = {"betas": args.betas, "steps": config["diffusion"]["steps"]}
     config |= {key: value for key, value in given.items() if value}
     for key, flag in {"shape": "--shape", "time": "--convention"}.items():
         if key not in config:
             raise ExportError(f"this model needs {flag}")
-    export_model(module, args.output, config, call=call, exporter=args.exporter, batches=args.batches)
+    options = {"exporter": args.exporter, "batches": args.batches, "integer_time": args.integer_time}
+    export_model(module, args.output, config, call=call, **options)
     print(f"Wrote {args.output}, which matches PyTorch. Next: fmps check {args.output}")
 
 

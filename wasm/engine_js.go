@@ -24,13 +24,16 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 	}
 	e.models[call.Get("model").Int()] = model
 	c := model.Config()
-	labels := []any{}
-	for i := 0; c.Labels != nil && i < len(c.Labels.Names); i++ {
-		labels = append(labels, c.Labels.Names[i])
+	classes, labels := 0, []any{}
+	if c.Labels != nil {
+		classes = c.Labels.Count
+		for _, name := range c.Labels.Names {
+			labels = append(labels, name)
+		}
 	}
 	return object{
 		"name": c.Name, "channels": c.Shape[0], "height": c.Shape[1], "width": c.Shape[2],
-		"license": c.License, "credit": c.Credit, "adapter": adapter, "labels": labels,
+		"license": c.License, "credit": c.Credit, "adapter": adapter, "classes": classes, "labels": labels,
 	}, nil
 }
 

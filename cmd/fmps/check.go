@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/fmps/fmps/internal/check"
 	"github.com/fmps/fmps/internal/gpu"
 	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/pkg/fmps"
 )
 
 type checkCommand struct {
@@ -23,6 +26,9 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	bad := 0
 	for _, folder := range cmd.Folders {
 		report, err := check.Folder(ctx, device, device.Target, os.DirFS(folder))
+		if _, absent := os.Stat(filepath.Join(folder, "model.json")); err == nil && absent == nil {
+			err = checkLoads(os.DirFS(folder))
+		}
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -42,4 +48,12 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 		return fmt.Errorf("%d of %d did not pass on %s", bad, len(cmd.Folders), device.Adapter)
 	}
 	return nil
+}
+
+func checkLoads(folder fs.FS) error {
+	model, err := fmps.Load(folder)
+	if err == nil {
+		model.Close()
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,7 +28,7 @@ type samplerFlags struct {
 }
 
 func (f samplerFlags) options() fmps.Options {
-	return fmps.Options{Method: f.Method, Steps: f.Steps, Strength: f.Strength, Seed: f.Seed, Label: f.Label, Noise: f.Noise}
+	return fmps.Options{Method: f.Method, Steps: f.Steps, Strength: f.Strength, Seed: f.Seed, Label: fmps.Label(f.Label), Noise: f.Noise}
 }
 
 func (f samplerFlags) load() (*fmps.Model, error) {
@@ -77,3 +78,13 @@ var decimal = kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value
 	}
 	return nil
 })
+
+// numbers is a list with commas. As one word, it may start with a minus sign, which kong's own lists may not.
+type numbers[T int | float64] []T
+
+func (n *numbers[T]) UnmarshalText(text []byte) error {
+	if json.Unmarshal(fmt.Appendf(nil, "[%s]", text), (*[]T)(n)) != nil {
+		return fmt.Errorf("%q is not a list of numbers with commas", text)
+	}
+	return nil
+}

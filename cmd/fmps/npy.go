@@ -106,13 +106,15 @@ func flatten(list reflect.Value) (numbers []float64, parts int, whole bool) {
 // channelsFirst accepts (rows, columns), (channels, rows, columns) and (rows, columns, channels),
 // each also as a batch of one.
 func channelsFirst(x graph.Value, channels int) (graph.Value, error) {
-	for x.Rank() > 3 && x.Dim(0) == 1 {
-		x = x.Reshape(x.Shape()[1:]...)
+	for x.Rank() > 3 && slices.Contains(x.Shape()[:2], 1) {
+		x = x.Reshape(x.Shape().Replace(slices.Index(x.Shape(), 1))...)
 	}
 	switch {
 	case x.Rank() != 3:
 		return x, fmt.Errorf("shape %v is not one picture of [channels, rows, columns]", x.Shape())
-	case x.Dim(0) != channels && (x.Dim(2) == channels || (x.Dim(2) == 1 && x.Dim(0) > 1)):
+	case x.Dim(0) == channels:
+		return x, nil
+	case x.Dim(2) == channels || x.Dim(2) < x.Dim(0):
 		return x.Transpose(2, 0, 1), nil
 	default:
 		return x, nil

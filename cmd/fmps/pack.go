@@ -15,18 +15,15 @@ import (
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-// leastGain is how well, in decibels, a network must denoise an example for its convention to count as found.
-const leastGain = 1
-
 type packCommand struct {
-	Network string    `arg:"" name:"model.onnx" help:"The exported network. A model.json beside it is taken over."`
-	Output  string    `short:"o" required:"" placeholder:"DIR" help:"The folder to write, which must be new or empty."`
-	F16     bool      `name:"f16" help:"Store the weights in 16 bits, which halves the download and the GPU memory."`
-	Example string    `placeholder:"PICTURE" help:"Like those it was trained on. The convention is found by which one denoises it."`
-	Name    string    `help:"The model's name. The default is the folder's."`
-	Shape   []int     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`
-	Range   []float64 `placeholder:"BLACK,WHITE" help:"The default is -1,1."`
-	Labels  int       `placeholder:"N" help:"The number of classes, if the third input is a label."`
+	Network string           `arg:"" name:"model.onnx" help:"The exported network. A model.json beside it is taken over."`
+	Output  string           `short:"o" required:"" placeholder:"DIR" help:"The folder to write, which must be new or empty."`
+	F16     bool             `name:"f16" help:"Store the weights in 16 bits, which halves the download and the GPU memory."`
+	Example string           `placeholder:"PICTURE" help:"Like those it was trained on. The convention is found by which one denoises it."`
+	Name    string           `help:"The model's name. The default is the folder's."`
+	Shape   numbers[int]     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`
+	Range   numbers[float64] `placeholder:"BLACK,WHITE" help:"The default is -1,1."`
+	Labels  int              `placeholder:"N" help:"The number of classes, if the third input is a label."`
 }
 
 func (cmd packCommand) Run(ctx context.Context, c console) error {
@@ -75,7 +72,10 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 			return config, false, errors.New("the network's first input must be the sample, of shape [n, channels, rows, columns]; " +
 				"if it takes the time first, export it with tools/export.py --time-first")
 		}
-		config.Shape = network.Inputs[0].Shape[1:]
+		if config.Shape = network.Inputs[0].Shape[1:]; len(network.Inputs) > 1 && network.Inputs[1].Element.Whole() {
+			// Only a diffusion model counts its time in whole numbers.
+			config.Prediction, config.Time, config.Diffusion = "noise", fmps.Times{Noise: 999}, fmps.DDPM()
+		}
 	} else if err != nil {
 		return config, false, err
 	}
@@ -90,6 +90,8 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 	}
 	if cmd.Labels != 0 {
 		config.Labels = &fmps.Labels{Count: cmd.Labels}
+	} else if len(network.Inputs) == 3 && config.Labels == nil {
+		return config, false, errors.New("the network has a third input; if that is a class label, give the number of classes with --labels N")
 	}
 	return config, assumed, nil
 }
@@ -108,11 +110,14 @@ func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Mode
 	for _, guess := range guesses[:3] {
 		c.printf("%6.1f dB  %s\n", guess.Gain, guess.Config.Convention())
 	}
-	if !(guesses[0].Gain >= leastGain) {
-		return before, errors.New("no usual convention denoises the example; check that it is like the training pictures, and --range")
+	found, err := fmps.Convincing(guesses)
+	if err != nil {
+		return before, fmt.Errorf("%w; check that the example is like the training pictures, and --range", err)
 	}
-	c.printf("Found %s.\n", guesses[0].Config.Convention())
-	return guesses[0].Config, nil
+	// A diffusion model's first estimates are far out of range. Pictures have a range to keep to, but arrays need not.
+	found.Clamp = before.Clamp || (found.Diffusion != nil && before.Diffusion == nil && !isArray(cmd.Example))
+	c.printf("Found %s.\n", found.Convention())
+	return found, nil
 }
 
 // write builds the folder under another name, and moves it into place once it is known to load.
@@ -127,14 +132,12 @@ func (cmd packCommand) write(network *onnx.Model, config fmps.Config) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	stage := filepath.Join(scratch, "model")
-	if err := cmd.writeFiles(stage, network, config); err != nil {
+	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyTestCase(stage)); err != nil {
 		return err
 	}
-	packed, err := fmps.Load(os.DirFS(stage))
-	if err != nil {
+	if err := checkLoads(os.DirFS(stage)); err != nil {
 		return fmt.Errorf("the packed model does not load: %w", err)
 	}
-	packed.Close()
 	if info, err := os.Lstat(cmd.Output); err == nil && info.IsDir() {
 		_ = os.Remove(cmd.Output) // It is empty, or else the rename fails.
 	}
@@ -159,4 +162,13 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 	return errors.Join(err, data.Close(),
 		os.WriteFile(filepath.Join(folder, config.Velocity), structure, 0o666),
 		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))
+}
+
+// copyTestCase leaves the case out where the weights were rounded, since its numbers are for the exact ones.
+func (cmd packCommand) copyTestCase(folder string) error {
+	source := filepath.Join(filepath.Dir(cmd.Network), "test_data_set_0")
+	if info, err := os.Stat(source); err == nil && info.IsDir() && !cmd.F16 && filepath.Base(cmd.Network) == "model.onnx" {
+		return os.CopyFS(filepath.Join(folder, "test_data_set_0"), os.DirFS(source))
+	}
+	return nil
 }

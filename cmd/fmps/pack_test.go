@@ -67,8 +67,8 @@ func TestPackSaysWhatItAssumesOrCannotDo(t *testing.T) {
 		require.ErrorContains(t, err, want, line)
 		assert.NoDirExists(t, "out")
 	}
-	assert.Contains(t, succeed(t, "pack open.onnx --shape 3,4,8 --range 0,1 -o out"), "Assuming velocity")
+	assert.Contains(t, succeed(t, "pack open.onnx --shape 3,4,8 --range -2,2 -o out"), "Assuming velocity")
 	config, err := fmps.ReadConfig(os.DirFS("out"))
 	require.NoError(t, err)
-	assert.Equal(t, []any{"out", []int{3, 4, 8}, []float64{0, 1}}, []any{config.Name, config.Shape, config.Range})
+	assert.Equal(t, []any{"out", []int{3, 4, 8}, []float64{-2, 2}}, []any{config.Name, config.Shape, config.Range})
 }

@@ -109,7 +109,8 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 	for i, output := range outputs {
 		claims = append(claims, claim{fmt.Sprint("output ", i), output, c.read(set, "output", i), &c.report.Value})
 	}
-	if gradients, _ := fs.Glob(c.folder, path.Join(set, "[cg]*_0.pb")); len(gradients) > 0 && len(inputs) > 0 {
+	has := func(name string) bool { _, err := fs.Stat(c.folder, path.Join(set, name)); return err == nil }
+	if len(inputs) > 0 && (has("cotangent_0.pb") || has("gradient_0.pb")) {
 		gradient := graph.Grad(outputs[0].Mul(c.read(set, "cotangent", 0).Value), inputs[0])
 		claims = append(claims, claim{"the gradient", gradient, c.read(set, "gradient", 0), &c.report.Gradient})
 		c.report.HasGradient = true

@@ -19,11 +19,13 @@ func (c call) has(i int) bool {
 	return i < len(c.args) && c.args[i].Value != graph.Value{} && c.args[i].Size() > 0
 }
 
-func (c call) in(i int) graph.Value {
+func (c call) in(i int) graph.Value { return c.tensor(i).Value }
+
+func (c call) tensor(i int) Tensor {
 	if i >= len(c.args) || c.args[i].Value == (graph.Value{}) {
 		graph.Refuse("input %d is missing", i)
 	}
-	return c.args[i].Value
+	return c.args[i]
 }
 
 // all returns the inputs of an operator that takes any number, but at least one.
@@ -47,7 +49,7 @@ func (c call) number(i int, fallback float64) float64 {
 func (c call) out(values ...graph.Value) []Tensor {
 	results := make([]Tensor, len(values))
 	for i, v := range values {
-		results[i] = Tensor{v, c.args[0].Element}
+		results[i] = Tensor{v, c.tensor(0).Element}
 	}
 	return results
 }
@@ -57,7 +59,12 @@ func (c call) floatsIn(i int) []float64 {
 	if !c.has(i) {
 		return nil
 	}
-	data, err := eval.Run(c.in(i), c.known)
+	return c.constant(c.in(i), i)
+}
+
+// constant returns the numbers of a value that is computed from input i.
+func (c call) constant(v graph.Value, i int) []float64 {
+	data, err := eval.Run(v, c.known)
 	if err != nil {
 		graph.Refuse("%w: input %d must be a constant, but %w", ErrUnsupported, i, err)
 	}

@@ -29,7 +29,10 @@ func (f *folder) open(name string) (*decoder, error) {
 		return nil, err
 	}
 	reader, ok := file.(io.ReaderAt)
-	if !ok || info.IsDir() {
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, where a file is needed", name)
+	}
+	if !ok {
 		return nil, fmt.Errorf("%s is not a file that can be read at any offset", name)
 	}
 	if f.decoders == nil {

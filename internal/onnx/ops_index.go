@@ -8,11 +8,13 @@ import (
 )
 
 var indexOperators = map[string]operator{
-	"Slice":    {"", slice},
-	"Pad":      {"mode=constant|reflect|edge|wrap", pad},
-	"Gather":   {"axis", gather},
-	"GatherND": {"batch_dims", gatherND},
-	"Trilu":    {"upper", trilu},
+	"Slice":     {"", slice},
+	"Pad":       {"mode=constant|reflect|edge|wrap", pad},
+	"Gather":    {"axis", gather},
+	"GatherND":  {"batch_dims", gatherND},
+	"ScatterND": {"reduction=none|add|mul|max|min|mean", scatterND},
+	"OneHot":    {"axis", oneHot},
+	"Trilu":     {"upper", trilu},
 }
 
 func slice(c call) []Tensor {
@@ -84,18 +86,67 @@ func gather(c call) []Tensor {
 	return c.out(pick(x, axis, fromEnd(c.in(1), graph.Scalar(float64(x.Dim(axis))))))
 }
 
-// gatherND flattens the axes that the indices address, and gathers along the one that results.
-func gatherND(c call) []Tensor {
-	x, at, batch := c.in(0), c.in(1), c.int("batch_dims", 0)
+// addressedRows sees x as a matrix with a row for each place that an index can address, and
+// returns the row of each index.
+func addressedRows(x, at graph.Value, batch int) (matrix, rows graph.Value) {
 	depth := at.Dim(-1)
 	if batch < 0 || batch >= at.Rank() || batch+depth > x.Rank() {
 		graph.Refuse("indices %v do not fit %v", at.Shape(), x.Shape())
 	}
 	addressed, batches := x.Shape()[batch:batch+depth], x.Shape()[:batch].Size()
-	offsets := fromEnd(at, graph.Const(addressed, depth)).Mul(graph.Const(addressed.Strides(), depth)).Sum(-1)
-	offsets = offsets.Reshape(batches, -1).Add(graph.Iota(batches).Scale(float64(addressed.Size())).Reshape(-1, 1))
-	rows := pick(x.Reshape(batches*addressed.Size(), -1), 0, offsets)
-	return c.out(rows.Reshape(slices.Concat(at.Shape()[:at.Rank()-1], x.Shape()[batch+depth:])...))
+	rows = fromEnd(at, graph.Const(addressed, depth)).Mul(graph.Const(addressed.Strides(), depth)).Sum(-1)
+	rows = rows.Reshape(batches, -1).Add(graph.Iota(batches).Scale(float64(addressed.Size())).Reshape(-1, 1))
+	return x.Reshape(batches*addressed.Size(), -1), rows
+}
+
+func gatherND(c call) []Tensor {
+	x, at, batch := c.in(0), c.in(1), c.int("batch_dims", 0)
+	matrix, rows := addressedRows(x, at, batch)
+	return c.out(pick(matrix, 0, rows).Reshape(slices.Concat(at.Shape()[:at.Rank()-1], x.Shape()[batch+at.Dim(-1):])...))
+}
+
+var scatterReductions = map[string]func(old, update graph.Value) graph.Value{
+	"none": func(_, update graph.Value) graph.Value { return update },
+	"add":  graph.Value.Add, "mean": graph.Value.Add, "mul": graph.Value.Mul, "max": graph.Value.Max, "min": graph.Value.Min,
+}
+
+// scatterND has each row gather its update. Rows with several take them in rounds.
+func scatterND(c call) []Tensor {
+	x, rows := addressedRows(c.in(0), c.in(1), 0)
+	updates, n := c.in(2).Reshape(rows.Size(), x.Dim(1)), x.Dim(0)
+	var rounds [][]int // for each row, the number of its update from 1, or 0
+	taken := make([]int, n)
+	for i, row := range toInts(c.constant(rows, 1)) {
+		if row < 0 || row >= n {
+			graph.Refuse("index %d lies outside %v", i, c.in(0).Shape())
+		}
+		if taken[row] == len(rounds) {
+			checkTable(len(rounds)+1, n)
+			rounds = append(rounds, make([]int, n))
+		}
+		rounds[taken[row]][row] = i + 1
+		taken[row]++
+	}
+	for _, round := range rounds {
+		numbers := graph.Const(round, n)
+		updated := scatterReductions[c.text("reduction", "none")](x, pick(updates, 0, numbers.Shift(-1).Max(zero)))
+		x = graph.Where(numbers.Reshape(n, 1), updated, x)
+	}
+	if terms := graph.Const(taken, n, 1).Shift(1); c.text("reduction", "") == "mean" && c.args[0].Element.Whole() {
+		x = x.Shift(0.5).Div(terms).Floor()
+	} else if c.text("reduction", "") == "mean" {
+		x = x.Div(terms)
+	}
+	return c.out(x.Reshape(c.in(0).Shape()...))
+}
+
+func oneHot(c call) []Tensor {
+	at, depth, levels := truncate(c.in(0)), toInts([]float64{c.number(1, 0)})[0], c.in(2)
+	checkTable(depth)
+	axis := position(c.int("axis", -1), at.Rank()+1, 0, at.Rank())
+	at = fromEnd(at, graph.Scalar(float64(depth))).Reshape(slices.Insert(slices.Clone(at.Shape()), axis, 1)...)
+	hot := at.Equal(along(graph.Iota(depth), at, axis))
+	return []Tensor{{graph.Where(hot, levels.Slice(0, 1, 1), levels.Slice(0, 0, 1)), c.tensor(2).Element}}
 }
 
 func trilu(c call) []Tensor {

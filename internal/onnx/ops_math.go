@@ -15,6 +15,7 @@ var mathOperators = map[string]operator{
 	"Sign":       unary(sign),
 	"Floor":      unary(graph.Value.Floor),
 	"Ceil":       unary(func(x graph.Value) graph.Value { return x.Neg().Floor().Neg() }),
+	"Round":      unary(round),
 	"Exp":        unary(graph.Value.Exp),
 	"Log":        unary(graph.Value.Log),
 	"Sqrt":       unary(graph.Value.Sqrt),
@@ -44,7 +45,7 @@ var mathOperators = map[string]operator{
 	"IsNaN":          {"", isNaN},
 	"Where":          {"", where},
 	"Cast":           {"to=1|6|7|9|10|11|16 saturate round_mode", func(c call) []Tensor { return c.cast(Element(c.int("to", 0))) }},
-	"CastLike":       {"saturate round_mode", func(c call) []Tensor { c.in(1); return c.cast(c.args[1].Element) }},
+	"CastLike":       {"saturate round_mode", func(c call) []Tensor { return c.cast(c.tensor(1).Element) }},
 }
 
 func unary(f func(graph.Value) graph.Value) operator {
@@ -68,6 +69,13 @@ func comparison(f func(a, b graph.Value) graph.Value) operator {
 func lessOrEqual(a, b graph.Value) graph.Value { return a.Less(b).Max(a.Equal(b)) }
 func sign(x graph.Value) graph.Value           { return zero.Less(x).Sub(x.Less(zero)) }
 func truncate(x graph.Value) graph.Value       { return x.Abs().Floor().Mul(sign(x)) }
+
+// round takes a half to the even neighbour.
+func round(x graph.Value) graph.Value {
+	below, half := x.Floor(), graph.Scalar(0.5)
+	odd := below.Sub(below.Scale(0.5).Floor().Scale(2))
+	return below.Add(graph.Where(x.Sub(below).Equal(half), odd, half.Less(x.Sub(below))))
+}
 
 // wholeQuotient rounds toward zero. The half keeps a GPU's division from falling short of an exact result.
 func wholeQuotient(a, b graph.Value) graph.Value { return truncate(a.Add(sign(a).Scale(0.5)).Div(b)) }

@@ -14,10 +14,13 @@ import (
 )
 
 // Save returns the model's file again, with its large weights written to data, a file that is to
-// lie beside it under the name location. With halve, float32 matrices and kernels are stored as
+// lie beside it under the name location. With halve, float32 kernels and matrices are stored as
 // float16, and a Cast restores their type, so that any ONNX runtime can still run the file.
 func (m *Model) Save(data io.Writer, location string, halve bool) ([]byte, error) {
-	s := saver{Model: m, decoder: m.source, data: data, location: location, halve: halve}
+	s := saver{Model: m, decoder: m.source, data: data, location: location}
+	if halve {
+		s.halvable = m.multipliedOnly()
+	}
 	var file []byte
 	for f := range s.fields(extent{0, s.size}) {
 		if f.tag == 7 {
@@ -35,13 +38,37 @@ type saver struct {
 	data     io.Writer
 	location string
 	written  int
-	halve    bool
+	halvable map[string]bool
+}
+
+// multipliedOnly returns the tensors that only convolutions and matrix products read, perhaps
+// through a transpose. Those bear rounding, which a table of angles, say, does not.
+func (m *Model) multipliedOnly() map[string]bool {
+	only := map[string]bool{}
+	for _, n := range slices.Backward(m.nodes) {
+		multiplies := slices.Contains([]string{"Conv", "ConvTranspose", "MatMul", "Gemm"}, n.op) ||
+			(n.op == "Transpose" && len(n.outputs) == 1 && only[n.outputs[0]])
+		for _, name := range n.inputs {
+			soFar, seen := only[name]
+			only[name] = multiplies && (soFar || !seen)
+		}
+	}
+	return only
 }
 
 func (s *saver) saveGraph(message extent) []byte {
 	var casts, rest []byte // A node must come after those that it reads.
 	for f := range s.fields(message) {
 		switch f.tag {
+		case 1: // A node's doc_string and metadata hold stack traces, which name the user's folders.
+			var node []byte
+			for part := range s.fields(f.contents) {
+				if part.tag != 6 && part.tag != 9 {
+					node = s.appendField(node, part)
+				}
+			}
+			rest = appendBytes(rest, 1, node)
+		case 10, 13, 16: // So may the graph's doc_string, value_info and metadata.
 		case 5:
 			initializer, cast := s.saveTensor(f.contents)
 			rest, casts = appendBytes(rest, 5, initializer), append(casts, cast...)
@@ -71,8 +98,7 @@ func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 		initializer = appendNumber(initializer, 1, n)
 	}
 	name := t.name
-	// Vectors are small, and may be tables such as frequencies, which need their precision.
-	if halved, fits := toFloat16(raw, s.halve && t.element == Float32 && len(t.shape) > 1 && t.shape.Size() > largestEager); fits {
+	if halved, fits := toFloat16(raw, s.halvable[name] && t.element == Float32 && len(t.shape) > 1 && t.shape.Size() > largestEager); fits {
 		const intType = 2 // AttributeProto.INT
 		to := appendNumber(appendNumber(appendBytes(nil, 1, "to"), 3, int(Float32)), 20, intType)
 		cast = appendBytes(appendBytes(appendBytes(appendBytes(nil, 1, name+".f16"), 2, name), 4, "Cast"), 5, to)

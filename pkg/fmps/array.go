@@ -38,17 +38,15 @@ func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (*Array, 
 	if channels != 1 && channels != 3 {
 		return nil, fmt.Errorf("a picture cannot give %d channels; pass an array", channels)
 	}
-	pixels := toNRGBA(picture)
-	size := pixels.Rect.Size()
+	size := picture.Bounds().Size()
 	a := &Array{Shape: [3]int{channels, size.Y, size.X}, Values: make([]float32, channels*size.Y*size.X), Range: valueRange}
-	for i := range size.Y * size.X {
-		p := pixels.Pix[4*i:]
-		levels := []float64{float64(p[0]), float64(p[1]), float64(p[2])}
+	for i, p := range pixelsOf(picture) {
+		levels := []float64{float64(p.R), float64(p.G), float64(p.B)}
 		if channels == 1 {
 			levels = []float64{luma(levels[0], levels[1], levels[2])}
 		}
 		for c, level := range levels {
-			a.Values[c*size.Y*size.X+i] = float32(valueRange[0] + level/255*(valueRange[1]-valueRange[0]))
+			a.Values[c*size.Y*size.X+i] = float32(valueRange[0] + level/math.MaxUint16*(valueRange[1]-valueRange[0]))
 		}
 	}
 	return a, nil

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,20 +43,25 @@ func trainedAs(t *testing.T, flow *Model, c Config) *Model {
 	return model
 }
 
-func TestEveryConventionSamplesTheSamePrior(t *testing.T) {
-	flow, options := gaussianModel(t), Options{Steps: new(500)}
-	want := sampleValues(t, flow, options)[0]
+// For a Gaussian prior, the flow from x at time t ends at μ + √(λ/((1-t)²λ + t²)) (x - (1-t)μ),
+// along each eigenvector of variance λ.
+func TestEveryConventionFollowsTheExactFlow(t *testing.T) {
+	flow := gaussianModel(t)
+	still := modelOf(t, flow.config.Shape, func(x, _ graph.Value) graph.Value { return x.Scale(0) })
+	noise := graph.Const(sampleValues(t, still, Options{Steps: new(1)})[0], priorSize)
+	basis, variance := priorEigensystem(t)
 	shifted := flow.config
 	shifted.Shift = 3
 	for _, c := range append(flow.config.usualConventions(), shifted) {
-		c.Clamp = false
-		// They take different steps along one path, so they differ by the error of Euler's method.
-		// The scaled-linear schedule also starts with 7% of the signal left, which its first noise lacks.
-		tolerance := 0.03
-		if c.Diffusion != nil && c.Diffusion.Betas == "scaled-linear" {
-			tolerance += 0.07 * priorMean
+		start := 1.0
+		if c.Diffusion != nil {
+			start = slices.Max(c.Diffusion.times())
 		}
-		assert.InDeltaSlice(t, want, sampleValues(t, trainedAs(t, flow, c), options)[0], tolerance, c.Convention())
+		centred := noise.Scale(math.Hypot(start, 1-start)).Shift(-(1 - start) * priorMean)
+		gain := variance.Div(variance.Scale((1 - start) * (1 - start)).Shift(start * start)).Sqrt()
+		want := graphtest.Eval(t, centred.MatMul(basis).Mul(gain).MatMul(basis.Transpose(1, 0)).Shift(priorMean), nil)
+		got := sampleValues(t, trainedAs(t, flow, c), Options{Steps: new(1000)})[0]
+		assert.InDeltaSlice(t, want, got, 0.02, c.Convention()) // the error of Euler's method
 	}
 }
 
@@ -72,8 +78,18 @@ func TestIdentifyFindsEachConvention(t *testing.T) {
 		guesses, err := model.Identify(t.Context(), example[0].Raw)
 		require.NoError(t, err)
 		assert.Equal(t, c.Convention(), guesses[0].Config.Convention())
-		assert.Greater(t, guesses[0].Gain, 1.0)
 	}
+}
+
+func TestAnUnusualConventionIsNotMistakenForAUsualOne(t *testing.T) {
+	example, odd := referenceArray(t, "clean", 64), faces(t).Config()
+	odd.Time.Noise = 100
+	model := trainedAs(t, faces(t), odd)
+	model.config = faces(t).Config()
+	guesses, err := model.Identify(t.Context(), example)
+	require.NoError(t, err)
+	_, err = Convincing(guesses)
+	require.Error(t, err)
 }
 
 func TestSchedules(t *testing.T) {
@@ -99,14 +115,17 @@ func TestClampKeepsTheEstimateInRange(t *testing.T) {
 
 func TestLabelsChooseTheClass(t *testing.T) {
 	// The network's clean estimate is 10, 20 or 30, by the label. It appends a variance, as DiT does.
-	labelled := func(labels string) *Model {
-		return load(t, withConfig(withNetwork(
+	folder := func(labels string) fstest.MapFS {
+		return withConfig(withNetwork(
 			ox.Input("x", -1, 3, 16, 16), ox.Input("t", -1), ox.Input("label", -1),
 			ox.Initializer("table", []float32{10, 20, 30}, 3, 1, 1, 1), ox.Node("level = Gather table label"), ox.Node("none = Sub x x"),
 			ox.Node("clean = Add none level"), ox.Node("both = Concat clean x", ox.Attributes{"axis": 1}), ox.Output("both"),
-		), `"prediction": "velocity"`, `"prediction": "clean", "labels": `+labels))
+		), `"prediction": "velocity"`, `"prediction": "clean", "labels": `+labels)
 	}
-	classes := func(model *Model, label string) []int {
+	labelled := func(labels string) *Model { return load(t, folder(labels)) }
+	_, err := Load(folder(`{"count": 4}`))
+	require.ErrorContains(t, err, "the network has only 3")
+	classes := func(model *Model, label Label) []int {
 		var seen []int
 		for _, values := range sampleValues(t, model, Options{Label: label, Count: new(20), Steps: new(2)}) {
 			seen = append(seen, int(math.Round(float64(values[0]))))
@@ -118,8 +137,8 @@ func TestLabelsChooseTheClass(t *testing.T) {
 	assert.Equal(t, []int{20}, classes(model, "Dog"))
 	assert.Equal(t, []int{30}, classes(model, "2"))
 	assert.Equal(t, []int{10, 20, 30}, classes(model, ""))
-	assert.Equal(t, []int{20}, classes(labelled(`{"count": 3, "default": "1"}`), ""))
-	for _, label := range []string{"3", "-1", "fox"} {
+	assert.Equal(t, []int{20}, classes(labelled(`{"count": 3, "default": 1}`), ""))
+	for _, label := range []Label{"3", "-1", "fox"} {
 		_, err := model.Sample(t.Context(), Options{Label: label})
 		assert.ErrorContains(t, err, "from 0 to 2, or a name such as cat")
 	}

@@ -44,14 +44,19 @@ func modelOf(t *testing.T, shape []int, velocity func(x, t graph.Value) graph.Va
 	return model
 }
 
-// Along an eigenvector of variance λ, v = (t - (1-t)λ)/((1-t)²λ + t²) (x - (1-t)μ) - μ.
-func gaussianModel(t *testing.T) *Model {
+func priorEigensystem(t *testing.T) (basis, variance graph.Value) {
 	t.Helper()
 	var eigen mat.EigenSym
 	require.True(t, eigen.Factorize(priorCovariance(), true))
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
-	basis, variance := graph.Const(vectors.RawMatrix().Data, priorSize, priorSize), graph.Const(eigen.Values(nil), priorSize)
+	return graph.Const(vectors.RawMatrix().Data, priorSize, priorSize), graph.Const(eigen.Values(nil), priorSize)
+}
+
+// Along an eigenvector of variance λ, v = (t - (1-t)λ)/((1-t)²λ + t²) (x - (1-t)μ) - μ.
+func gaussianModel(t *testing.T) *Model {
+	t.Helper()
+	basis, variance := priorEigensystem(t)
 	return modelOf(t, []int{1, priorSide, priorSide}, func(x, t graph.Value) graph.Value {
 		a := t.Complement()
 		gain := t.Sub(a.Mul(variance)).Div(a.Square().Mul(variance).Add(t.Square()))

@@ -3,6 +3,7 @@ package fmps
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -39,14 +40,32 @@ func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, e
 	return guesses, nil
 }
 
+// Convincing returns the best of the guesses that [Model.Identify] made, unless it could be chance.
+// A wrong reading can gain a few decibels too, but then so do other wrong ones.
+func Convincing(guesses []Guess) (Config, error) {
+	const leastGain, leastLead = 3, 1.5
+	best := guesses[0]
+	if !(best.Gain >= leastGain) {
+		return Config{}, errors.New("no usual convention denoises the example")
+	}
+	// Conventions that differ only a little in their scale or their betas are no rivals.
+	rival := slices.IndexFunc(guesses, func(g Guess) bool {
+		return g.Config.Prediction != best.Config.Prediction || (g.Config.Diffusion == nil) != (best.Config.Diffusion == nil)
+	})
+	if rival >= 0 && best.Gain-guesses[rival].Gain < leastLead {
+		return Config{}, errors.New("several conventions denoise the example about equally, so none may be the model's")
+	}
+	return best.Config, nil
+}
+
 func (c Config) usualConventions() []Config {
 	var all []Config
 	add := func(time Times, diffusion *Diffusion, predictions ...string) {
 		for _, prediction := range predictions {
 			guess := c.clone()
 			guess.Time, guess.Diffusion, guess.Prediction = time, diffusion, prediction
-			if diffusion != nil { // Without a clamp, its first estimates are far out of range.
-				guess.Shift, guess.Clamp = 0, c.Diffusion == nil || c.Clamp
+			if diffusion != nil {
+				guess.Shift = 0
 			}
 			all = append(all, guess)
 		}
@@ -54,9 +73,10 @@ func (c Config) usualConventions() []Config {
 	for _, time := range []Times{{1, 0}, {1000, 0}, {0, 1}, {0.999, 999}} {
 		add(time, nil, "velocity", "clean")
 	}
-	for _, d := range []Diffusion{{"linear", 0.0001, 0.02, 1000}, {"scaled-linear", 0.00085, 0.012, 1000}, {"cosine", 0, 0, 1000}} {
+	for _, d := range []Diffusion{*DDPM(), {"scaled-linear", 0.00085, 0.012, 1000}, {"cosine", 0, 0, 1000}} {
 		add(Times{999, 0}, &d, "noise", "v", "clean")
 	}
+	add(Times{1, 0}, DDPM(), "noise", "v", "clean")
 	// The configuration's own convention comes first, so that it wins a tie.
 	return append([]Config{c.clone()}, slices.DeleteFunc(all, func(guess Config) bool { return reflect.DeepEqual(guess, c) })...)
 }
@@ -109,6 +129,9 @@ func (c Config) Convention() string {
 	text := fmt.Sprintf("%s, with time %g at noise and %g at data", c.Prediction, c.Time.Noise, c.Time.Data)
 	if c.Diffusion != nil {
 		text += fmt.Sprintf(", on %s betas", c.Diffusion.Betas)
+	}
+	if c.Clamp {
+		text += ", clamped to the range"
 	}
 	return text
 }

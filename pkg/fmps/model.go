@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path"
 	"sync"
 
@@ -62,6 +63,10 @@ func (m *Model) adopt(file *onnx.Model) error {
 		return fmt.Errorf(`a network with "labels" must take a sample, a time and a label, but this one has %d inputs`, inputs)
 	case inputs != 2 && inputs != 3:
 		return fmt.Errorf("the network must take a sample and a time, in that order, but has %d inputs", inputs)
+	case len(file.Inputs[0].Shape) == 4 && file.Inputs[0].Shape[0] > 1:
+		return fmt.Errorf("the network's batch is fixed at %d; export it with a batch of 1, or a dynamic one", file.Inputs[0].Shape[0])
+	case file.Inputs[1].Element.Whole() && math.Abs(m.config.Time.Noise-m.config.Time.Data) < 10:
+		return errors.New(`the network's time is an integer, so "time" must span its steps, as in {"noise": 999, "data": 0}`)
 	}
 	m.network = func(x, time, label graph.Value) graph.Value {
 		if file.Inputs[1].Element.Whole() {
@@ -89,7 +94,8 @@ func (m *Model) adopt(file *onnx.Model) error {
 // declare a dynamic batch and yet have its size written into a reshape.
 func (m *Model) takes(batch int) (err error) {
 	defer graph.Catch(&err)
-	m.network(graph.Input("x", m.batchShape(batch)...), graph.Input("time"), graph.Input("label", batch))
+	label := graph.Input("label", batch)
+	m.config.Labels.checkTables(m.network(graph.Input("x", m.batchShape(batch)...), graph.Input("time"), label), label)
 	return nil
 }
 

@@ -58,6 +58,7 @@ func TestABadFolderNamesItsFault(t *testing.T) {
 		`"display" must list`:                  config(`"range"`, `"display": [3], "range"`),
 		`1 names for a "count" of 2`:           config(`"range"`, `"labels": {"count": 2, "names": ["a"]}, "range"`),
 		"this one has 2 inputs":                config(`"range"`, `"labels": {"count": 2}, "range"`),
+		"batch is fixed at 4":                  ox.Folder(4),
 		"has a third input":                    withNetwork(x, time, ox.Input("y", 1), ox.Network(), ox.Output("v")),
 		`"range" must be`:                      config("[-1, 1]", "[1, -1]"),
 		"must take a sample and a time":        withNetwork(x, ox.Node("v = Relu x"), ox.Output("v")),

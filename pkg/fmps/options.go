@@ -29,7 +29,7 @@ type Options struct {
 	// Count is the number of samples. The default is 1.
 	Count *int `json:"count"`
 	// Label is a class, by name or by number, for a model that has [Labels].
-	Label string `json:"label"`
+	Label Label `json:"label"`
 	// Noise is the standard deviation of the noise in the conditions' measurements, where black to
 	// white is 1. By default [Denoise] estimates it, and other conditions assume none.
 	Noise *float64 `json:"noise"`

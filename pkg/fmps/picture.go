@@ -50,11 +50,14 @@ func toNRGBA(picture image.Image) *image.NRGBA {
 
 func luma(r, g, b float64) float64 { return lumaWeights[0]*r + lumaWeights[1]*g + lumaWeights[2]*b }
 
-// brightness returns a picture's luma over black, row by row, or an array's first channel.
+// brightness returns a picture's luma over black, row by row, or an array's numbers.
 func brightness(picture image.Image) []float64 {
 	var levels []float64
 	if a, ok := picture.(*Array); ok {
-		for _, x := range a.Values[:a.Shape[1]*a.Shape[2]] {
+		if a.Shape[0] != 1 {
+			graph.Refuse("an array for a mask or a kernel must have 1 channel, but has %d", a.Shape[0])
+		}
+		for _, x := range a.Values {
 			levels = append(levels, float64(x))
 		}
 		return levels

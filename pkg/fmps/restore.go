@@ -25,6 +25,9 @@ func Inpaint(picture, mask image.Image) Condition {
 		y, missing := s.measure(picture, Identity), holeOf(mask)
 		t := s.term(y.without(missing))
 		t.source = &source{toNRGBA(picture), y.numbers, missing}
+		if _, isArray := picture.(*Array); isArray { // It is shown as the model's samples are.
+			t.source.picture = toNRGBA(s.array(y.numbers.Values))
+		}
 		return t
 	}}
 }

@@ -17,6 +17,9 @@ type Diffusion struct {
 	Steps int `json:"steps"`
 }
 
+// DDPM returns the schedule of the original DDPM, which most diffusion models of pixels share.
+func DDPM() *Diffusion { return &Diffusion{"linear", 0.0001, 0.02, 1000} }
+
 func (d *Diffusion) validate() error {
 	switch {
 	case d == nil:

@@ -70,13 +70,13 @@ function sourceOf(folder: string | URL | Iterable<File>): string | File[] {
 
 async function sample(model: number, all: SampleOptions & { output?: string }): Promise<ImageData[] | Float32Array[]> {
   expectOptions(all, "sample");
-  const { conditions = [], onStep, signal, output = "picture", label, ...options } = all;
+  const { conditions = [], onStep, signal, output = "picture", ...options } = all;
   expect(output === "picture" || output === "array", 'output must be "picture" or "array"');
   expect(
     Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
     "conditions must be a list of what inpaint, upscale and the like return",
   );
-  const json = toJSON({ ...options, label: label?.toString() });
+  const json = toJSON(options);
   const messages = await Promise.all(conditions.map(describe));
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
   const args = { model, conditions: messages, options: json, previews: onStep !== undefined, arrays: output === "array" };

@@ -31,6 +31,8 @@ const status = element("status", HTMLElement);
 const brush = new Brush(element("mask", HTMLCanvasElement), enableControls);
 
 let model: Model | undefined;
+/** The numbers behind the picture, if the model made it. They may have channels that no picture has. */
+let generated: Float32Array | undefined;
 let running: AbortController | undefined;
 
 function enableControls(): void {
@@ -61,23 +63,26 @@ async function attempt(task: (signal: AbortSignal) => Promise<string>): Promise<
   enableControls();
 }
 
-/** Shows each step in the result pane. */
-async function sample(options: SampleOptions): Promise<ImageData> {
+/** Shows each step in the result pane. The last preview is the result. */
+async function sample(options: SampleOptions): Promise<{ picture: ImageData; numbers: Float32Array }> {
   downloadLink.hidden = true;
   say("Compiling shaders…");
   progress.removeAttribute("value");
-  const [picture] =
+  let picture: ImageData | undefined;
+  const [numbers] =
     (await model?.sample({
       ...options,
+      output: "array",
       seed: Math.floor(Math.random() * 2 ** 32),
-      onStep({ step, steps, previews: [preview] }) {
+      onStep({ step, steps, previews }) {
         say(`Step ${step} of ${steps}`);
         progress.value = step / steps;
-        if (preview) contextOf(result).putImageData(preview, 0, 0);
+        [picture] = previews;
+        if (picture) contextOf(result).putImageData(picture, 0, 0);
       },
     })) ?? [];
-  if (!picture) throw new Error("the model is not loaded");
-  return picture;
+  if (!picture || !numbers) throw new Error("the model is not loaded");
+  return { picture, numbers };
 }
 
 /** Shows the middle of a picture, at the model's size. */
@@ -96,7 +101,8 @@ async function show(file: Blob): Promise<void> {
   startOver();
 }
 
-function startOver(): void {
+function startOver(numbers?: Float32Array): void {
+  generated = numbers;
   brush.clear();
   contextOf(result).clearRect(0, 0, result.width, result.height);
   downloadLink.hidden = true;
@@ -105,7 +111,7 @@ function startOver(): void {
 async function fill(signal: AbortSignal): Promise<string> {
   const start = performance.now();
   const method = methodInput.value as NonNullable<SampleOptions["method"]>;
-  const picture = await sample({ conditions: [inpaint(source, brush.mask())], method, signal });
+  const { picture } = await sample({ conditions: [inpaint(generated ?? source, brush.mask())], method, signal });
   URL.revokeObjectURL(downloadLink.href);
   downloadLink.href = URL.createObjectURL(await toPNG(picture));
   downloadLink.hidden = false;
@@ -122,6 +128,7 @@ async function use(folder: string | File[], signal: AbortSignal): Promise<void> 
   });
   await model?.dispose();
   model = loaded;
+  startOver();
   for (const canvas of [source, brush.canvas, result]) {
     if (canvas.width !== model.width || canvas.height !== model.height) [canvas.width, canvas.height] = [model.width, model.height];
   }
@@ -130,8 +137,9 @@ async function use(folder: string | File[], signal: AbortSignal): Promise<void> 
 }
 
 async function generate(signal: AbortSignal): Promise<string> {
-  contextOf(source).putImageData(await sample({ signal }), 0, 0);
-  startOver();
+  const { picture, numbers } = await sample({ signal });
+  contextOf(source).putImageData(picture, 0, 0);
+  startOver(numbers);
   return INVITATION;
 }
 

@@ -8,6 +8,10 @@ function isTensor(picture: unknown): picture is Tensor {
   return !(picture instanceof ImageData) && (picture as Partial<Tensor> | undefined)?.data instanceof Float32Array;
 }
 
+function holdsNumbers(picture: unknown): boolean {
+  return ArrayBuffer.isView(picture) || Array.isArray(picture) || (!(picture instanceof ImageData) && "data" in Object(picture));
+}
+
 /** Decodes a picture upright and in sRGB, into a form that can be sent to the worker. */
 export async function decode(picture: Picture, role: string): Promise<Pixels> {
   if (picture instanceof Float32Array) return { data: picture };
@@ -16,7 +20,7 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
     expect(shape === undefined || (Array.isArray(shape) && shape.every(Number.isInteger)), "a shape must be a list of whole numbers");
     return { data, shape };
   }
-  expect(!ArrayBuffer.isView(picture) && !Array.isArray(picture), `the ${role}'s numbers must be a Float32Array`);
+  expect(!holdsNumbers(picture), `the ${role}'s numbers must be a Float32Array`);
   if (picture instanceof ImageData && picture.colorSpace === "srgb" && picture.data instanceof Uint8ClampedArray) {
     return picture;
   }

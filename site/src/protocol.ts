@@ -9,7 +9,8 @@ export interface ModelInfo {
   readonly height: number;
   readonly license: string;
   readonly credit: string;
-  /** The names of its classes, if it has any. */
+  /** How many labels it takes, and their names if they have any. */
+  readonly classes: number;
   readonly labels: readonly string[];
   /** The name of the GPU that it runs on. */
   readonly adapter: string;

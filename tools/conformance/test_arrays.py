@@ -61,6 +61,7 @@ def test_every_way_to_save_an_array_gives_the_same_result(sample, model, field, 
         "channels last": field.transpose(1, 2, 0).copy(),
         "no channel axis": field[0] if len(field) == 1 else field[0] + 1j * field[1],
     }
+    forms["no channel axis, in a batch"] = forms["no channel axis"][None]
     results = {}
     for name, array in forms.items():
         np.save(tmp_path / "in.npy", array)

@@ -117,6 +117,23 @@ def test_a_module_that_takes_the_time_first(sample, starting_noise, export, tmp_
     assert sample("generate", "--steps", 2, "--model", tmp_path / "model") == pytest.approx(x, abs=1e-5)
 
 
+def test_a_learned_table_of_times_gets_integers(fmps, export, unet, tmp_path):
+    network = diffusers.UNet2DModel.from_config(unet.config, time_embedding_type="learned", num_train_timesteps=1000)
+    diffusers.DDPMPipeline(network, diffusers.DDPMScheduler()).save_pretrained(tmp_path / "pipeline")
+    export(tmp_path / "pipeline", "-o", tmp_path / "model", "--exporter", "torchscript")
+    assert "gradient within" in fmps("check", tmp_path / "model")
+    (tmp_path / "model" / "model.json").unlink()
+    assert "Assuming noise, with time 999" in fmps("pack", tmp_path / "model" / "model.onnx", "-o", tmp_path / "packed")
+    assert "gradient within" in fmps("check", tmp_path / "packed")
+
+
+@pytest.mark.parametrize("setting", [{"thresholding": True}, {"clip_sample_range": 5}])
+def test_a_scheduler_setting_is_not_dropped_in_silence(setting, tmp_path):
+    diffusers.DDPMScheduler(**setting).save_pretrained(tmp_path)
+    with pytest.raises(ExportError, match=next(iter(setting))):
+        from_diffusers.read_convention(str(tmp_path))
+
+
 class Calls(torch.nn.Module):
     def __init__(self, function):
         super().__init__()
@@ -124,6 +141,37 @@ class Calls(torch.nn.Module):
 
     def forward(self, x, t):
         return self.function(x, t)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"), [(lambda x, t: t.flip(3), "--time-first"), (lambda x, t: (x, t), "returns a tuple")]
+)
+def test_the_users_mistake_is_not_blamed_on_the_exporter(function, message, tmp_path):
+    with pytest.raises(ExportError, match=message):
+        export_model(Calls(function), tmp_path / "model", CONVENTIONS["flow"] | {"shape": SHAPE})
+
+
+def interleaved(x, t):
+    table = torch.zeros_like(x)
+    table[:, :, 0::2], table[:, :, 1::2] = (x * t).sin()[:, :, :4], (9.3 * t).round() * x[:, :, 4:].cos()
+    return table
+
+
+@pytest.mark.parametrize("exporter", ["dynamo", "torchscript"])
+def test_assigning_to_slices(fmps, exporter, tmp_path):
+    export_model(Calls(interleaved), tmp_path / "model", CONVENTIONS["flow"] | {"shape": SHAPE}, exporter=exporter)
+    assert "gradient within" in fmps("check", tmp_path / "model")
+
+
+def test_packing_keeps_tables_exact_and_drops_stack_traces(fmps, sample, tmp_path):
+    module = Calls(lambda x, t: x * (t * module.angles).sin())
+    module.angles = torch.nn.Buffer(1000 * torch.rand(3, 32, 32))
+    torch.onnx.export(module.eval(), (torch.randn(1, 3, 32, 32), torch.ones(1)), tmp_path / "bare.onnx", verbose=False)
+    fmps("pack", tmp_path / "bare.onnx", "-o", tmp_path / "full")
+    fmps("pack", tmp_path / "bare.onnx", "--f16", "-o", tmp_path / "half")
+    assert np.array_equal(*(sample("generate", "--model", tmp_path / name) for name in ("full", "half")))
+    assert b"test_export.py" in (tmp_path / "bare.onnx").read_bytes()
+    assert b"test_export.py" not in (tmp_path / "half" / "model.onnx").read_bytes()
 
 
 def unshuffled(x, order):

@@ -39,11 +39,11 @@ def export_case(
     of each input to leave open. The last example becomes the test case, with the gradient by its
     first input. The folder must be new or empty.
     """
-    module = module.eval().requires_grad_(False)
+    module = module.eval()
     with _staged(folder) as stage:
+        _write_test_case(module, examples[-1], stage / "test_data_set_0")
         _trace(module, examples[0], stage / "model.onnx", exporter, opset, dynamic or {})
         _compare(module, examples, stage / "model.onnx", exporter)
-        _write_test_case(module, examples[-1], stage / "test_data_set_0")
 
 
 @contextmanager
@@ -120,7 +120,16 @@ def _compare(module: torch.nn.Module, examples: Sequence[Inputs], file: Path, ex
 def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> None:
     first, *others = example.values()
     first = first.clone().requires_grad_()
-    output = module(first, *others)
+    try:
+        output = module(first, *others)
+    except Exception as error:
+        given = ", ".join(f"{name}: {tensor.dtype} {list(tensor.shape)}" for name, tensor in example.items())
+        raise ExportError(
+            f"the module fails when it is called with ({given}): {error!r}\n"
+            "Check --shape, --time-first, --integer-time and --labels."
+        ) from error
+    if not isinstance(output, torch.Tensor):
+        raise ExportError(f"the module must return one tensor, but returns a {type(output).__name__}")
     cotangent = torch.randn(output.shape, generator=torch.Generator().manual_seed(0))
     (gradient,) = torch.autograd.grad(output, first, cotangent)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .case import Exporter, Inputs, export_case
+from .case import Exporter, ExportError, Inputs, export_case
 
 Config = dict[str, Any]
 
@@ -20,7 +20,6 @@ CONVENTIONS: dict[str, Config] = {
         "prediction": "noise",
         "time": {"noise": 999, "data": 0},
         "diffusion": {"betas": "linear", "start": 0.0001, "end": 0.02, "steps": 1000},
-        "clamp": True,
     },
 }
 """The keys of model.json for the usual ways of training."""
@@ -46,20 +45,24 @@ def export_model(
     call: Callable[..., Any] | None = None,
     exporter: Exporter = "dynamo",
     batches: bool = False,
+    integer_time: bool = False,
 ) -> None:
     """Writes a model folder, whose model.json is `config` with the obvious keys filled in.
 
     `config` needs "shape", "prediction" and "time". FMPS calls `module(x, t)`, or `module(x, t, label)`
     if `config` has "labels"; pass `call` if the module takes anything else. With `batches`, the batch
-    axis is left open.
+    axis is left open. With `integer_time`, t is an int64.
     """
     folder = Path(folder)
     config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
+    if not config["range"][0] < config["range"][1]:
+        raise ExportError("the range must be black and then white, as in -1 1")
     random = torch.Generator().manual_seed(0)
 
     def example(batch: int, noisiness: float) -> Inputs:
         time = config["time"]["data"] + noisiness * (config["time"]["noise"] - config["time"]["data"])
-        inputs = {"x": torch.randn(batch, *config["shape"], generator=random), "t": torch.full([batch], float(time))}
+        inputs = {"x": torch.randn(batch, *config["shape"], generator=random), "t": torch.full([batch], time)}
+        inputs["t"] = inputs["t"].long() if integer_time else inputs["t"].float()
         if "labels" in config:
             inputs["label"] = torch.randint(config["labels"]["count"], [batch], generator=random)
         return inputs

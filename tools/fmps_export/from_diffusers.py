@@ -44,15 +44,22 @@ def load_network(source: str) -> tuple[torch.nn.Module, Callable[..., Any], Conf
 
 def read_convention(source: str) -> Config:
     """Returns the keys of model.json that the model's scheduler implies."""
-    settings, _ = _find_config(diffusers.DDPMScheduler, source, ["scheduler", ""])
+    try:
+        settings, _ = _find_config(diffusers.DDPMScheduler, source, ["scheduler", ""])
+    except ExportError as error:
+        raise ExportError(f"{source} has no scheduler; give the whole pipeline, or name a --convention") from error
     kind, steps = settings["_class_name"], settings.get("num_train_timesteps", 1000)
     if kind.startswith("FlowMatch") and not settings.get("use_dynamic_shifting"):
         return {"prediction": "velocity", "time": {"noise": steps, "data": 0}, "shift": settings.get("shift", 1)}
 
     betas = _BETAS.get(settings.get("beta_schedule", ""))
     prediction = _PREDICTIONS.get(settings.get("prediction_type", "epsilon"))
-    if not betas or not prediction or settings.get("trained_betas") or settings.get("rescale_betas_zero_snr"):
-        raise ExportError(f"FMPS has no match for the schedule of this {kind}; if one fits, name it with --convention")
+    unmatched = [key for key in ("trained_betas", "rescale_betas_zero_snr", "thresholding") if settings.get(key)]
+    if settings.get("clip_sample") and settings.get("clip_sample_range", 1) != 1:
+        unmatched.append("clip_sample_range")
+    if unmatched or not betas or not prediction:
+        what = " and ".join(unmatched) or "schedule"
+        raise ExportError(f"FMPS has no match for the {what} of this {kind}; if a --convention fits, name it")
     ends = {} if betas == "cosine" else {"start": settings["beta_start"], "end": settings["beta_end"]}
     return {
         "prediction": prediction,
