@@ -2,6 +2,8 @@ PORT ?= 8080
 # Which conformance tests run. TESTS=large runs the ones that CI leaves out.
 TESTS ?= not large
 WASM := GOOS=js GOARCH=wasm
+TEST_IN_CHROMIUM := go build -o bin/wasmexec ./internal/browser/wasmexec && \
+	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"'
 VENV := .cache/venv
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -29,8 +31,7 @@ cli: ## Build the command line as bin/fmps
 test: ## Run the Go tests on native WebGPU, and the browser tests in Chromium
 	scripts/require cc vulkan chromium
 	go test -count=1 ./...
-	go build -o bin/wasmexec ./internal/browser/wasmexec
-	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"' $(BROWSER_PACKAGES)
+	$(TEST_IN_CHROMIUM) $(BROWSER_PACKAGES)
 
 lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	go mod tidy -diff
@@ -45,8 +46,9 @@ lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	cd tools && ../$(VENV)/bin/mypy .
 
 conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffusers and scikit-image
-	scripts/require vulkan
+	scripts/require vulkan chromium
 	$(VENV)/bin/pytest -q tools -m '$(TESTS)'
+	$(TEST_IN_CHROMIUM) ./internal/check
 
 bench: node_modules ## Time a guided step beside jax-js, in one Chromium
 	scripts/require cc vulkan chromium

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the test cases in testdata/families that are missing. To remake one, remove its folder."""
+"""Writes the test cases in internal/check/testdata that are missing. To remake one, remove its folder."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import torch
 from fixtures import families
 from fmps_export import Exporter, export_case
 
-FOLDER = Path(__file__).parents[1] / "testdata" / "families"
+FOLDER = Path(__file__).parents[1] / "internal" / "check" / "testdata" / "families"
 
 # The opset for the torchscript exporter, and for dynamo. Together they span all that the exporters write.
 OPSETS = {

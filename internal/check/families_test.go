@@ -1,8 +1,9 @@
 package check
 
 import (
-	"os"
-	"path/filepath"
+	"embed"
+	"io/fs"
+	"path"
 	"strings"
 	"testing"
 
@@ -13,18 +14,24 @@ import (
 )
 
 // The fixtures come from tools/make_fixtures.py, and their expected numbers from PyTorch.
+//
+//go:embed testdata/families
+var fixtures embed.FS
+
 func TestEachFamilyMatchesPyTorch(t *testing.T) {
 	device, err := gpu.Shared(t.Context())
 	require.NoError(t, err)
-	folders, err := filepath.Glob("../../testdata/families/*")
+	folders, err := fs.Glob(fixtures, "testdata/families/*")
 	require.NoError(t, err)
 	require.Len(t, folders, 28)
 	for _, folder := range folders {
-		t.Run(filepath.Base(folder), func(t *testing.T) {
+		t.Run(path.Base(folder), func(t *testing.T) {
 			// One exporter's file runs under each schedule.
 			target := device.Target
 			target.Software, target.StorageBuffers = strings.Contains(folder, "torchscript"), 8
-			report, err := Folder(t.Context(), device, target, os.DirFS(folder))
+			files, err := fs.Sub(fixtures, folder)
+			require.NoError(t, err)
+			report, err := Folder(t.Context(), device, target, files)
 			require.NoError(t, err)
 			assert.True(t, report.HasGradient)
 		})

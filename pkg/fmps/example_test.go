@@ -1,3 +1,6 @@
+// An example cannot capture its output in a browser.
+//go:build !js
+
 package fmps_test
 
 import (
