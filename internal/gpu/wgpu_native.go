@@ -4,7 +4,7 @@ package gpu
 
 // This file calls wgpu's C interface where version 0.23.0 of the binding falls short:
 //
-//   - It catches only validation errors, so running out of memory ends the process.
+//   - It catches only validation errors. wgpu reports some lacks of memory otherwise, and those end the process.
 //   - Its MapAsync leaves C with a pointer into Go's heap, which the collector may reuse before a
 //     slow run ends.
 //
