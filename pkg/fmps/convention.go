@@ -54,8 +54,9 @@ func (c Config) velocity(x, t graph.Value, network func(graph.Value) graph.Value
 	case c.Time.Noise < c.Time.Data:
 		v = v.Neg()
 	}
-	if c.Clamp {
-		return toward(x.Sub(v.Mul(t)).Max(graph.Scalar(c.Range[0])).Min(graph.Scalar(c.Range[1])))
+	if c.Clamp { // A GPU's max and min would turn a NaN into black, where it should be reported.
+		clean, black, white := x.Sub(v.Mul(t)), graph.Scalar(c.Range[0]), graph.Scalar(c.Range[1])
+		return toward(graph.Where(clean.Less(black), black, graph.Where(white.Less(clean), white, clean)))
 	}
 	return v
 }

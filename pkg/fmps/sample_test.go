@@ -111,10 +111,12 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 
 func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
 	model := modelOf(t, []int{1, 4, 4}, func(x, t graph.Value) graph.Value { return x.Mul(t.Shift(-0.6).Sqrt()) })
-	for _, conditions := range [][]Condition{nil, {Distance(graph.Value.Norm)}} {
-		samples, err := model.Sample(t.Context(), Options{Steps: new(4), Conditions: conditions})
-		require.ErrorContains(t, err, "step 3 of 4")
-		assert.Empty(t, samples)
+	for _, model.config.Clamp = range []bool{false, true} {
+		for _, conditions := range [][]Condition{nil, {Distance(graph.Value.Norm)}} {
+			samples, err := model.Sample(t.Context(), Options{Steps: new(4), Conditions: conditions})
+			require.ErrorContains(t, err, "step 3 of 4")
+			assert.Empty(t, samples)
+		}
 	}
 }
 
