@@ -79,10 +79,11 @@ func (k *Packer) Stream(p *Packing, write func(offset int, chunk []byte) error) 
 			if err := p.weight.ReadAt(k.chunk[:bytes], p.offset+start); err != nil {
 				return err
 			}
-		}
-		for i := 0; i < bytes && !inOrder; i += width {
-			copy(k.chunk[i:i+width], k.source[at*width:])
-			at = p.advance(position, at)
+		} else {
+			for i := 0; i < bytes; i += width {
+				copy(k.chunk[i:i+width], k.source[at*width:])
+				at = p.advance(position, at)
+			}
 		}
 		if err := write(start*width, k.chunk); err != nil {
 			return err

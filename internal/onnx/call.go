@@ -81,11 +81,13 @@ func (c call) intsOf(name string) []int {
 	return c.intsIn(1)
 }
 
-// toInts saturates, since exporters write the largest int64 for "up to the end".
+// toInt saturates, since exporters write the largest int64 for "up to the end".
+func toInt(x float64) int { return int(min(max(x, -1<<31), 1<<31)) }
+
 func toInts(numbers []float64) []int {
 	ints := make([]int, len(numbers))
 	for i, x := range numbers {
-		ints[i] = int(min(max(x, -1<<31), 1<<31))
+		ints[i] = toInt(x)
 	}
 	return ints
 }
@@ -98,7 +100,7 @@ func (c call) float(name string, fallback float64) float64 {
 }
 
 func (c call) int(name string, fallback int) int {
-	return toInts([]float64{c.float(name, float64(fallback))})[0]
+	return toInt(c.float(name, float64(fallback)))
 }
 
 // ints returns an attribute, which must be as long as its fallback.

@@ -141,7 +141,7 @@ func scatterND(c call) []Tensor {
 }
 
 func oneHot(c call) []Tensor {
-	at, depth, levels := truncate(c.in(0)), toInts([]float64{c.number(1, 0)})[0], c.in(2)
+	at, depth, levels := truncate(c.in(0)), toInt(c.number(1, 0)), c.in(2)
 	checkTable(depth)
 	axis := position(c.int("axis", -1), at.Rank()+1, 0, at.Rank())
 	at = fromEnd(at, graph.Scalar(float64(depth))).Reshape(slices.Insert(slices.Clone(at.Shape()), axis, 1)...)

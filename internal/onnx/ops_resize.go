@@ -60,7 +60,7 @@ func (c call) stretches(axes []int) []stretch {
 			}
 			size = math.Round(float64(s.from) * s.scale)
 		}
-		if s.to = toInts([]float64{size})[0]; s.to < 1 || s.from < 1 {
+		if s.to = toInt(size); s.to < 1 || s.from < 1 {
 			graph.Refuse("axis %d cannot be resized from %d to %v", axis, s.from, size)
 		}
 		checkTable(max(s.to, s.from))

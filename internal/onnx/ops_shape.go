@@ -49,7 +49,7 @@ func constantOfShape(c call) []Tensor {
 
 func numberRange(c call) []Tensor {
 	start, limit, step := c.number(0, 0), c.number(1, 0), c.number(2, 1)
-	count := toInts([]float64{max(math.Ceil((limit-start)/step), 0)})[0]
+	count := toInt(max(math.Ceil((limit-start)/step), 0))
 	checkTable(count)
 	return c.out(graph.Iota(count).Scale(step).Shift(start))
 }

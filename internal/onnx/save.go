@@ -98,7 +98,11 @@ func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 		initializer = appendNumber(initializer, 1, n)
 	}
 	name := t.name
-	if halved, fits := toFloat16(raw, s.halvable[name] && t.element == Float32 && len(t.shape) > 1 && t.shape.Size() > largestEager); fits {
+	var halved []byte
+	if s.halvable[name] && t.element == Float32 && len(t.shape) > 1 && t.shape.Size() > largestEager {
+		halved = toFloat16(raw)
+	}
+	if halved != nil {
 		const intType = 2 // AttributeProto.INT
 		to := appendNumber(appendNumber(appendBytes(nil, 1, "to"), 3, int(Float32)), 20, intType)
 		cast = appendBytes(appendBytes(appendBytes(appendBytes(nil, 1, name+".f16"), 2, name), 4, "Cast"), 5, to)
@@ -116,20 +120,17 @@ func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 	return appendNumber(initializer, 14, external), cast
 }
 
-// toFloat16 fails if it is not wanted, or if a number would overflow.
-func toFloat16(raw []byte, wanted bool) (halved []byte, ok bool) {
-	if !wanted {
-		return nil, false
-	}
-	halved = make([]byte, 0, len(raw)/2)
+// toFloat16 returns nil if a number would overflow.
+func toFloat16(raw []byte) []byte {
+	halved := make([]byte, 0, len(raw)/2)
 	for word := range slices.Chunk(raw, 4) {
 		x := float16.Fromfloat32(math.Float32frombits(binary.LittleEndian.Uint32(word)))
 		if !x.IsFinite() {
-			return nil, false
+			return nil
 		}
 		halved = binary.LittleEndian.AppendUint16(halved, x.Bits())
 	}
-	return halved, true
+	return halved
 }
 
 func (d *decoder) appendField(message []byte, f field) []byte {

@@ -30,8 +30,10 @@ func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (*Array, 
 			return nil, fmt.Errorf("the array has %d channels, but %d are needed", a.Shape[0], channels)
 		}
 		converted := &Array{Shape: a.Shape, Values: slices.Clone(a.Values), Range: valueRange}
-		for i := 0; a.Range != valueRange && a.Range != [2]float64{} && i < len(a.Values); i++ {
-			converted.Values[i] = float32(valueRange[0] + a.fraction(a.Values[i])*(valueRange[1]-valueRange[0]))
+		if a.Range != valueRange && a.Range != [2]float64{} {
+			for i, x := range a.Values {
+				converted.Values[i] = float32(lerp(valueRange[0], valueRange[1], a.fraction(x)))
+			}
 		}
 		return converted, nil
 	}
@@ -46,7 +48,7 @@ func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (*Array, 
 			levels = []float64{luma(levels[0], levels[1], levels[2])}
 		}
 		for c, level := range levels {
-			a.Values[c*size.Y*size.X+i] = float32(valueRange[0] + level/math.MaxUint16*(valueRange[1]-valueRange[0]))
+			a.Values[c*size.Y*size.X+i] = float32(lerp(valueRange[0], valueRange[1], level/math.MaxUint16))
 		}
 	}
 	return a, nil

@@ -47,7 +47,7 @@ func (s setting) probe(role string, f func(graph.Value) graph.Value) graph.Shape
 	if f == nil {
 		graph.Refuse("the %s is missing", role)
 	}
-	x := graph.Input("x", append([]int{1}, s.Shape...)...)
+	x := graph.Input("x", s.batchShape(1)...)
 	y := f(x)
 	for _, v := range graph.Sort(y) {
 		if v.Op() == graph.OpInput && v != x {

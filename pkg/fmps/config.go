@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/pkg/graph"
 )
 
 // Format is the newest version of model.json that this package reads.
@@ -114,6 +115,8 @@ func (c Config) clone() Config {
 	}
 	return c
 }
+
+func (c Config) batchShape(batch int) graph.Shape { return append(graph.Shape{batch}, c.Shape...) }
 
 // array wraps one sample's numbers.
 func (c Config) array(values []float32) *Array {

@@ -37,8 +37,11 @@ func (l *Label) UnmarshalJSON(text []byte) error {
 
 // checkTables refuses more classes than the network has rows for, which would all read its last.
 func (l *Labels) checkTables(output, label graph.Value) {
+	if l == nil {
+		return
+	}
 	for _, v := range graph.Sort(output) {
-		if l == nil || v.Op() != graph.OpGather || !slices.Contains(graph.Sort(v.Arg(1)), label) {
+		if v.Op() != graph.OpGather || !slices.Contains(graph.Sort(v.Arg(1)), label) {
 			continue
 		}
 		if rows := v.Arg(0).Dim(v.Attrs().Axis); rows < l.Count {
@@ -75,8 +78,11 @@ func (l *Labels) choose(label Label, seed uint64) (func(first, batch int) []floa
 		return nil, fmt.Errorf("unknown label %q; choose a number from 0 to %d%s", label, l.Count-1, l.examples())
 	}
 	return func(first, batch int) []float32 {
-		labels := slices.Repeat([]float32{float32(class)}, batch)
-		for i := 0; label == "" && i < batch; i++ {
+		if label != "" {
+			return slices.Repeat([]float32{float32(class)}, batch)
+		}
+		labels := make([]float32, batch)
+		for i := range labels {
 			const labelDraw = -1 // apart from every draw of noise
 			labels[i] = float32(seeded(seed).bits(first+i, labelDraw) % uint64(l.Count))
 		}

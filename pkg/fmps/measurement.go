@@ -43,8 +43,8 @@ func (s setting) measure(picture image.Image, operator Operator) measurement {
 // without returns the measurement with no trust in a hole.
 func (m measurement) without(missing hole) measurement {
 	m.trust = slices.Clone(m.trust)
-	for i := range m.trust {
-		if missing[i] {
+	for i, inHole := range missing {
+		if inHole {
 			m.trust[i] = 0
 		}
 	}

@@ -95,12 +95,8 @@ func (m *Model) adopt(file *onnx.Model) error {
 func (m *Model) takes(batch int) (err error) {
 	defer graph.Catch(&err)
 	label := graph.Input("label", batch)
-	m.config.Labels.checkTables(m.network(graph.Input("x", m.batchShape(batch)...), graph.Input("time"), label), label)
+	m.config.Labels.checkTables(m.network(graph.Input("x", m.config.batchShape(batch)...), graph.Input("time"), label), label)
 	return nil
-}
-
-func (m *Model) batchShape(batch int) graph.Shape {
-	return append(graph.Shape{batch}, m.config.Shape...)
 }
 
 // Config returns the model's model.json.

@@ -22,13 +22,7 @@ func Inpaint(picture, mask image.Image) Condition {
 		if other := sizeOf("mask", mask); other != size {
 			graph.Refuse("the mask is %dx%d but the picture is %dx%d", other.X, other.Y, size.X, size.Y)
 		}
-		y, missing := s.measure(picture, Identity), holeOf(mask)
-		t := s.term(y.without(missing))
-		t.source = &source{toNRGBA(picture), y.numbers, missing}
-		if _, isArray := picture.(*Array); isArray { // It is shown as the model's samples are.
-			t.source.picture = toNRGBA(s.array(y.numbers.Values))
-		}
-		return t
+		return s.restoring(picture, s.measure(picture, Identity), holeOf(mask))
 	}}
 }
 
@@ -44,17 +38,24 @@ func Colorize(picture image.Image) Condition { return restore(picture, Luma) }
 // Denoise removes white noise. Without [Options.Noise], it estimates the level from the picture.
 func Denoise(picture image.Image) Condition {
 	return Condition{func(s setting) term {
+		m := s.measure(picture, Identity)
 		if s.noise == nil {
-			s.noise = new(estimateNoise(s.measure(picture, Identity)) / (s.Range[1] - s.Range[0]))
+			s.noise = new(estimateNoise(m) / (s.Range[1] - s.Range[0]))
 		}
-		return restore(picture, Identity).in(s)
+		return s.restoring(picture, m, nil)
 	}}
 }
 
 func restore(picture image.Image, operator Operator) Condition {
-	return Condition{func(s setting) term {
-		t := Measured(operator, picture).in(s)
-		t.source = &source{picture: toNRGBA(picture)}
-		return t
-	}}
+	return Condition{func(s setting) term { return s.restoring(picture, s.measure(picture, operator), nil) }}
+}
+
+// restoring returns the term for a picture that results are to keep the rest of. The hole may be nil.
+func (s setting) restoring(picture image.Image, m measurement, missing hole) term {
+	t := s.term(m.without(missing))
+	t.source = &source{numbers: m.numbers, hole: missing}
+	if _, isArray := picture.(*Array); !isArray {
+		t.source.picture = toNRGBA(picture)
+	}
+	return t
 }

@@ -26,7 +26,7 @@ func (s Sample) Array() *Array { return s.source.finishArray(s.Raw) }
 
 // Picture returns the sample in 8 bits. Where the conditions restore one picture, its alpha is
 // kept, and so are its pixels outside a hole.
-func (s Sample) Picture() *image.NRGBA { return s.source.finishPicture(toNRGBA(s.Raw)) }
+func (s Sample) Picture() *image.NRGBA { return s.source.finishPicture(toNRGBA(s.Array())) }
 
 // Sample draws samples that meet the conditions. Cancelling the context stops it.
 func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
@@ -58,7 +58,7 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 		return nil, err
 	}
 	if m.batches {
-		r.batch = ceilDiv(r.count, ceilDiv(r.count, max(batchElements/m.batchShape(1).Size(), 1)))
+		r.batch = ceilDiv(r.count, ceilDiv(r.count, max(batchElements/m.config.batchShape(1).Size(), 1)))
 	}
 	r.goal = sum(options.Conditions, setting{m.config, options.Noise})
 
@@ -78,7 +78,7 @@ const (
 )
 
 func (r run) stepGraph() []graph.Value {
-	shape, scalars := r.model.batchShape(r.batch), graph.Input("scalars", 6)
+	shape, scalars := r.model.config.batchShape(r.batch), graph.Input("scalars", 6)
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
 	s := state{
 		t: scalar(0), h: scalar(1), r: scalar(2), floor: scalar(3), first: scalar(4), distance: r.goal.distance,

@@ -9,15 +9,18 @@ import (
 // A source is the picture that a run restores. Results keep what the run was not asked to change.
 // A nil source leaves them as they are.
 type source struct {
-	picture *image.NRGBA
-	numbers *Array // only with a hole
-	hole    hole   // nil if the whole picture is restored
+	numbers *Array
+	picture *image.NRGBA // nil for an array, which has neither alpha nor bytes to keep
+	hole    hole         // nil if the whole picture is restored
 }
 
 func (s *source) finishArray(raw *Array) *Array {
 	result := *raw
 	result.Values = slices.Clone(raw.Values)
-	for i := 0; s != nil && s.hole != nil && i < len(result.Values); i++ {
+	if s == nil || s.hole == nil {
+		return &result
+	}
+	for i := range result.Values {
 		if !s.hole[i%len(s.hole)] {
 			result.Values[i] = s.numbers.Values[i]
 		}
@@ -28,7 +31,7 @@ func (s *source) finishArray(raw *Array) *Array {
 // finishPicture changes a result in place, and returns it.
 func (s *source) finishPicture(result *image.NRGBA) *image.NRGBA {
 	switch {
-	case s == nil:
+	case s == nil || s.picture == nil:
 	case s.hole == nil:
 		s.stretchAlpha(result)
 	default:
