@@ -24,9 +24,9 @@ import (
 	"github.com/fmps/fmps/internal/browser"
 	"github.com/fmps/fmps/internal/bundle"
 	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/faces64"
 	"github.com/fmps/fmps/internal/onnx"
 	"github.com/fmps/fmps/internal/server"
-	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -95,7 +95,8 @@ func measure(ctx context.Context, job map[string]any) (report, error) {
 		return report{}, err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/", server.Tree{Site: os.DirFS(site), Models: models.Files})
+	mux.Handle("/", server.Tree{Site: os.DirFS(site)})
+	mux.Handle("/models/faces64/", http.StripPrefix("/models/faces64", http.FileServerFS(faces64.Folder)))
 	mux.Handle("/faces64-decomposed.onnx", http.FileServer(http.Dir("bench")))
 	mux.HandleFunc("/mask.png", func(w http.ResponseWriter, _ *http.Request) { _ = png.Encode(w, mask()) })
 	mux.HandleFunc("/blank", func(http.ResponseWriter, *http.Request) {})
@@ -125,7 +126,7 @@ func mask() image.Image {
 
 // testCase returns one of the tensors that PyTorch computed.
 func testCase(name string) ([]float64, error) {
-	tensor, err := onnx.ReadTensor(os.DirFS("models/faces64/test_data_set_0"), name+".pb")
+	tensor, err := onnx.ReadTensor(os.DirFS("internal/faces64/test_data_set_0"), name+".pb")
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +144,7 @@ func nativeResult(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := fmps.Load(models.Folder("faces64"))
+	model, err := fmps.Load(faces64.Folder)
 	if err != nil {
 		return nil, err
 	}

@@ -6,12 +6,17 @@ import (
 	"io/fs"
 )
 
-// Default names the model to use when none is asked for.
-const Default = "faces64"
+// The names of the bundled models.
+const (
+	// Faces draws cartoon faces, to a prompt or without. It is the default for making pictures.
+	Faces = "faces"
+	// Photo is a prior for photographs of any size. It is the default for restoring them.
+	Photo = "photo"
+)
 
 // Files has a folder for each model.
 //
-//go:embed */model.json */*.onnx */README.md
+//go:embed */*.json */*.onnx */README.md
 var Files embed.FS
 
 // Names lists the bundled models.

@@ -39,7 +39,7 @@ func caseOf(t *testing.T, name string) fstest.MapFS {
 func TestBundledModelsMatchPyTorch(t *testing.T) {
 	device, err := gpu.Shared(t.Context())
 	require.NoError(t, err)
-	require.Contains(t, models.Names(), models.Default)
+	require.Contains(t, models.Names(), models.Faces)
 	for _, name := range models.Names() {
 		for _, software := range []bool{true, false} {
 			target := device.Target
@@ -55,8 +55,8 @@ func TestBundledModelsMatchPyTorch(t *testing.T) {
 func TestAChangedNumberFailsTheCheck(t *testing.T) {
 	device, err := gpu.Shared(t.Context())
 	require.NoError(t, err)
-	for file, want := range map[string]string{"output_0.pb": "output 0: element 12287", "gradient_0.pb": "the gradient: element 12287"} {
-		folder := caseOf(t, "faces64")
+	for file, want := range map[string]string{"output_0.pb": "output 0: element 9215", "gradient_0.pb": "the gradient: element 9215"} {
+		folder := caseOf(t, models.Photo)
 		data := folder["test_data_set_0/"+file].Data
 		last := data[len(data)-4:]
 		binary.LittleEndian.PutUint32(last, math.Float32bits(math.Float32frombits(binary.LittleEndian.Uint32(last))+0.05))

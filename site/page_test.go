@@ -1,11 +1,15 @@
 package site_test
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -31,7 +35,7 @@ func waitForStatus(tab context.Context, t *testing.T, pattern string) string {
 
 func canvasPixels(tab context.Context, t *testing.T, id string) []int {
 	t.Helper()
-	return await[[]int](tab, t, fmt.Sprintf(`[...document.getElementById(%q).getContext("2d").getImageData(0, 0, 64, 64).data]`, id))
+	return await[[]int](tab, t, fmt.Sprintf(`[...document.getElementById(%q).getContext("2d").getImageData(0, 0, 128, 128).data]`, id))
 }
 
 // paint draws a stroke across the middle, where a face has its eyes.
@@ -67,7 +71,7 @@ func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
 			hole, change, redMinusBlue = hole+1, change+max(result[i]-source[i], source[i]-result[i]), redMinusBlue+result[i]-result[i+2]
 		}
 	}
-	require.Greater(t, hole, 200)
+	require.Greater(t, hole, 800)
 	assert.Positive(t, change/hole, "the hole is redrawn")
 	assert.Greater(t, redMinusBlue/hole, 25, "the hole is filled with skin")
 	assert.Equal(t, "image/png", await[string](tab, t, `fetch(document.getElementById("download").href).then((r) => r.headers.get("Content-Type"))`))
@@ -77,6 +81,24 @@ func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
 	}
+}
+
+func TestAnOpenedPictureIsRestoredAtItsOwnSize(t *testing.T) {
+	_, address := newHost(t)
+	tab := visit(t, browser.SwiftShader, address+"/docs/")
+	waitForStatus(tab, t, "^Paint over")
+	var encoded bytes.Buffer
+	require.NoError(t, png.Encode(&encoded, &image.Gray{Pix: bytes.Repeat([]byte{90}, 45*40), Stride: 45, Rect: image.Rect(0, 0, 45, 40)}))
+	file := filepath.Join(t.TempDir(), "grey.png")
+	require.NoError(t, os.WriteFile(file, encoded.Bytes(), 0o644))
+	require.NoError(t, chromedp.Do(tab, chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file})))
+	waitForStatus(tab, t, "^Paint over a scratch")
+	assert.Regexp(t, "^45x40 Model photo", await[string](tab, t, "`${result.width}x${result.height} ${credit.textContent}`"))
+
+	paint(tab, t)
+	require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#fill"))))
+	waitForStatus(tab, t, "^Filled")
+	assert.InDeltaSlice(t, canvasPixels(tab, t, "source"), canvasPixels(tab, t, "result"), 8)
 }
 
 func TestThePageTakesOtherModels(t *testing.T) {

@@ -34,6 +34,7 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 	return object{
 		"name": c.Name, "channels": c.Shape[0], "height": c.Shape[1], "width": c.Shape[2],
 		"license": c.License, "credit": c.Credit, "adapter": adapter, "classes": classes, "labels": labels,
+		"anySize": c.Tiles != nil, "takesPrompt": c.Prompt != nil,
 	}, nil
 }
 
@@ -63,9 +64,11 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 	}
 	if onStep := call.Get("onStep"); onStep.Truthy() {
 		options.OnStep = func(p fmps.Progress) {
-			onStep.Invoke(object{"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews)})
+			bounds := object{"x": p.Bounds.Min.X, "y": p.Bounds.Min.Y, "width": p.Bounds.Dx(), "height": p.Bounds.Dy()}
+			onStep.Invoke(object{"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews), "bounds": bounds})
 		}
 	}
+	options.OnNotice = func(notice string) { call.Call("onNotice", notice) }
 	samples, err := model.Sample(ctx, options)
 	if call.Get("arrays").Bool() {
 		return toFloat32Arrays(samples), err

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/draw"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -18,46 +19,52 @@ type task struct {
 	condition func(measured image.Image) fmps.Condition
 }
 
-var tasks = map[string]func(evalCommand, fmps.Config) (task, error){
-	"inpaint": func(_ evalCommand, config fmps.Config) (task, error) {
-		w, h := config.Shape[2], config.Shape[1]
-		mask := image.NewGray(image.Rect(0, 0, w, h))
-		draw.Draw(mask, image.Rect(w/4, h/4, w/4+w/2, h/4+h/2), image.White, image.Point{}, draw.Src)
-		return task{fmps.Identity, func(y image.Image) fmps.Condition { return fmps.Inpaint(y, mask) }}, nil
+var tasks = map[string]func(evalCommand) (task, error){
+	"inpaint": func(evalCommand) (task, error) {
+		return task{fmps.Identity, func(y image.Image) fmps.Condition { return fmps.Inpaint(y, centreHole(y.Bounds())) }}, nil
 	},
-	"upscale": func(cmd evalCommand, _ fmps.Config) (task, error) {
-		return measuredBy(fmps.Downscale(cmd.Factor)), nil
+	"upscale": func(cmd evalCommand) (task, error) {
+		return task{fmps.Downscale(cmd.Factor), func(y image.Image) fmps.Condition { return fmps.Upscale(y, cmd.Factor) }}, nil
 	},
-	"deblur": func(cmd evalCommand, _ fmps.Config) (task, error) {
+	"deblur": func(cmd evalCommand) (task, error) {
 		blur, err := cmd.blur()
-		return measuredBy(blur.Apply), err
+		return task{blur.Apply, func(y image.Image) fmps.Condition { return fmps.Deblur(y, blur) }}, err
 	},
-	"denoise":  func(evalCommand, fmps.Config) (task, error) { return measuredBy(fmps.Identity), nil },
-	"colorize": func(evalCommand, fmps.Config) (task, error) { return measuredBy(fmps.Luma), nil },
+	"denoise":  func(evalCommand) (task, error) { return task{fmps.Identity, fmps.Denoise}, nil },
+	"colorize": func(evalCommand) (task, error) { return task{fmps.Luma, fmps.Colorize}, nil },
 }
 
-func measuredBy(operator fmps.Operator) task {
-	return task{operator, func(y image.Image) fmps.Condition { return fmps.Measured(operator, y) }}
+// centreHole is the paper's: half the side.
+func centreHole(bounds image.Rectangle) image.Image {
+	mask, size := image.NewGray(bounds), bounds.Size()
+	draw.Draw(mask, image.Rectangle{Max: size.Div(2)}.Add(size.Div(4)), image.White, image.Point{}, draw.Src)
+	return mask
 }
 
 func taskNames() []string { return slices.Sorted(maps.Keys(tasks)) }
 
-// readTruth returns the middle of a picture in the model's shape, each pixel the mean of the area that it covers.
-func readTruth(name string, config fmps.Config) (*fmps.Array, error) {
+func readNumbers(name string, config fmps.Config) (*fmps.Array, error) {
 	picture, err := readSample(name, config)
 	if err != nil {
 		return nil, err
 	}
-	full, err := fmps.ArrayOf(picture, config.Shape[0], [2]float64(config.Range))
-	if err != nil {
-		return nil, err
-	}
-	scale := min(float64(full.Shape[1])/float64(config.Shape[1]), float64(full.Shape[2])/float64(config.Shape[2]))
+	return fmps.ArrayOf(picture, config.Shape[0], [2]float64(config.Range))
+}
+
+// scaleToFit returns the most of a picture's pixels that can lie along one of the model's.
+func scaleToFit(full *fmps.Array, config fmps.Config) float64 {
+	return min(float64(full.Shape[1])/float64(config.Shape[1]), float64(full.Shape[2])/float64(config.Shape[2]))
+}
+
+// middle returns the middle of a picture. Each pixel is the mean of an area of scale by scale.
+func middle(full *fmps.Array, height, width int, scale float64) (*fmps.Array, error) {
 	return apply(full, func(x graph.Value) graph.Value {
-		for axis := 2; axis < 4; axis++ {
-			n, rows := x.Dim(axis), make([][]graph.Tap, config.Shape[axis-1])
+		for i, side := range []int{height, width} {
+			axis := 2 + i
+			n, rows := x.Dim(axis), make([][]graph.Tap, side)
+			first := math.Floor(max(float64(n)-float64(side)*scale, 0) / 2)
 			for j := range rows {
-				start := max(float64(n)/2+(float64(j)-float64(len(rows))/2)*scale, 0)
+				start := first + float64(j)*scale
 				for p := int(start); p < n && float64(p) < start+scale; p++ {
 					rows[j] = append(rows[j], graph.Tap{Position: p, Weight: (min(float64(p+1), start+scale) - max(float64(p), start)) / scale})
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/fmps/fmps/internal/metrics"
+	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -20,7 +21,7 @@ import (
 const paperNoise = 0.025
 
 type evalCommand struct {
-	Folder string `arg:"" name:"dir" help:"A folder of clean pictures. Each is cropped and shrunk to the model's size."`
+	Folder string `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
 	Task   string `required:"" enum:"${tasks}" placeholder:"T" help:"One of ${enum}."`
 	Limit  uint   `placeholder:"N" help:"Use only the first N pictures, by name."`
 	factorFlag
@@ -41,16 +42,13 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	model, err := cmd.load()
+	model, err := cmd.load(models.Photo)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
 	config := model.Config()
-	if min(config.Shape[1], config.Shape[2]) < metrics.Window {
-		return fmt.Errorf("SSIM needs a model of at least %dx%[1]d pixels", metrics.Window)
-	}
-	task, err := tasks[cmd.Task](cmd, config)
+	task, err := tasks[cmd.Task](cmd)
 	if err != nil {
 		return err
 	}
@@ -62,7 +60,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	var psnr, ssim, scored float64
 	start := time.Now()
 	for i, name := range names {
-		truth, err := readTruth(filepath.Join(cmd.Folder, name), config)
+		truth, err := cmd.truth(name, config)
 		if err != nil {
 			c.printf("%s\tskipped: %v\n", name, err)
 			continue
@@ -104,9 +102,32 @@ func (cmd evalCommand) pictureNames() ([]string, error) {
 	return names, nil
 }
 
+// mostScored is the longest side of what is scored. The host degrades pictures slowly.
+const mostScored = 1024
+
+// truth returns the part of a picture that is scored.
+func (cmd evalCommand) truth(name string, config fmps.Config) (*fmps.Array, error) {
+	full, err := readNumbers(filepath.Join(cmd.Folder, name), config)
+	if err != nil {
+		return nil, err
+	}
+	rows, columns, scale := config.Shape[1], config.Shape[2], scaleToFit(full, config)
+	if config.Tiles != nil {
+		unit := 1
+		if cmd.Task == "upscale" {
+			unit = max(cmd.Factor, 1)
+		}
+		rows, columns, scale = min(full.Shape[1], mostScored)/unit*unit, min(full.Shape[2], mostScored)/unit*unit, 1
+	}
+	if min(rows, columns) < metrics.Window {
+		return nil, fmt.Errorf("SSIM needs at least %dx%[1]d pixels", metrics.Window)
+	}
+	return middle(full, rows, columns, scale)
+}
+
 // restore degrades picture number i, and returns the model's raw answer.
 func (cmd evalCommand) restore(ctx context.Context, c console, model *fmps.Model, t task, truth *fmps.Array, i uint64) (*fmps.Array, error) {
-	options := cmd.options()
+	options := cmd.options(c)
 	options.Seed += i
 	options.Noise = cmp.Or(options.Noise, new(paperNoise))
 	measured, err := degrade(truth, t.operator, *options.Noise, options.Seed)
@@ -121,5 +142,5 @@ func (cmd evalCommand) restore(ctx context.Context, c console, model *fmps.Model
 	if err != nil {
 		return nil, err
 	}
-	return samples[0].Raw, nil
+	return samples[0].Raw(), nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -18,20 +19,29 @@ import (
 
 // samplerFlags are shared by every command that samples.
 type samplerFlags struct {
-	Model    string   `default:"${model}" placeholder:"NAME|DIR" help:"A bundled model (${models}) or a model folder."`
-	Method   string   `placeholder:"M" help:"One of ${methods}. The default is fmps."`
-	Steps    *int     `placeholder:"N" help:"Steps to take. Each method has its default."`
-	Strength *float64 `placeholder:"R" help:"How hard to steer. Each method has its default."`
+	Model    string   `placeholder:"NAME|DIR" help:"A bundled model or a model folder. The default is ${faces} to generate, and ${photo} to restore."`
+	Method   string   `placeholder:"M" help:"One of ${methods}. This and the next five default to the model's best for the task."`
+	Steps    *int     `placeholder:"N" help:"Steps to take."`
+	Strength *float64 `placeholder:"R" help:"How hard to steer."`
+	Start    *float64 `placeholder:"T" help:"Below 1, the time at which to begin, from the input with noise added."`
+	Shift    *float64 `placeholder:"K" help:"Above 1 spends more steps at high noise, and below 1 fewer."`
+	Texture  *float64 `placeholder:"X" help:"From 0, for smooth and faithful, to 1, for invented detail."`
 	Seed     uint64   `placeholder:"N" help:"Chooses the noise. The default is 0."`
+	Prompt   string   `placeholder:"TEXT" help:"What to draw, for a model that takes a prompt."`
+	Guidance *float64 `placeholder:"W" help:"How closely to follow the prompt. Each model has its default."`
 	Label    string   `placeholder:"CLASS" help:"A class, by name or number, for a model that has labels."`
-	Noise    *float64 `placeholder:"S" help:"The input's noise: a standard deviation, where black to white is 1."`
+	Noise    *float64 `placeholder:"S" help:"The input's noise: a standard deviation, where black to white is 1. By default it is estimated."`
 }
 
-func (f samplerFlags) options() fmps.Options {
-	return fmps.Options{Method: f.Method, Steps: f.Steps, Strength: f.Strength, Seed: f.Seed, Label: fmps.Label(f.Label), Noise: f.Noise}
+func (f samplerFlags) options(c console) fmps.Options {
+	return fmps.Options{
+		Method: f.Method, Steps: f.Steps, Strength: f.Strength, Start: f.Start, Shift: f.Shift, Texture: f.Texture,
+		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise, OnNotice: c.notify,
+	}
 }
 
-func (f samplerFlags) load() (*fmps.Model, error) {
+func (f samplerFlags) load(byDefault string) (*fmps.Model, error) {
+	f.Model = cmp.Or(f.Model, byDefault)
 	var folder fs.FS
 	if slices.Contains(models.Names(), f.Model) {
 		folder = models.Folder(f.Model)

@@ -29,11 +29,16 @@ type commands struct {
 	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
 }
 
-// console is where a command writes: results to out, and progress to log.
+// console is where a command writes: results to out, and progress and notices to log.
 type console struct{ out, log io.Writer }
 
 func (c console) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.out, format, args...) // A closed pipe ends the process by itself.
+}
+
+// notify writes over any progress bar, which draws itself again.
+func (c console) notify(notice string) {
+	_, _ = fmt.Fprintf(c.log, "%sfmps: %s\n", eraseLine(c.log), notice)
 }
 
 func main() {
@@ -60,8 +65,8 @@ func run(ctx context.Context, args []string, c console) error {
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(c),
 		kong.Vars{
-			"model":   models.Default,
-			"models":  strings.Join(models.Names(), ", "),
+			"faces":   models.Faces,
+			"photo":   models.Photo,
 			"methods": strings.Join(fmps.Methods(), ", "),
 			"tasks":   strings.Join(taskNames(), ","),
 			"factor":  fmt.Sprint(fmps.DefaultFactor),

@@ -82,6 +82,7 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 		"generate", "generate --seed 1", "generate --steps 3", "inpaint in.png --mask mask.png", "upscale small.png",
 		"upscale in.png --factor 1", "deblur in.png", "deblur in.png --sigma 1", "deblur in.png --kernel small.png",
 		"denoise in.png --noise 0.3", "colorize in.png", "colorize in.png --method fmps-free", "colorize in.png --strength 0.1",
+		"generate --shift 3", "colorize in.png --start 0.5", "colorize in.png --texture 0.5",
 	} {
 		assert.Equal(t, "out.png\n", succeed(t, line+" --model tiny -o out.png"))
 		got := pixels(t, "out.png")
@@ -89,6 +90,18 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 		assert.NotContains(t, seen, got.Pix, line)
 		seen = append(seen, got.Pix)
 	}
+}
+
+func TestTheBundledModelsAreTheDefaults(t *testing.T) {
+	workspace(t)
+	require.NoError(t, writePicture("odd.png", imaging.Crop(ramp(40), image.Rect(0, 0, 37, 21))))
+	succeed(t, "denoise odd.png -o out.png")
+	assert.InDeltaSlice(t, pixels(t, "odd.png").Pix, pixels(t, "out.png").Pix, 3, "a clean picture stays as it is")
+
+	var out, log bytes.Buffer
+	require.NoError(t, run(t.Context(), []string{"generate", "--prompt", "a wizard", "--steps", "1", "-o", "out.png"}, console{&out, &log}))
+	assert.Equal(t, image.Pt(128, 128), pixels(t, "out.png").Rect.Size())
+	assert.Regexp(t, `^fmps: model faces does not know .*"wizard".*\n$`, log.String())
 }
 
 func TestALeadingZeroIsNotOctal(t *testing.T) {
@@ -145,7 +158,7 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 		"denoise half.png -o out.png":                         "half.png is cut short",
 		"denoise text.png -o out.png":                         "text.png is not a PNG",
 		"denoise huge.png -o out.png":                         "60000x60000, over the limit",
-		"denoise in.png -o out.png":                           "16x16, but model faces64 needs 64x64",
+		"denoise in.png --prompt face -o out.png":             "takes no prompt",
 		"denoise in.png -o ./in.png":                          "would overwrite the input",
 		"denoise x-2.png --count 2 -o x.png":                  "would overwrite the input",
 		"inpaint in.png --mask small.png -o out.png":          "the mask is 4x4 but the picture is 16x16",
@@ -232,10 +245,10 @@ func TestEvalHalvesAPictureByTheMeanOfFourPixels(t *testing.T) {
 	wide.SetGray(3, 0, color.Gray{255}) // It is cropped away.
 	wide.SetGray(5, 1, color.Gray{255})
 	require.NoError(t, writePicture("wide.png", wide))
-	model, err := samplerFlags{Model: "tiny"}.load()
+	model, err := samplerFlags{}.load("tiny")
 	require.NoError(t, err)
 	defer model.Close()
-	truth, err := readTruth("wide.png", model.Config())
+	truth, err := evalCommand{}.truth("wide.png", model.Config())
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float32{-0.5, -1}, truth.Values[:2], 1e-6)
 }

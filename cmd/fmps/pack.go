@@ -90,7 +90,7 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 	}
 	if cmd.Labels != 0 {
 		config.Labels = &fmps.Labels{Count: cmd.Labels}
-	} else if len(network.Inputs) == 3 && config.Labels == nil {
+	} else if len(network.Inputs) == 3 && config.Labels == nil && config.Prompt == nil {
 		return config, false, errors.New("the network has a third input; if that is a class label, give the number of classes with --labels N")
 	}
 	return config, assumed, nil
@@ -98,7 +98,11 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 
 func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model) (fmps.Config, error) {
 	before := model.Config()
-	example, err := readTruth(cmd.Example, before)
+	full, err := readNumbers(cmd.Example, before)
+	if err != nil {
+		return before, err
+	}
+	example, err := middle(full, before.Shape[1], before.Shape[2], scaleToFit(full, before))
 	if err != nil {
 		return before, err
 	}
@@ -132,7 +136,7 @@ func (cmd packCommand) write(network *onnx.Model, config fmps.Config) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	stage := filepath.Join(scratch, "model")
-	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyTestCase(stage)); err != nil {
+	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyPrompt(stage, config.Prompt), cmd.copyTestCase(stage)); err != nil {
 		return err
 	}
 	if err := checkLoads(os.DirFS(stage)); err != nil {
@@ -162,6 +166,20 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 	return errors.Join(err, data.Close(),
 		os.WriteFile(filepath.Join(folder, config.Velocity), structure, 0o666),
 		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))
+}
+
+func (cmd packCommand) copyPrompt(folder string, prompt *fmps.Prompt) error {
+	if prompt == nil {
+		return nil
+	}
+	for _, name := range []string{prompt.Tokenizer, prompt.Encoder} {
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(cmd.Network), name))
+		copied := filepath.Join(folder, name)
+		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(copied), 0o777), os.WriteFile(copied, data, 0o666)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copyTestCase leaves the case out where the weights were rounded, since its numbers are for the exact ones.

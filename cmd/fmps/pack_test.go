@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fmps/fmps/internal/faces64"
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
@@ -22,10 +23,10 @@ func sizeOf(t *testing.T, name string) int64 {
 
 func TestAPackedModelDrawsTheSamePictures(t *testing.T) {
 	t.Chdir(t.TempDir())
-	require.NoError(t, os.CopyFS("faces", models.Folder("faces64")))
-	succeed(t, "generate --steps 8 -o want.png")
+	require.NoError(t, os.CopyFS("small", faces64.Folder))
+	succeed(t, "generate --steps 8 --model small -o want.png")
 
-	assert.Equal(t, "Wrote full\n", succeed(t, "pack faces/model.onnx -o full"))
+	assert.Equal(t, "Wrote full\n", succeed(t, "pack small/model.onnx -o full"))
 	succeed(t, "generate --steps 8 --model full -o full.png")
 	assert.Equal(t, pixels(t, "want.png"), pixels(t, "full.png"))
 
@@ -40,6 +41,13 @@ func TestAPackedModelDrawsTheSamePictures(t *testing.T) {
 	config, err := fmps.ReadConfig(os.DirFS("deep/half"))
 	require.NoError(t, err)
 	assert.Contains(t, config.Credit, "Cartoon Set")
+}
+
+func TestPackCarriesThePromptsFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.CopyFS("mine", models.Folder(models.Faces)))
+	succeed(t, "pack mine/model.onnx -o packed")
+	assert.Equal(t, sizeOf(t, "mine/tokenizer.json"), sizeOf(t, "packed/tokenizer.json"))
 }
 
 func TestPackSaysWhatItAssumesOrCannotDo(t *testing.T) {

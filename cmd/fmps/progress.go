@@ -12,9 +12,20 @@ import (
 // A progressBar draws on a terminal, and stays out of logs and pipes. A failure to draw stops nothing.
 type progressBar struct{ bar *progressbar.ProgressBar }
 
-func newProgressBar(w io.Writer) progressBar {
+func isTerminal(w io.Writer) bool {
 	file, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
+func eraseLine(w io.Writer) string {
+	if isTerminal(w) {
+		return "\r\x1b[K"
+	}
+	return ""
+}
+
+func newProgressBar(w io.Writer) progressBar {
+	if !isTerminal(w) {
 		w = io.Discard
 	}
 	return progressBar{progressbar.NewOptions(1,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 
+	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -15,17 +16,17 @@ type job struct {
 }
 
 // run samples under the conditions that are made for the model. inputs names the files that they read.
-func (j job) run(ctx context.Context, c console, inputs []string, conditions func(fmps.Config) ([]fmps.Condition, error)) error {
+func (j job) run(ctx context.Context, c console, defaultModel string, inputs []string, conditions func(fmps.Config) ([]fmps.Condition, error)) error {
 	outputs, err := outputNames(j.Output, j.Count, inputs)
 	if err != nil {
 		return err
 	}
-	model, err := j.load()
+	model, err := j.load(defaultModel)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
-	options := j.options()
+	options := j.options(c)
 	options.Count = j.Count
 	if options.Conditions, err = conditions(model.Config()); err != nil {
 		return err
@@ -50,7 +51,7 @@ func (j job) run(ctx context.Context, c console, inputs []string, conditions fun
 type generateCommand struct{ job }
 
 func (cmd generateCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, nil, func(fmps.Config) ([]fmps.Condition, error) { return nil, nil })
+	return cmd.run(ctx, c, models.Faces, nil, func(fmps.Config) ([]fmps.Condition, error) { return nil, nil })
 }
 
 // restoreJob is a job with an input picture.
@@ -60,7 +61,7 @@ type restoreJob struct {
 }
 
 func (j restoreJob) restore(ctx context.Context, c console, condition func(image.Image) fmps.Condition, otherInputs ...string) error {
-	return j.run(ctx, c, append(otherInputs, j.In), func(config fmps.Config) ([]fmps.Condition, error) {
+	return j.run(ctx, c, models.Photo, append(otherInputs, j.In), func(config fmps.Config) ([]fmps.Condition, error) {
 		in, err := readSample(j.In, config)
 		return []fmps.Condition{condition(in)}, err
 	})

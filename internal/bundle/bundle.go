@@ -31,7 +31,7 @@ func Site(ctx context.Context, root, out string) error {
 			Outdir:      out,
 			Format:      api.FormatESModule,
 			External:    []string{"./fmps.js"},
-			Define:      map[string]string{"DEFAULT_MODEL": strconv.Quote(models.Default)},
+			Define:      map[string]string{"FACES_MODEL": strconv.Quote(models.Faces), "PHOTO_MODEL": strconv.Quote(models.Photo)},
 		}),
 		Script(api.BuildOptions{
 			EntryPoints: []string{filepath.Join(sources, "fmps-worker.ts")},

@@ -54,7 +54,7 @@ func leaf(v graph.Value, inputs Inputs) ([]float64, error) {
 }
 
 // Convert copies numbers into another type.
-func Convert[To, From float32 | float64](numbers []From) []To {
+func Convert[To float32 | float64, From float32 | float64 | int](numbers []From) []To {
 	converted := make([]To, len(numbers))
 	for i, x := range numbers {
 		converted[i] = To(x)

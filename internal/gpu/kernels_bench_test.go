@@ -23,7 +23,7 @@ var benchModel = flag.String("model", "", "a folder with model.onnx, in place of
 // dispatches alone. The first run of a dispatch is shown too, since drivers compile it then.
 func BenchmarkKernels(b *testing.B) {
 	device := testDevice(b)
-	folder := models.Folder(models.Default)
+	folder := models.Folder(models.Faces)
 	if *benchModel != "" {
 		folder = os.DirFS(*benchModel)
 	}

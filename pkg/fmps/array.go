@@ -1,7 +1,6 @@
 package fmps
 
 import (
-	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -24,35 +23,22 @@ type Array struct {
 
 // ArrayOf returns a picture's numbers in a range: red, green and blue for three channels, and
 // brightness for one. An [*Array] keeps its numbers, unless its range is another.
-func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (*Array, error) {
-	if a, ok := picture.(*Array); ok {
-		if a.Shape[0] != channels {
-			return nil, fmt.Errorf("the array has %d channels, but %d are needed", a.Shape[0], channels)
-		}
-		converted := &Array{Shape: a.Shape, Values: slices.Clone(a.Values), Range: valueRange}
-		if a.Range != valueRange && a.Range != [2]float64{} {
-			for i, x := range a.Values {
-				converted.Values[i] = float32(lerp(valueRange[0], valueRange[1], a.fraction(x)))
-			}
-		}
-		return converted, nil
-	}
-	if channels != 1 && channels != 3 {
-		return nil, fmt.Errorf("a picture cannot give %d channels; pass an array", channels)
-	}
-	size := picture.Bounds().Size()
-	a := &Array{Shape: [3]int{channels, size.Y, size.X}, Values: make([]float32, channels*size.Y*size.X), Range: valueRange}
-	for i, p := range pixelsOf(picture) {
-		levels := []float64{float64(p.R), float64(p.G), float64(p.B)}
-		if channels == 1 {
-			levels = []float64{luma(levels[0], levels[1], levels[2])}
-		}
-		for c, level := range levels {
-			a.Values[c*size.Y*size.X+i] = float32(lerp(valueRange[0], valueRange[1], level/math.MaxUint16))
-		}
-	}
-	return a, nil
+func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (_ *Array, err error) {
+	defer graph.Catch(&err)
+	size := sizeOf("picture", picture)
+	return fieldOf(picture, channels, valueRange).copy(image.Rectangle{Max: size}).Array, nil
 }
+
+func newArray(channels int, size image.Point, valueRange [2]float64) *Array {
+	return &Array{Shape: [3]int{channels, size.Y, size.X}, Values: make([]float32, channels*size.Y*size.X), Range: valueRange}
+}
+
+func (a *Array) clone() *Array {
+	return &Array{a.Shape, slices.Clone(a.Values), a.Range, slices.Clone(a.Display)}
+}
+
+// field returns the array's numbers as they are.
+func (a *Array) field() field { return fieldOf(a, a.Shape[0], a.Range) }
 
 // Value returns the array as a constant of shape [1, channels, rows, columns].
 func (a *Array) Value() graph.Value {
@@ -74,6 +60,10 @@ func (a *Array) At(x, y int) color.Color {
 	if !image.Pt(x, y).In(a.Bounds()) {
 		return color.NRGBA{}
 	}
+	return a.shown(x, y)
+}
+
+func (a *Array) shown(x, y int) color.NRGBA {
 	shown := a.Display
 	if len(shown) == 0 {
 		shown = []int{0, 1, 2}[:min(a.Shape[0], 3)]

@@ -1,28 +1,23 @@
 package fmps
 
 import (
+	"image"
+
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // Condition is a distance that sampling drives down. A mistake in one is reported by [Model.Sample].
 type Condition struct {
-	term func(setting) term
+	weights []float64
+	// One of these is set.
+	restoration *restoration
+	measured    *measuredBy
+	distance    *func(clean graph.Value) graph.Value
 }
 
-// setting is what a condition learns once it is used in a run.
-type setting struct {
-	Config
-	noise *float64
-}
-
-// A term is a condition within a run.
-type term struct {
-	// distance takes estimates of shape [n, c, h, w], and returns shape [n, 1, 1, 1].
-	distance func(clean graph.Value) graph.Value
-	// floor is the distance that the true picture would have, on account of noise.
-	floor float64
-	// source is the picture that it restores, if it does.
-	source *source
+type measuredBy struct {
+	operator Operator
+	picture  image.Image
 }
 
 // Distance returns a condition from any differentiable expression. The function takes a batch of
@@ -30,24 +25,47 @@ type term struct {
 // number for each: zero where the condition is met, and growing like a length away from there.
 // [graph.Value.Norm] of a difference is the usual form.
 func Distance(distance func(clean graph.Value) graph.Value) Condition {
-	return Condition{func(s setting) term {
-		s.probe("distance", distance)
-		return term{distance: func(clean graph.Value) graph.Value {
-			d := distance(clean)
-			if d.Size() != clean.Dim(0) {
-				graph.Refuse("a distance must be one number for each of the %d samples, but has shape %v", clean.Dim(0), d.Shape())
-			}
-			return d.Reshape(-1, 1, 1, 1)
-		}}
-	}}
+	return Condition{distance: &distance}
+}
+
+// Measured returns the condition that the operator gives this measurement, but for [Options.Noise].
+// The measurement is a picture or an [*Array].
+func Measured(operator Operator, measurement image.Image) Condition {
+	return Condition{measured: &measuredBy{operator, measurement}}
+}
+
+// Weighted returns the condition with its distance multiplied, to set its share among several.
+func (c Condition) Weighted(weight float64) Condition {
+	c.weights = append([]float64{weight}, c.weights...)
+	return c
+}
+
+func (c Condition) weight() float64 {
+	product := 1.0
+	for _, weight := range c.weights {
+		must(inRange("weight", weight, 0, MaxStrength))
+		product *= weight
+	}
+	return product
+}
+
+// taskOf returns the task that all the conditions are of, if there is one.
+func taskOf(conditions []Condition) string {
+	task := generateTask
+	for i, c := range conditions {
+		if c.restoration == nil || (i > 0 && c.restoration.task != task) {
+			return ""
+		}
+		task = c.restoration.task
+	}
+	return task
 }
 
 // probe tries a user's function on one sample, and refuses one that could not steer it.
-func (s setting) probe(role string, f func(graph.Value) graph.Value) graph.Shape {
+func probe(role string, f func(graph.Value) graph.Value, x graph.Value) graph.Value {
 	if f == nil {
 		graph.Refuse("the %s is missing", role)
 	}
-	x := graph.Input("x", s.batchShape(1)...)
 	y := f(x)
 	for _, v := range graph.Sort(y) {
 		if v.Op() == graph.OpInput && v != x {
@@ -57,41 +75,7 @@ func (s setting) probe(role string, f func(graph.Value) graph.Value) graph.Shape
 	if _, ok := graph.TryGrad(y, x); !ok {
 		graph.Refuse("the %s has no gradient by the sample, so it cannot steer it", role)
 	}
-	return y.Shape()
-}
-
-// Weighted returns the condition with its distance multiplied, to set its share among several.
-func (c Condition) Weighted(weight float64) Condition {
-	return Condition{func(s setting) term {
-		must(inRange("weight", weight, 0, MaxStrength))
-		t := c.in(s)
-		return term{func(clean graph.Value) graph.Value { return t.distance(clean).Scale(weight) }, t.floor * weight, t.source}
-	}}
-}
-
-func (c Condition) in(s setting) term {
-	if c.term == nil {
-		graph.Refuse("a condition is empty; make it with a function such as Inpaint")
-	}
-	return c.term(s)
-}
-
-func sum(conditions []Condition, s setting) term {
-	total := term{distance: func(graph.Value) graph.Value { return graph.Scalar(0) }}
-	pictures := 0
-	for _, c := range conditions {
-		t, earlier := c.in(s), total.distance
-		total.distance = func(clean graph.Value) graph.Value { return earlier(clean).Add(t.distance(clean)) }
-		total.floor += t.floor
-		if t.source != nil {
-			total.source = t.source
-			pictures++
-		}
-	}
-	if pictures > 1 { // Pasting one picture back would undo what the others ask for.
-		total.source = nil
-	}
-	return total
+	return y
 }
 
 // must passes an error on from inside an expression.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"math"
 	"path"
@@ -25,9 +26,10 @@ const largestSide = 1 << 13
 type Config struct {
 	Format int    `json:"format"`
 	Name   string `json:"name"`
-	// Velocity names the network's ONNX file. Its inputs are the sample, the time, and perhaps a label.
+	// Velocity names the network's ONNX file. Its inputs are the sample, the time, perhaps a
+	// label, and then the outputs of any text encoder.
 	Velocity string `json:"velocity"`
-	// Shape is the channels, rows and columns of one sample.
+	// Shape is the channels, rows and columns of one sample. With Tiles, it is also the largest tile.
 	Shape []int `json:"shape"`
 	// Prediction says what the network returns: "velocity" or "clean" for a flow, and "noise", "v"
 	// or "clean" for a diffusion model.
@@ -45,8 +47,12 @@ type Config struct {
 	// Display lists the channels that a picture shows; see [Array.Display].
 	Display []int   `json:"display,omitempty"`
 	Labels  *Labels `json:"labels,omitempty"`
-	License string  `json:"license,omitempty"`
-	Credit  string  `json:"credit,omitempty"`
+	Prompt  *Prompt `json:"prompt,omitempty"`
+	Tiles   *Tiles  `json:"tiles,omitempty"`
+	// Defaults has the best settings for "generate", "inpaint", "upscale", "deblur", "denoise" or "colorize".
+	Defaults map[string]Settings `json:"defaults,omitempty"`
+	License  string              `json:"license,omitempty"`
+	Credit   string              `json:"credit,omitempty"`
 }
 
 // Times are the values that a network's time input takes at pure noise and at clean data. For a
@@ -54,6 +60,24 @@ type Config struct {
 type Times struct {
 	Noise float64 `json:"noise"`
 	Data  float64 `json:"data"`
+}
+
+// Tiles describes a network that takes any size, and in which a pixel depends only on its surroundings.
+type Tiles struct {
+	// Multiple divides the rows and the columns of every size that the network takes.
+	Multiple int `json:"multiple"`
+	// Margin is how many pixels beside a cut come out worse for it. Tiles overlap by twice that.
+	Margin int `json:"margin"`
+}
+
+func (t *Tiles) validate(size image.Point) error {
+	if t == nil {
+		return nil
+	}
+	if t.Multiple < 1 || size.X%t.Multiple != 0 || size.Y%t.Multiple != 0 {
+		return fmt.Errorf(`"multiple" of "tiles" must divide the rows and columns of "shape", but is %d`, t.Multiple)
+	}
+	return inRange(`"margin" of "tiles"`, t.Margin, 1, min(size.X, size.Y)/4)
 }
 
 // ReadConfig reads a folder's model.json.
@@ -92,33 +116,37 @@ func (c Config) validate() error {
 		return fmt.Errorf(`"format" must be %d`, Format)
 	case c.Name == "":
 		return errors.New(`"name" is missing`)
-	case c.Velocity == "" || !fs.ValidPath(path.Clean(c.Velocity)):
+	case !inFolder(c.Velocity):
 		return fmt.Errorf(`"velocity" must name an ONNX file inside the model's folder, but is %q`, c.Velocity)
 	case len(c.Shape) != 3 || slices.Min(c.Shape) < 1 || slices.Max(c.Shape) > largestSide:
 		return fmt.Errorf(`"shape" must be [channels, rows, columns], each from 1 to %d, but is %v`, largestSide, c.Shape)
-	case len(c.Range) != 2 || c.Range[0] >= c.Range[1]:
+	case len(c.Range) != 2 || !positive(c.Range[1]-c.Range[0]):
 		return fmt.Errorf(`"range" must be [black, white], as in [-1, 1], but is %v`, c.Range)
 	case len(c.Display) > 3 || slices.ContainsFunc(c.Display, func(channel int) bool { return channel < 0 || channel >= c.Shape[0] }):
 		return fmt.Errorf(`"display" must list up to 3 channels from 0 to %d, but is %v`, c.Shape[0]-1, c.Display)
 	default:
-		return cmp.Or(c.validateConvention(), c.Labels.validate())
+		return cmp.Or(c.validateConvention(), c.Labels.validate(), c.Prompt.validate(), c.Tiles.validate(c.size()), c.validateDefaults())
 	}
 }
 
-func (c Config) clone() Config {
-	c.Shape, c.Range, c.Display = slices.Clone(c.Shape), slices.Clone(c.Range), slices.Clone(c.Display)
-	if c.Diffusion != nil {
-		c.Diffusion = new(*c.Diffusion)
-	}
-	if l := c.Labels; l != nil {
-		c.Labels = &Labels{l.Count, slices.Clone(l.Names), l.Default}
-	}
-	return c
+func positive(x float64) bool { return x > 0 && x <= math.MaxFloat32 }
+
+func inFolder(name string) bool { return name != "" && fs.ValidPath(path.Clean(name)) }
+
+// clone copies a valid configuration, which has only finite numbers and so survives JSON.
+func (c Config) clone() (copied Config) {
+	text, _ := json.Marshal(c)
+	_ = json.Unmarshal(text, &copied)
+	return copied
 }
 
-func (c Config) batchShape(batch int) graph.Shape { return append(graph.Shape{batch}, c.Shape...) }
+func (c Config) size() image.Point { return image.Pt(c.Shape[2], c.Shape[1]) }
+
+func (c Config) shapeOf(batch int, size image.Point) graph.Shape {
+	return graph.Shape{batch, c.Shape[0], size.Y, size.X}
+}
 
 // array wraps one sample's numbers.
-func (c Config) array(values []float32) *Array {
-	return &Array{Shape: [3]int(c.Shape), Values: values, Range: [2]float64(c.Range), Display: slices.Clone(c.Display)}
+func (c Config) array(values []float32, size image.Point) *Array {
+	return &Array{[3]int{c.Shape[0], size.Y, size.X}, values, [2]float64(c.Range), slices.Clone(c.Display)}
 }

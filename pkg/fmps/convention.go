@@ -21,12 +21,12 @@ func (c Config) validateConvention() error {
 		return fmt.Errorf(`"prediction": %q needs "diffusion", the noise schedule that the model was trained with`, c.Prediction)
 	case !slices.Contains(predictions, c.Prediction):
 		return fmt.Errorf(`"prediction" must be one of %q here, but is %q`, predictions, c.Prediction)
-	case !(math.Abs(c.Time.Noise-c.Time.Data) > 0):
+	case !positive(math.Abs(c.Time.Noise - c.Time.Data)):
 		return errors.New(`"time" must give two different values, as in {"noise": 1, "data": 0}`)
 	case c.Shift != 0 && c.Diffusion != nil:
 		return errors.New(`"shift" is for flows, and cannot go with "diffusion"`)
 	case c.Shift != 0:
-		return inRange(`"shift"`, c.Shift, 0.01, 100)
+		return inRange(`"shift"`, c.Shift, leastShift, 1/leastShift)
 	default:
 		return c.Diffusion.validate()
 	}

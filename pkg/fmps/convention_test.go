@@ -21,7 +21,7 @@ func trainedAs(t *testing.T, flow *Model, c Config) *Model {
 	t.Helper()
 	model := modelOf(t, c.Shape, nil)
 	model.config = c
-	model.network = func(input, time, _ graph.Value) graph.Value {
+	model.network = func(input, time graph.Value, _ ...graph.Value) graph.Value {
 		now := time.Shift(-c.Time.Data).Scale(1 / (c.Time.Noise - c.Time.Data))
 		signal, noise := now.Complement(), now
 		if c.Diffusion != nil {
@@ -31,7 +31,7 @@ func trainedAs(t *testing.T, flow *Model, c Config) *Model {
 			noise = signal.Mul(ratio)
 		}
 		x := input.Div(signal.Add(noise))
-		v := flow.network(x, now, graph.Value{})
+		v := flow.network(x, now)
 		clean, epsilon := x.Sub(v.Mul(now)), x.Add(v.Mul(now.Complement()))
 		return map[string]graph.Value{
 			"velocity": v.Scale(math.Copysign(1, c.Time.Noise-c.Time.Data)),
@@ -75,7 +75,7 @@ func TestIdentifyFindsEachConvention(t *testing.T) {
 		}
 		model := trainedAs(t, flow, c)
 		model.config = flow.config
-		guesses, err := model.Identify(t.Context(), example[0].Raw)
+		guesses, err := model.Identify(t.Context(), example[0].Raw())
 		require.NoError(t, err)
 		assert.Equal(t, c.Convention(), guesses[0].Config.Convention())
 	}
@@ -93,16 +93,16 @@ func TestAnUnusualConventionIsNotMistakenForAUsualOne(t *testing.T) {
 }
 
 func TestSchedules(t *testing.T) {
-	shifted, err := Config{Time: Times{Noise: 1000}, Shift: 3}.schedule(2)
+	shifted, err := Config{Time: Times{Noise: 1000}}.schedule(2, 1, 3)
 	require.NoError(t, err)
 	assert.Equal(t, []instant{{1, 1000}, {0.75, 750}, {}}, shifted)
 
 	ddpm := Config{Time: Times{Noise: 999}, Diffusion: &Diffusion{"linear", 0.0001, 0.02, 1000}}
-	trailing, err := ddpm.schedule(3)
+	trailing, err := ddpm.schedule(3, 1, 1)
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float64{999, 666, 332}, []float64{trailing[0].input, trailing[1].input, trailing[2].input}, 1e-9)
 	assert.InDelta(t, 157.407, trailing[0].t/(1-trailing[0].t), 1e-3, "DDPM's largest noise level")
-	_, err = ddpm.schedule(1001)
+	_, err = ddpm.schedule(1001, 1, 1)
 	assert.ErrorContains(t, err, "at most the 1000")
 }
 

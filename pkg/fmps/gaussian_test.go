@@ -38,8 +38,8 @@ func priorCovariance() *mat.SymDense {
 func modelOf(t *testing.T, shape []int, velocity func(x, t graph.Value) graph.Value) *Model {
 	t.Helper()
 	config := Config{Name: "test", Shape: shape, Range: []float64{-1, 1}, Prediction: "velocity", Time: Times{Noise: 1}}
-	network := func(x, t, _ graph.Value) graph.Value { return velocity(x, t) }
-	model := &Model{config: config, network: network, batches: true, closeFiles: func() {}}
+	network := func(x, t graph.Value, _ ...graph.Value) graph.Value { return velocity(x, t) }
+	model := &Model{config: config, network: network, batches: true}
 	t.Cleanup(model.Close)
 	return model
 }
@@ -66,10 +66,10 @@ func gaussianModel(t *testing.T) *Model {
 }
 
 func moments(samples []Sample) (means, variances []float64) {
-	for i := range samples[0].Raw.Values {
+	for i := range samples[0].Raw().Values {
 		var column []float64
 		for _, s := range samples {
-			column = append(column, float64(s.Raw.Values[i]))
+			column = append(column, float64(s.Raw().Values[i]))
 		}
 		mean, variance := stat.MeanVariance(column, nil)
 		means, variances = append(means, mean), append(variances, variance)

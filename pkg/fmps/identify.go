@@ -23,14 +23,21 @@ type Guess struct {
 }
 
 // Identify finds the model's time convention and prediction type. It adds noise to an example of
-// what the model was trained on, and tries the configuration's convention and each of the usual
+// what the model was trained on, in the model's size, and tries the configuration's convention and each of the usual
 // ones on it. It returns them with the best first.
 func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, err error) {
 	defer graph.Catch(&err)
-	clean := setting{Config: m.config}.measure(example, Identity).numbers.Value()
+	numbers, err := ArrayOf(example, m.config.Shape[0], [2]float64(m.config.Range))
+	if err != nil {
+		return nil, err
+	}
+	cues, err := m.cues(ctx, Options{})
+	if err != nil {
+		return nil, err
+	}
 	var guesses []Guess
 	for _, c := range m.config.usualConventions() {
-		gain, err := m.denoisingGain(ctx, c, clean)
+		gain, err := m.denoisingGain(ctx, c, numbers.Value(), cues)
 		if err != nil {
 			return nil, err
 		}
@@ -82,11 +89,11 @@ func (c Config) usualConventions() []Config {
 }
 
 // denoisingGain averages over light and heavy noise, since each tells some conventions apart.
-func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value) (float64, error) {
+func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, cues cues) (float64, error) {
 	c.Clamp = false // It would flatter a wrong reading.
 	t, time := graph.Input("t"), graph.Input("time")
-	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape()).Mul(t))
-	v := c.velocity(noisy, t, func(x graph.Value) graph.Value { return m.network(x, time, graph.Input("labels", 1)) })
+	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape(), clean.Dim(2), graph.Scalar(0).Broadcast(2)).Mul(t))
+	v := c.velocity(noisy, t, func(x graph.Value) graph.Value { return cues.network(x, time) })
 	meanSquare := func(x graph.Value) graph.Value { return x.Square().Mean(1, 2, 3) }
 	power := meanSquare(clean)
 	plain := power.Mul(t.Square()).Div(power.Mul(t.Complement().Square()).Add(t.Square())) // Wiener's error
@@ -95,33 +102,19 @@ func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value) 
 		return 0, err
 	}
 	defer program.Close()
-	labels, err := c.Labels.choose("", 0)
-	if err != nil {
-		return 0, err
-	}
 
 	levels, total := []float64{0.1, 0.25, 0.5, 0.75}, 0.0
 	for draw, level := range levels {
 		at := c.nearest(level)
-		ratio, err := program.Start(gpu.Run{Read: []int{0}, Inputs: map[string][]float32{
-			"t": {float32(at.t)}, "time": {float32(at.input)}, "noise": seeded(0).numbers(draw, 0, 1), "labels": labels(0, 1),
-		}}).Wait(ctx)
+		inputs := map[string][]float32{"t": {float32(at.t)}, "time": {float32(at.input)}, "noise": seeded(0).numbers(draw, 0, 1)}
+		cues.feed(0, 1, inputs)
+		ratio, err := program.Start(gpu.Run{Read: []int{0}, Inputs: inputs}).Wait(ctx)
 		if err != nil {
 			return 0, err
 		}
 		total += 10 * math.Log10(float64(ratio[0][0]))
 	}
 	return total / float64(len(levels)), nil
-}
-
-// nearest returns the instant closest to a time of the flow.
-func (c Config) nearest(t float64) instant {
-	if c.Diffusion == nil {
-		return c.instant(t, nil)
-	}
-	trained := c.Diffusion.times()
-	k, _ := slices.BinarySearch(trained, t)
-	return c.instant(min(float64(k)/float64(len(trained)-1), 1), trained)
 }
 
 // Convention describes how the configuration reads the network.

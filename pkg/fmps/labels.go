@@ -37,9 +37,6 @@ func (l *Label) UnmarshalJSON(text []byte) error {
 
 // checkTables refuses more classes than the network has rows for, which would all read its last.
 func (l *Labels) checkTables(output, label graph.Value) {
-	if l == nil {
-		return
-	}
 	for _, v := range graph.Sort(output) {
 		if v.Op() != graph.OpGather || !slices.Contains(graph.Sort(v.Arg(1)), label) {
 			continue
@@ -83,7 +80,6 @@ func (l *Labels) choose(label Label, seed uint64) (func(first, batch int) []floa
 		}
 		labels := make([]float32, batch)
 		for i := range labels {
-			const labelDraw = -1 // apart from every draw of noise
 			labels[i] = float32(seeded(seed).bits(first+i, labelDraw) % uint64(l.Count))
 		}
 		return labels

@@ -13,15 +13,14 @@ type hole []bool
 
 // holeOf reads a mask in any of the forms that people save.
 func holeOf(mask image.Image) hole {
-	var h hole
+	h := make(hole, 0, mask.Bounds().Dx()*mask.Bounds().Dy())
 	if _, ok := mask.(*Array); ok {
 		for _, level := range brightness(mask) {
 			h = append(h, level >= 0.5)
 		}
 	} else {
-		pixels := pixelsOf(mask)
-		inHole := holeRule(pixels)
-		for _, p := range pixels {
+		inHole := holeRule(mask)
+		for p := range pixelsOf(mask) {
 			h = append(h, inHole(p))
 		}
 	}
@@ -38,10 +37,10 @@ func transparent(p color.NRGBA64) bool { return p.A < halfLevel }
 func painted(p color.NRGBA64) bool     { return !transparent(p) && level(p) >= halfLevel }
 
 // holeRule never looks at the colour of a transparent pixel, which encoders and browsers change.
-func holeRule(pixels []color.NRGBA64) func(color.NRGBA64) bool {
+func holeRule(mask image.Image) func(color.NRGBA64) bool {
 	var brightest uint16
 	var opaque, white, black float64
-	for _, p := range pixels {
+	for p := range pixelsOf(mask) {
 		if transparent(p) {
 			continue
 		}
@@ -52,7 +51,7 @@ func holeRule(pixels []color.NRGBA64) func(color.NRGBA64) bool {
 			black++
 		}
 	}
-	switch covered := opaque / float64(len(pixels)); {
+	switch covered := opaque / float64(mask.Bounds().Dx()*mask.Bounds().Dy()); {
 	case covered == 0:
 		graph.Refuse("the mask is wholly transparent; paint the part to fill in solid white")
 	case covered == 1 && brightest <= 0x101: // zeros and ones

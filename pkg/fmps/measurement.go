@@ -8,72 +8,111 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// Measured returns the condition that the operator gives this measurement, but for [Options.Noise].
-// The measurement is a picture or an [*Array].
-func Measured(operator Operator, measurement image.Image) Condition {
-	return Condition{func(s setting) term { return s.term(s.measure(measurement, operator)) }}
-}
+// leastNoise is what a projection allows for, on a range from -1 to 1. It keeps the inverse tame.
+const leastNoise = 0.005
 
-// A measurement is y = A x₀ + noise.
+// A measurement is y = A x₀ + noise. Its numbers are inputs of the step, so that all tiles share one plan.
 type measurement struct {
-	operator Operator
-	numbers  *Array
-	// trust weighs each pixel, from 0 to 1. It starts as alpha, so that what cannot be seen cannot steer.
-	trust []float32
+	degradation
+	name    string // the prefix of its inputs
+	weight  float64
+	sigma   float64 // the noise's deviation
+	hasHole bool
+	// cut returns what was measured of a tile.
+	cut func(tile image.Rectangle) patch
 }
 
-// measure checks that a picture has the size of what the operator produces, and reads it.
-func (s setting) measure(picture image.Image, operator Operator) measurement {
-	want := s.probe("operator", operator)
+// measurement fits a restoration's picture to the frame.
+func (f frame) measurement(r *restoration, s *source) *measurement {
+	factor, numbers, scale := f.factorOf(r), s.known(), 1.0
+	if size := f.content.Size().Div(factor); size != numbers.size {
+		scale = math.Sqrt(float64(size.X*size.Y) / float64(numbers.size.X*numbers.size.Y))
+		numbers = numbers.resized(size)
+	}
+	m := &measurement{degradation: r.degradation(factor, scale), sigma: s.noise * min(scale, 1), hasHole: s.hole != nil}
+	m.cut = func(tile image.Rectangle) patch {
+		tile = tile.Sub(f.content.Min)
+		return numbers.cut(image.Rectangle{tile.Min.Div(factor), tile.Max.Div(factor)}, m.reach)
+	}
+	return m
+}
+
+// measurement checks that a user's measurement has the size of what its operator makes of the input x.
+func (by *measuredBy) measurement(c Config, x graph.Value, noise *float64) *measurement {
+	want := probe("operator", by.operator, x).Shape()
 	if len(want) != 4 || want[0] != 1 {
 		graph.Refuse("an operator must return shape [n, channels, rows, columns], but returns %v for one sample", want)
 	}
-	if size := sizeOf("picture", picture); size != image.Pt(want[3], want[2]) {
-		graph.Refuse("the picture is %dx%d, but model %s needs %dx%d for this task; resize it", size.X, size.Y, s.Name, want[3], want[2])
+	if size := sizeOf("picture", by.picture); size != image.Pt(want[3], want[2]) {
+		graph.Refuse("the measurement is %dx%d, but the operator returns %dx%d", size.X, size.Y, want[3], want[2])
 	}
-	numbers, err := ArrayOf(picture, want[1], [2]float64(s.Range))
-	must(err)
-	m := measurement{operator: operator, numbers: numbers}
-	for _, p := range pixelsOf(picture) {
-		m.trust = append(m.trust, float32(p.A)/math.MaxUint16)
-	}
-	return m
-}
-
-// without returns the measurement with no trust in a hole.
-func (m measurement) without(missing hole) measurement {
-	m.trust = slices.Clone(m.trust)
-	for i, inHole := range missing {
-		if inHole {
-			m.trust[i] = 0
-		}
+	whole := fieldOf(by.picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
+	m := &measurement{degradation: degradationOf(by.operator, x), cut: func(image.Rectangle) patch { return whole }}
+	if noise != nil {
+		m.sigma = *noise * (c.Range[1] - c.Range[0])
 	}
 	return m
 }
 
-// term returns ‖A x - y‖, with each pixel weighed by its trust.
-func (s setting) term(m measurement) term {
-	y, measured := slices.Clone(m.numbers.Values), 0.0
-	for i := range y {
-		trust := m.trust[i%len(m.trust)]
-		if measured += float64(trust * trust); trust == 0 {
-			y[i] = 0 // A hole may hold anything, even NaN.
-		}
-	}
-	if slices.ContainsFunc(y, notFinite) {
+// feed sets the inputs for a tile, and returns the distance that the true picture would have there.
+func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) (floor float64) {
+	p := m.cut(tile)
+	if slices.ContainsFunc(p.Values, notFinite) {
 		graph.Refuse("the measurement holds numbers that are not finite")
 	}
-	sigma, shape := 0.0, m.numbers.Shape[:]
-	if s.noise != nil {
-		sigma = *s.noise * (s.Range[1] - s.Range[0])
+	const sharpest = 1e4 // Its fourth power must fit a float32, summed over a tile.
+	sharpness := min(m.weight/max(m.sigma, leastNoise), sharpest)
+	inputs[m.name+"y"], inputs[m.name+"trust"], inputs[m.name+"sharpness"] = p.Values, p.trust, []float32{float32(sharpness)}
+	if m.hasHole {
+		inputs[m.name+"deep"] = p.deep()
 	}
-	return term{
-		distance: func(clean graph.Value) graph.Value {
-			return m.operator(clean).Sub(graph.Const(y, shape...)).Mul(graph.Const(m.trust, shape[1:]...)).Norm()
-		},
-		// The noise's own length is σ√m. The sampler aims a little closer than that.
-		floor: 0.8 * sigma * math.Sqrt(measured),
+	measured := 0.0
+	for _, trust := range p.trust {
+		measured += float64(trust*trust) * float64(p.Shape[0])
 	}
+	// The noise's own length is σ√m. The sampler aims a little closer than that.
+	return 0.8 * m.weight * m.sigma * math.Sqrt(measured)
+}
+
+// inputs returns what feed sets, for samples of a shape.
+func (m *measurement) inputs(shape graph.Shape) (y, trust graph.Value) {
+	measured := m.operator(graph.Input("any", shape...)).Shape()
+	return graph.Input(m.name+"y", measured[1:]...), graph.Input(m.name+"trust", measured[2:]...)
+}
+
+// sharpness is the weight over σ.
+func (m *measurement) sharpness() graph.Value { return graph.Input(m.name + "sharpness") }
+
+// residual returns A x - y, with each pixel weighed by its trust.
+func (m *measurement) residual(x graph.Value) graph.Value {
+	y, trust := m.inputs(x.Shape())
+	return m.operator(x).Sub(y).Mul(trust)
+}
+
+// linear returns A x, weighed likewise, and without any offset that a user's operator adds.
+func (m *measurement) linear(x graph.Value) graph.Value {
+	_, trust := m.inputs(x.Shape())
+	if m.averages {
+		return m.operator(x).Mul(trust)
+	}
+	return m.operator(x).Sub(m.operator(graph.Scalar(0).Broadcast(x.Shape()...))).Mul(trust)
+}
+
+// guess spreads the measured numbers back over the pixels that they came from.
+func (m *measurement) guess(shape graph.Shape) graph.Value {
+	m.mustBeLinear()
+	shape = shape.Replace(0, 1)
+	y, _ := m.inputs(shape)
+	if !m.averages {
+		return transposed(m.operator, y, shape)
+	}
+	return transposed(m.operator, y, shape).Div(transposed(m.operator, graph.Scalar(1), shape).OrOne())
+}
+
+// deep returns 1 for the pixels that lie deep in the hole, and 0 for the others.
+func (m *measurement) deep(shape graph.Shape) graph.Value {
+	rows, columns := shape[2]/m.factor, shape[3]/m.factor
+	return graph.Input(m.name+"deep", rows, 1, columns, 1).Broadcast(rows, m.factor, columns, m.factor).Reshape(shape[2:]...)
 }
 
 func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }

@@ -16,6 +16,9 @@ var methods = map[string]method{
 	"fmps":          {cappedStep, 20, 3},
 	"fmps-gradient": {gradientStep, 100, 0.1},
 	"fmps-free":     {freeStep, 100, 1},
+	"flower":        {flowerStep, 40, 0},
+	"fmps-flower":   {pulledFlowerStep, 20, 2},
+	"euler":         {eulerStep, 20, 0},
 }
 
 // state is what a step from time t to time t - h starts from. It returns the next x.
@@ -24,8 +27,8 @@ type state struct {
 	t, h, r      graph.Value // r is the strength
 	first        graph.Value // 1 at the first step, and 0 afterwards
 	start, fresh graph.Value // standard noise: where x began, and a new draw
-	distance     func(clean graph.Value) graph.Value
-	floor        graph.Value // the distance that noise accounts for
+	kept         graph.Value // the share of x's own noise that a step with fresh noise keeps
+	goal
 }
 
 // clean is the model's estimate of x₀.
@@ -60,8 +63,31 @@ func cappedStep(s state) graph.Value {
 	distance := s.distance(clean)
 	g := graph.Grad(distance, s.x)
 	slope := g.Norm().OrOne()
-	reach := distance.Sub(s.floor).Max(graph.Scalar(0)).Div(slope)
+	reach := distance.Sub(s.floor()).Max(graph.Scalar(0)).Div(slope)
 	length := s.h.Mul(s.r).Mul(s.v.Norm()).Min(reach)
+	return s.renoise(clean).Sub(g.Mul(length.Div(slope)))
+}
+
+// flowerStep projects the estimate onto the measurements, and needs no backward pass (Flower,
+// Pourya and others, 2025).
+func flowerStep(s state) graph.Value { return s.renoise(s.project(s.clean(), s.variance())) }
+
+// pulledFlowerStep first pulls the estimate along the gradient through the network. That carries
+// what was measured into what was not, which a projection leaves alone. It takes no norm, so
+// tiles agree.
+func pulledFlowerStep(s state) graph.Value {
+	clean := s.clean()
+	pull := graph.Grad(s.misfit(clean, s.variance()), s.x).Mul(s.r).Mul(s.t.Complement())
+	return s.renoise(s.project(clean.Sub(pull), s.variance()))
+}
+
+// variance is ν², that of the estimate's error for a standard normal prior.
+func (s state) variance() graph.Value { return s.t.Div(spread(s.t)).Square() }
+
+// renoise takes an estimate to the next time, with a mix of fresh noise and the noise in x.
+func (s state) renoise(clean graph.Value) graph.Value {
+	own := s.x.Sub(clean.Mul(s.t.Complement())).Div(s.t)
+	noise := own.Mul(s.kept).Add(s.fresh.Mul(s.kept.Square().Complement().Sqrt()))
 	next := s.t.Sub(s.h)
-	return clean.Mul(next.Complement()).Add(s.fresh.Mul(next)).Sub(g.Mul(length.Div(slope)))
+	return clean.Mul(next.Complement()).Add(noise.Mul(next))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"math"
 	"path"
@@ -18,12 +19,14 @@ import (
 // Model is a loaded model folder. It is safe for concurrent use.
 type Model struct {
 	config  Config
-	network func(x, time, label graph.Value) graph.Value
-	batches bool // whether it takes several samples at once
+	network func(x, time graph.Value, further ...graph.Value) graph.Value
+	batches bool     // whether it takes several samples at once
+	encoder *encoder // nil if it takes no prompt
 
-	mu         sync.Mutex
-	closeFiles func() // nil once closed
-	cache      *gpu.Cache
+	mu     sync.Mutex
+	closed bool
+	files  []*onnx.Model
+	cache  *gpu.Cache
 }
 
 var errClosed = errors.New("the model has been closed")
@@ -47,7 +50,11 @@ func LoadWith(folder fs.FS, config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{config: config.clone(), closeFiles: file.Close}
+	m := &Model{config: config.clone(), files: []*onnx.Model{file}}
+	if err := m.openPrompt(folder); err != nil {
+		m.Close()
+		return nil, err
+	}
 	if err := m.adopt(file); err != nil {
 		m.Close()
 		return nil, fmt.Errorf("%s: %w", config.Velocity, err)
@@ -56,25 +63,25 @@ func LoadWith(folder fs.FS, config Config) (*Model, error) {
 }
 
 func (m *Model) adopt(file *onnx.Model) error {
-	switch inputs := len(file.Inputs); {
-	case inputs == 3 && m.config.Labels == nil:
+	switch inputs, want := len(file.Inputs), 2+len(m.furtherInputs(0, 1)); {
+	case inputs == 3 && want == 2:
 		return errors.New(`the network has a third input; if that is a class label, say how many there are with "labels": {"count": N}`)
-	case inputs != 3 && m.config.Labels != nil:
-		return fmt.Errorf(`a network with "labels" must take a sample, a time and a label, but this one has %d inputs`, inputs)
-	case inputs != 2 && inputs != 3:
+	case inputs != want && want > 2:
+		return fmt.Errorf(`with these "labels" and "prompt", a network must take a sample, a time and %d more, but this one has %d inputs`, want-2, inputs)
+	case inputs != want:
 		return fmt.Errorf("the network must take a sample and a time, in that order, but has %d inputs", inputs)
 	case len(file.Inputs[0].Shape) == 4 && file.Inputs[0].Shape[0] > 1:
 		return fmt.Errorf("the network's batch is fixed at %d; export it with a batch of 1, or a dynamic one", file.Inputs[0].Shape[0])
 	case file.Inputs[1].Element.Whole() && math.Abs(m.config.Time.Noise-m.config.Time.Data) < 10:
 		return errors.New(`the network's time is an integer, so "time" must span its steps, as in {"noise": 999, "data": 0}`)
 	}
-	m.network = func(x, time, label graph.Value) graph.Value {
+	m.network = func(x, time graph.Value, further ...graph.Value) graph.Value {
 		if file.Inputs[1].Element.Whole() {
 			time = time.Shift(0.5).Floor()
 		}
-		inputs := []graph.Value{x, time.Broadcast(file.Inputs[1].Filled(x.Dim(0))...)}
+		inputs := append([]graph.Value{x, time.Broadcast(file.Inputs[1].Filled(x.Dim(0))...)}, further...)
 		if m.config.Labels != nil {
-			inputs = append(inputs, label.Reshape(file.Inputs[2].Filled(x.Dim(0))...))
+			inputs[2] = inputs[2].Reshape(file.Inputs[2].Filled(x.Dim(0))...)
 		}
 		outputs, err := file.Apply(nil, inputs...)
 		must(err)
@@ -86,16 +93,25 @@ func (m *Model) adopt(file *onnx.Model) error {
 		}
 		return outputs[0]
 	}
-	m.batches = m.takes(2) == nil
-	return m.takes(1)
+	m.batches = m.takes(2, m.config.size()) == nil
+	if err := m.takes(1, m.config.size()); err != nil || m.config.Tiles == nil {
+		return err
+	}
+	if err := m.takes(1, image.Pt(1, 2).Mul(m.config.Tiles.Multiple)); err != nil {
+		return fmt.Errorf(`with "tiles", the network must take any multiple of %d rows and columns: %w`, m.config.Tiles.Multiple, err)
+	}
+	return nil
 }
 
 // takes reports why the network cannot take a batch of this size, if it cannot. Exports often
-// declare a dynamic batch and yet have its size written into a reshape.
-func (m *Model) takes(batch int) (err error) {
+// declare a dynamic axis and yet have its size written into a reshape.
+func (m *Model) takes(batch int, size image.Point) (err error) {
 	defer graph.Catch(&err)
-	label := graph.Input("label", batch)
-	m.config.Labels.checkTables(m.network(graph.Input("x", m.config.batchShape(batch)...), graph.Input("time"), label), label)
+	further := m.furtherInputs(0, batch)
+	output := m.network(graph.Input("x", m.config.shapeOf(batch, size)...), graph.Input("time"), further...)
+	if m.config.Labels != nil {
+		m.config.Labels.checkTables(output, further[0])
+	}
 	return nil
 }
 
@@ -109,10 +125,10 @@ func (m *Model) Close() {
 	if m.cache != nil {
 		m.cache.Close()
 	}
-	if m.closeFiles != nil {
-		m.closeFiles()
+	for _, file := range m.files {
+		file.Close()
 	}
-	m.cache, m.closeFiles = nil, nil
+	m.cache, m.files, m.closed = nil, nil, true
 }
 
 // program compiles expressions of the network, and puts them on the GPU.
@@ -135,7 +151,7 @@ func (m *Model) currentCache(ctx context.Context) (*gpu.Cache, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.closeFiles == nil {
+	if m.closed {
 		return nil, errClosed
 	}
 	if m.cache == nil || m.cache.Device() != device { // A lost device takes its memory with it.

@@ -11,19 +11,27 @@ import (
 // the fresh noise of its step i.
 type noiseSource interface {
 	// value returns the noise as an expression of the named input.
-	value(input string, shape graph.Shape) graph.Value
+	// The batch is a tile of a canvas with so many rows, and corner has its top and its left.
+	value(input string, shape graph.Shape, rows int, corner graph.Value) graph.Value
 	// numbers returns what that input must hold for one draw, for the samples from first on.
 	numbers(draw, first, batch int) []float32
 }
 
+// These draws are apart from every step's.
+const (
+	labelDraw = -1 - iota
+	grainDraw
+)
+
 // seeded noise is hashed on the GPU, from a key for the sample and draw, and from the position.
-// So a sample's noise does not depend on how many others are made with it.
+// So a sample's noise does not depend on how many others are made with it, and tiles agree on it.
 type seeded uint64
 
-func (seeded) value(input string, shape graph.Shape) graph.Value {
+func (seeded) value(input string, shape graph.Shape, rows int, corner graph.Value) graph.Value {
 	keys := graph.Input(input, shape[0], 2, 1, 1)
-	rows := graph.Iota(shape[1]*shape[2]).Reshape(shape[1], shape[2], 1)
-	return graph.Noise(keys.Slice(1, 0, 1), keys.Slice(1, 1, 1), rows, graph.Iota(shape[3]))
+	y, x := graph.Iota(shape[2]).Add(corner.Slice(0, 0, 1)), graph.Iota(shape[3]).Add(corner.Slice(0, 1, 1))
+	row := graph.Iota(shape[1]).Scale(float64(rows)).Reshape(-1, 1, 1).Add(y.Reshape(-1, 1))
+	return graph.Noise(keys.Slice(1, 0, 1), keys.Slice(1, 1, 1), row, x)
 }
 
 func (seed seeded) numbers(draw, first, batch int) []float32 {

@@ -1,11 +1,9 @@
 package fmps
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"image"
+	"log"
 )
 
 // The limits of a run.
@@ -13,63 +11,63 @@ const (
 	MaxSteps    = 10_000
 	MaxCount    = 10_000
 	MaxStrength = 1e6
+	MaxGuidance = 100
+	// MaxPixels is for one result. All of a run's results together may have twice as many.
+	MaxPixels = 100_000_000
 )
 
 // Options describes a run. A nil pointer asks for the default.
 type Options struct {
 	// Conditions add up. With none, the model is sampled plainly, with Euler steps.
 	Conditions []Condition `json:"-"`
-	// Method is one of [Methods]. The default is "fmps".
-	Method string `json:"method"`
-	// Steps and Strength have a default for each method.
+
+	// These replace the [Settings] that the model has for the conditions.
+	Method   string   `json:"method"`
 	Steps    *int     `json:"steps"`
 	Strength *float64 `json:"strength"`
+	Start    *float64 `json:"start"`
+	Shift    *float64 `json:"shift"`
+	Texture  *float64 `json:"texture"`
+
 	// Seed chooses the noise. The same seed, options and GPU give the same samples.
 	Seed uint64 `json:"seed"`
 	// Count is the number of samples. The default is 1.
 	Count *int `json:"count"`
 	// Label is a class, by name or by number, for a model that has [Labels].
 	Label Label `json:"label"`
+	// Prompt describes what to draw, for a model that has a [Prompt].
+	Prompt string `json:"prompt"`
+	// Guidance is how closely to follow the prompt. At 0 it is ignored, and above 1 exaggerated.
+	Guidance *float64 `json:"guidance"`
 	// Noise is the standard deviation of the noise in the conditions' measurements, where black to
-	// white is 1. By default [Denoise] estimates it, and other conditions assume none.
+	// white is 1. By default it is estimated from each picture; [Colorize] and [Measured] assume none.
 	Noise *float64 `json:"noise"`
+
 	// OnStep is called after each step, on the goroutine that called [Model.Sample].
 	OnStep func(Progress) `json:"-"`
+	// OnNotice is told what the user should know, such as that a picture was resized or a word
+	// ignored. By default, notices go to the standard logger.
+	OnNotice func(string) `json:"-"`
 }
 
 // Progress describes a step that has just finished.
 type Progress struct {
-	// Step counts from 1 to Steps over the whole run, also where samples are made in turn.
+	// Step counts from 1 to Steps over the whole run, also where samples or tiles are made in turn.
 	Step, Steps int
 	// Previews are the current guesses at the samples being made, which start at index First.
 	Previews []Sample
 	First    int
+	// Bounds is the part of the result that the previews show. They have its size, unless the
+	// picture was resized for the model.
+	Bounds image.Rectangle
 }
 
-// Methods lists the names that [Options.Method] takes.
-func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
-
-// settings are checked options, with the defaults filled in.
-type settings struct {
-	method
-	count int
-}
-
-func (o Options) settings() (settings, error) {
-	m, known := methods[cmp.Or(o.Method, "fmps")]
-	if !known {
-		return settings{}, fmt.Errorf("unknown method %q; choose from %s", o.Method, strings.Join(Methods(), ", "))
+func (o Options) notify(format string, args ...any) {
+	if notice := fmt.Sprintf(format, args...); o.OnNotice != nil {
+		o.OnNotice(notice)
+	} else {
+		log.Print("fmps: ", notice)
 	}
-	if len(o.Conditions) == 0 {
-		m.step = eulerStep
-	}
-	s := settings{m, 1}
-	return s, cmp.Or(
-		choose("steps", &s.steps, o.Steps, 1, MaxSteps),
-		choose("strength", &s.strength, o.Strength, 0, MaxStrength),
-		choose("count", &s.count, o.Count, 1, MaxCount),
-		choose("noise", new(float64), o.Noise, 0, 1),
-	)
 }
 
 // choose replaces a default by the user's choice, if there is one and it is in range.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/fmps/fmps/internal/compile"
 	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/faces64"
 	"github.com/fmps/fmps/internal/graphtest"
-	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -36,7 +36,7 @@ func referenceArray(t *testing.T, name string, side int) *Array {
 }
 
 // The tests share one model, and so its compiled shaders.
-var loadFaces = sync.OnceValues(func() (*Model, error) { return Load(models.Folder("faces64")) })
+var loadFaces = sync.OnceValues(func() (*Model, error) { return Load(faces64.Folder) })
 
 func faces(t *testing.T) *Model {
 	t.Helper()
@@ -54,7 +54,7 @@ func centreHole(side int) *image.Gray {
 // recorded noise holds one draw after another, for one sample.
 type recorded []float32
 
-func (recorded) value(input string, shape graph.Shape) graph.Value {
+func (recorded) value(input string, shape graph.Shape, _ int, _ graph.Value) graph.Value {
 	return graph.Input(input, shape...)
 }
 func (r recorded) numbers(draw, _, _ int) []float32 { return r[draw*3*64*64:][:3*64*64] }
@@ -67,7 +67,7 @@ func requireWithin(t *testing.T, want, got []float32, tolerance float64) {
 func TestOperatorsMatchPyTorch(t *testing.T) {
 	cache, err := faces(t).currentCache(t.Context())
 	require.NoError(t, err)
-	trust := setting{Config: faces(t).config}.measure(referenceArray(t, "clean", 64), Identity).without(holeOf(centreHole(64))).trust
+	trust := Inpaint(referenceArray(t, "clean", 64), centreHole(64)).restoration.source(faces(t).config, nil).known().copy(image.Rect(0, 0, 64, 64)).trust
 	erase := func(x graph.Value) graph.Value { return x.Mul(graph.Const(trust, 64, 64)) }
 	for task, operator := range map[string]Operator{"inpaint": erase, "upscale": Downscale(4), "deblur": Blur{}.Apply} {
 		t.Run(task, func(t *testing.T) {
@@ -86,7 +86,7 @@ func TestStepsMatchPyTorch(t *testing.T) {
 			options.Steps, options.Noise = new(6), new(0.025)
 			samples, err := faces(t).sample(t.Context(), options, recorded(reference(t, "noise")))
 			require.NoError(t, err)
-			requireWithin(t, reference(t, name), samples[0].Raw.Values, 5e-3)
+			requireWithin(t, reference(t, name), samples[0].Raw().Values, 5e-3)
 		})
 	}
 	check("plain", Options{})

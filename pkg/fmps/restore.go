@@ -12,50 +12,85 @@ const (
 	DefaultSigma  = 3.0
 )
 
+// MaxFactor is the most that [Upscale] enlarges by.
+const MaxFactor = 16
+
 // Inpaint fills the hole that a mask of the picture's size marks in white. docs/method.md says how
 // masks with transparency are read.
 //
-// In this and the other conditions, a picture may be an [*Array], whose numbers are neither clamped nor rounded.
+// In this and the other conditions, a picture may have any size, and may be an [*Array], whose
+// numbers are neither clamped nor rounded.
 func Inpaint(picture, mask image.Image) Condition {
-	return Condition{func(s setting) term {
-		size := sizeOf("picture", picture)
-		if other := sizeOf("mask", mask); other != size {
-			graph.Refuse("the mask is %dx%d but the picture is %dx%d", other.X, other.Y, size.X, size.Y)
-		}
-		return s.restoring(picture, s.measure(picture, Identity), holeOf(mask))
-	}}
+	return Condition{restoration: &restoration{task: inpaintTask, picture: picture, factor: 1, mask: mask}}
 }
 
 // Upscale enlarges a picture by a whole factor.
-func Upscale(picture image.Image, factor int) Condition { return restore(picture, Downscale(factor)) }
+func Upscale(picture image.Image, factor int) Condition {
+	return Condition{restoration: &restoration{task: upscaleTask, picture: picture, factor: factor}}
+}
 
 // Deblur undoes a known blur.
-func Deblur(picture image.Image, blur Blur) Condition { return restore(picture, blur.Apply) }
+func Deblur(picture image.Image, blur Blur) Condition {
+	return Condition{restoration: &restoration{task: deblurTask, picture: picture, factor: 1, blur: blur}}
+}
+
+// Denoise removes noise.
+func Denoise(picture image.Image) Condition {
+	return Condition{restoration: &restoration{task: denoiseTask, picture: picture, factor: 1}}
+}
 
 // Colorize finds colours that have the picture's brightness.
-func Colorize(picture image.Image) Condition { return restore(picture, Luma) }
-
-// Denoise removes white noise. Without [Options.Noise], it estimates the level from the picture.
-func Denoise(picture image.Image) Condition {
-	return Condition{func(s setting) term {
-		m := s.measure(picture, Identity)
-		if s.noise == nil {
-			s.noise = new(estimateNoise(m) / (s.Range[1] - s.Range[0]))
-		}
-		return s.restoring(picture, m, nil)
-	}}
+func Colorize(picture image.Image) Condition {
+	return Condition{restoration: &restoration{task: colorizeTask, picture: picture, factor: 1}}
 }
 
-func restore(picture image.Image, operator Operator) Condition {
-	return Condition{func(s setting) term { return s.restoring(picture, s.measure(picture, operator), nil) }}
+// A restoration is a condition on a picture, which also decides the size of the results.
+type restoration struct {
+	task          string
+	picture, mask image.Image
+	factor        int
+	blur          Blur
 }
 
-// restoring returns the term for a picture that results are to keep the rest of. The hole may be nil.
-func (s setting) restoring(picture image.Image, m measurement, missing hole) term {
-	t := s.term(m.without(missing))
-	t.source = &source{numbers: m.numbers, hole: missing}
-	if _, isArray := picture.(*Array); !isArray {
-		t.source.picture = toNRGBA(picture)
+func (r *restoration) resultSize() image.Point {
+	must(inRange("factor", r.factor, 1, MaxFactor))
+	return sizeOf("picture", r.picture).Mul(r.factor)
+}
+
+// source reads the picture and the mask, and finds the noise unless it is given.
+func (r *restoration) source(c Config, noise *float64) *source {
+	s, channels := &source{picture: snapshot(r.picture)}, c.Shape[0]
+	if r.task == colorizeTask {
+		channels = 1
 	}
-	return t
+	s.numbers = fieldOf(s.picture, channels, [2]float64(c.Range))
+	if r.task == inpaintTask {
+		if size, other := s.numbers.size, sizeOf("mask", r.mask); other != size {
+			graph.Refuse("the mask is %dx%d but the picture is %dx%d", other.X, other.Y, size.X, size.Y)
+		}
+		s.hole = holeOf(r.mask)
+	}
+	s.stretchAlpha(r.resultSize())
+	switch {
+	case noise != nil:
+		s.noise = *noise * (c.Range[1] - c.Range[0])
+	case r.task == denoiseTask || r.task == deblurTask:
+		s.noise = estimateNoise(s.known()).visible()
+	case r.task != colorizeTask:
+		s.noise = estimateNoise(s.known()).certain()
+	}
+	return s
+}
+
+// degradation returns how the picture came about. It has one pixel for so many of the model's a
+// side, and has been resized by scale.
+func (r *restoration) degradation(factor int, scale float64) degradation {
+	switch d := shrinking(factor); r.task {
+	case deblurTask:
+		return d.blurred(r.blur.scaled(scale))
+	case colorizeTask:
+		return d.greyed()
+	default:
+		return d
+	}
 }

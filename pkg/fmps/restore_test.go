@@ -51,7 +51,7 @@ func TestEachConditionIsMet(t *testing.T) {
 			samples, err := faces(t).Sample(t.Context(), Options{Conditions: []Condition{c.condition(y)}, Steps: new(10)})
 			require.NoError(t, err)
 			miss := func(a *Array) float64 { return graphtest.Eval(t, c.operator(a.Value()).Sub(measured).Norm(), nil)[0] }
-			assert.Less(t, miss(samples[0].Raw), miss(referenceArray(t, "plain", 64))/4)
+			assert.Less(t, miss(samples[0].Raw()), miss(referenceArray(t, "plain", 64))/4)
 		})
 	}
 }
@@ -63,7 +63,7 @@ func TestWeightsSetEachConditionsShare(t *testing.T) {
 	for weight, want := range map[float64]float64{0.2: -0.5, 5: 0.5} {
 		samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{toward(-0.5), toward(0.5).Weighted(weight)}, Strength: new(20.0)})
 		require.NoError(t, err)
-		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Raw.Value().Mean(1, 2, 3), nil)[0], 0.3)
+		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Raw().Value().Mean(1, 2, 3), nil)[0], 0.3)
 	}
 }
 
@@ -137,7 +137,7 @@ func TestMasksAsPeopleSaveThemGiveTheSameHole(t *testing.T) {
 }
 
 func TestAStrayTransparentPixelDoesNotBecomeTheHole(t *testing.T) {
-	mask := toNRGBA(centreHole(16))
+	mask := toNRGBA(centreHole(16), image.Rect(0, 0, 16, 16))
 	mask.Pix[3] = 0
 	assert.Equal(t, holeOf(centreHole(16)), holeOf(mask))
 }
@@ -154,12 +154,12 @@ func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
 	measured := &Array{Shape: [3]int{3, 16, 16}, Values: slices.Repeat([]float32{2.345678}, 3*16*16)}
 	measured.Values[20] = -0.5
 	measured.Values[8*16+8] = float32(math.NaN()) // It lies in the hole.
-	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0)})
+	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0), Noise: new(0.0)})
 	require.NoError(t, err)
-	assert.InDelta(t, 2.345678, samples[0].Raw.Values[0], 0.05)
+	assert.InDelta(t, 2.345678, samples[0].Raw().Values[0], 0.05)
 	assert.Equal(t, measured.Values[:16], samples[0].Array().Values[:16])
-	assert.Equal(t, toNRGBA(samples[0].Array()), samples[0].Picture())
-	assert.Equal(t, samples[0].Raw.Values[8*16+8], samples[0].Array().Values[8*16+8])
+	assert.Equal(t, toNRGBA(samples[0].Array(), mask.Rect), samples[0].Picture())
+	assert.Equal(t, samples[0].Raw().Values[8*16+8], samples[0].Array().Values[8*16+8])
 }
 
 func TestAnArrayInAnotherRangeIsConverted(t *testing.T) {
@@ -185,16 +185,6 @@ func TestAnyNumberOfChannelsCanBeShown(t *testing.T) {
 	}
 }
 
-func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
-	for _, sigma := range []float64{0.1, 0.4} {
-		noisy, random := referenceArray(t, "clean", 64), rand.New(rand.NewPCG(1, 0))
-		for i := range noisy.Values {
-			noisy.Values[i] += float32(sigma * random.NormFloat64())
-		}
-		assert.InEpsilon(t, sigma, estimateNoise(setting{Config: faces(t).config}.measure(noisy, Identity)), 0.2)
-	}
-}
-
 func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
 	picture := noisePicture(16, 1)
 	for pixel := range slices.Chunk(picture.Pix, 4) {
@@ -202,5 +192,5 @@ func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
 	}
 	array, err := ArrayOf(picture, 3, [2]float64{-1, 1})
 	require.NoError(t, err)
-	assert.Equal(t, picture, toNRGBA(array))
+	assert.Equal(t, picture, toNRGBA(array, picture.Rect))
 }

@@ -1,32 +1,20 @@
 package fmps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"slices"
 
 	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/tiling"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // batchElements is the most numbers in a batch of samples. It keeps a batch's memory near what
 // one large picture needs.
-const batchElements = 1 << 16
-
-// Sample is one result.
-type Sample struct {
-	// Raw is the sampler's own numbers, with nothing pasted back.
-	Raw    *Array
-	source *source
-}
-
-// Array returns the sample's numbers, neither clamped nor rounded. Outside a hole they are the input's.
-func (s Sample) Array() *Array { return s.source.finishArray(s.Raw) }
-
-// Picture returns the sample in 8 bits. Where the conditions restore one picture, its alpha is
-// kept, and so are its pixels outside a hole.
-func (s Sample) Picture() *image.NRGBA { return s.source.finishPicture(toNRGBA(s.Array())) }
+const batchElements = 1 << 18
 
 // Sample draws samples that meet the conditions. Cancelling the context stops it.
 func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
@@ -35,130 +23,134 @@ func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
 
 // A run is one call of Sample.
 type run struct {
-	settings
+	sampler
 	model  *Model
 	noise  noiseSource
-	goal   term
-	batch  int
+	goal   goal
+	cues   cues
 	times  []instant
-	labels func(first, batch int) []float32
 	onStep func(Progress)
+
+	samples     []Sample // on the canvas, filled in as jobs finish
+	done, total int      // steps
+}
+
+// A job is all the steps of one tile, for a batch of samples. The last batch may hold more than were asked for.
+type job struct {
+	region       int
+	tile         tiling.Tile
+	first, batch int
 }
 
 func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) (_ []Sample, err error) {
 	defer graph.Catch(&err)
-	r := run{model: m, noise: noise, batch: 1, onStep: options.OnStep}
-	if r.settings, err = options.settings(); err != nil {
+	r, count := &run{model: m, noise: noise, onStep: options.OnStep}, 1
+	r.sampler, err = m.config.samplerFor(options)
+	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
 		return nil, err
 	}
-	if r.times, err = m.config.schedule(r.steps); err != nil {
+	r.goal = m.config.goalOf(options, count)
+	if r.times, err = m.config.schedule(r.steps, r.startTime(), r.shift); err != nil {
 		return nil, err
 	}
-	if r.labels, err = m.config.Labels.choose(options.Label, options.Seed); err != nil {
+	if r.cues, err = m.cues(ctx, options); err != nil {
 		return nil, err
 	}
-	if m.batches {
-		r.batch = ceilDiv(r.count, ceilDiv(r.count, max(batchElements/m.config.batchShape(1).Size(), 1)))
+
+	for i := range count {
+		r.samples = append(r.samples, r.goal.emptySample(m.config, seeded(options.Seed).bits(i, grainDraw)))
 	}
-	r.goal = sum(options.Conditions, setting{m.config, options.Noise})
-
-	program, err := m.program(ctx, r.stepGraph())
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-	return r.loop(ctx, program)
-}
-
-// The outputs of a step's graph.
-const (
-	nextOutput = iota
-	magnitudeOutput
-	previewOutput
-)
-
-func (r run) stepGraph() []graph.Value {
-	shape, scalars := r.model.config.batchShape(r.batch), graph.Input("scalars", 6)
-	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
-	s := state{
-		t: scalar(0), h: scalar(1), r: scalar(2), floor: scalar(3), first: scalar(4), distance: r.goal.distance,
-		start: r.noise.value("start", shape), fresh: r.noise.value("fresh", shape),
-	}
-	s.x = graph.Where(s.first, s.start.Mul(spread(s.t)), graph.Input("x", shape...))
-	s.v = r.model.config.velocity(s.x, s.t, func(x graph.Value) graph.Value {
-		return r.model.network(x, scalar(5), graph.Input("labels", r.batch))
-	})
-	next := r.step(s)
-	return []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
-}
-
-// loop takes every step of every batch. Tensors stay on the GPU from one step to the next, and the
-// GPU always has further steps queued while the host waits for one.
-func (r run) loop(ctx context.Context, program *gpu.Program) ([]Sample, error) {
-	var samples []Sample
-	var queued []*gpu.Reading
-	var pace pacer
-	total := r.steps * ceilDiv(r.count, r.batch)
-	for done := range total {
-		if err := ctx.Err(); err != nil {
+	for _, jobs := range r.jobsBySize() {
+		if err := r.work(ctx, jobs); err != nil {
 			return nil, err
 		}
-		for len(queued) < min(pace.depth(), total-done) {
-			queued = append(queued, program.Start(r.request(done+len(queued))))
+	}
+	for i := range r.samples {
+		r.goal.finish(&r.samples[i])
+	}
+	return r.samples, nil
+}
+
+// jobsBySize returns the jobs in groups that can share a program, and counts their steps.
+func (r *run) jobsBySize() [][]job {
+	var groups [][]job
+	for region, tiles := range r.goal.regions {
+		for _, tile := range tiles.Tiles {
+			group := slices.IndexFunc(groups, func(jobs []job) bool { return jobs[0].tile.Size() == tile.Size() })
+			if group < 0 {
+				group, groups = len(groups), append(groups, nil)
+			}
+			batch := r.batchFor(tile.Size())
+			for first := 0; first < len(r.samples); first += batch {
+				groups[group] = append(groups[group], job{region, tile, first, batch})
+				r.total += r.steps
+			}
+		}
+	}
+	return groups
+}
+
+func (r *run) batchFor(size image.Point) int {
+	if !r.model.batches {
+		return 1
+	}
+	most := max(batchElements/r.model.config.shapeOf(1, size).Size(), 1)
+	return ceilDiv(len(r.samples), ceilDiv(len(r.samples), most))
+}
+
+// work takes every step of jobs of one size. Tensors stay on the GPU from one step to the next, and
+// the GPU always has further steps queued while the host waits for one.
+func (r *run) work(ctx context.Context, jobs []job) error {
+	program, err := r.model.program(ctx, r.stepGraph(jobs[0].batch, jobs[0].tile.Size()))
+	if err != nil {
+		return err
+	}
+	defer program.Close()
+
+	var queued []*gpu.Reading
+	var pace pacer
+	total := r.steps * len(jobs)
+	for done := range total {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for i := done + len(queued); len(queued) < pace.depth() && i < total; i++ {
+			queued = append(queued, program.Start(r.request(jobs[i/r.steps], i%r.steps)))
 		}
 		outputs, err := queued[0].Wait(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		queued = queued[1:]
 		pace.tick()
-
-		step := done%r.steps + 1
 		if slices.ContainsFunc(outputs[0], notFinite) {
-			return nil, fmt.Errorf("step %d of %d gave numbers that are not finite; "+
-				"check the model's time convention and the conditions, or lower the strength", step, r.steps)
+			return fmt.Errorf("step %d of %d gave numbers that are not finite; "+
+				"check the model's time convention and the conditions, or lower the strength", done%r.steps+1, r.steps)
 		}
-		first := len(samples)
-		if step == r.steps {
-			samples = append(samples, r.samples(outputs[1], first)...)
+		if r.done++; len(outputs) > 1 {
+			r.receive(jobs[done/r.steps], outputs[1], done%r.steps == r.steps-1)
+		}
+	}
+	return nil
+}
+
+// receive takes a batch of previews, which are the results if they are the last.
+func (r *run) receive(j job, batch []float32, last bool) {
+	progress := Progress{Step: r.done, Steps: r.total, First: j.first}
+	for i, sample := range r.samples[j.first:min(j.first+j.batch, len(r.samples))] {
+		numbers := r.model.config.array(batch[i*len(batch)/j.batch:][:len(batch)/j.batch], j.tile.Size())
+		if last {
+			sample.parts[j.region].blend(j.tile, numbers)
 		}
 		if r.onStep != nil {
-			r.onStep(Progress{Step: done + 1, Steps: total, Previews: r.samples(slices.Clone(outputs[1]), first), First: first})
+			var preview Sample
+			preview, progress.Bounds = r.goal.preview(sample, j.tile, numbers)
+			progress.Previews = append(progress.Previews, preview)
 		}
 	}
-	return samples, nil
-}
-
-// request describes step i of the whole run. It reads the magnitude, and then the samples or their previews.
-func (r run) request(i int) gpu.Run {
-	step, first := i%r.steps, i/r.steps*r.batch
-	now, t, next, isFirst := r.times[step], float32(r.times[step].t), float32(r.times[step+1].t), float32(max(1-step, 0))
-	request := gpu.Run{
-		Inputs: map[string][]float32{
-			"scalars": {t, t - next, float32(r.strength), float32(r.goal.floor), isFirst, float32(now.input)},
-			"fresh":   r.noise.numbers(step+1, first, r.batch),
-		},
-		Carry: map[string]int{"x": nextOutput},
-		Read:  []int{magnitudeOutput},
+	if r.onStep != nil {
+		r.onStep(progress)
 	}
-	if step == 0 {
-		request.Inputs["start"], request.Inputs["labels"] = r.noise.numbers(0, first, r.batch), r.labels(first, r.batch)
-	}
-	if step == r.steps-1 {
-		request.Read = append(request.Read, nextOutput)
-	} else if r.onStep != nil {
-		request.Read = append(request.Read, previewOutput)
-	}
-	return request
-}
-
-// samples splits a batch. The last one may hold more samples than were asked for.
-func (r run) samples(batch []float32, first int) []Sample {
-	var samples []Sample
-	for values := range slices.Chunk(batch, len(batch)/r.batch) {
-		samples = append(samples, Sample{r.model.config.array(values), r.goal.source})
-	}
-	return samples[:min(r.batch, r.count-first)]
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

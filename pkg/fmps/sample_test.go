@@ -21,7 +21,7 @@ func sampleValues(t *testing.T, model *Model, options Options) [][]float32 {
 	require.NoError(t, err)
 	var values [][]float32
 	for _, s := range samples {
-		values = append(values, s.Raw.Values)
+		values = append(values, s.Raw().Values)
 	}
 	return values
 }
@@ -35,11 +35,11 @@ func TestASampleDependsOnlyOnItsSeedAndPlace(t *testing.T) {
 	for i, inTurn := range sampleValues(t, load(t, ox.Folder(1)), options) {
 		assert.InDeltaSlice(t, batched[i], inTurn, 1e-4)
 	}
-	options.Count = new(87) // two batches, the last with a place to spare
+	options.Count = new(343) // two batches, the last with a place to spare
 	many := sampleValues(t, tiny(t), options)
-	require.Len(t, many, 87)
+	require.Len(t, many, 343)
 	assert.InDeltaSlice(t, batched[2], many[2], 1e-4)
-	assert.NotEqual(t, many[0], many[44])
+	assert.NotEqual(t, many[0], many[172])
 
 	options.Seed++
 	assert.NotEqual(t, many[0], sampleValues(t, tiny(t), options)[0])
@@ -55,8 +55,8 @@ func TestProgressReportsEveryStep(t *testing.T) {
 	for i, p := range reports {
 		assert.Equal(t, []int{i + 1, 6, i / 3, 1}, []int{p.Step, p.Steps, p.First, len(p.Previews)})
 	}
-	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Raw.Values, 1e-6, "from pure noise, the best guess is the mean")
-	assert.Equal(t, samples[1].Raw, reports[5].Previews[0].Raw)
+	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Raw().Values, 1e-6, "from pure noise, the best guess is the mean")
+	assert.Equal(t, samples[1].Raw(), reports[5].Previews[0].Raw())
 }
 
 func TestCancellingStopsAtOnce(t *testing.T) {
@@ -86,7 +86,7 @@ func TestConcurrentRunsDoNotMix(t *testing.T) {
 	}
 	group.Wait()
 	for i, samples := range results {
-		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Raw.Values)
+		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Raw().Values)
 	}
 }
 
@@ -95,10 +95,10 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 	full := &image.Gray{Pix: slices.Repeat([]uint8{255}, 256), Stride: 16, Rect: picture.Rect}
 	hole := []Condition{Inpaint(picture, centreHole(16))}
 	for _, method := range Methods() {
-		unguided := sampleValues(t, model, Options{Method: method, Conditions: hole, Strength: new(0.0)})
+		unguided := sampleValues(t, model, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0)})
 		for name, condition := range map[string]Condition{
 			"a full mask":     Inpaint(picture, full),
-			"a zero residual": Distance(func(x graph.Value) graph.Value { return x.Sub(x).Norm() }),
+			"a zero residual": Measured(func(x graph.Value) graph.Value { return x.Scale(0) }, &Array{Shape: [3]int{3, 16, 16}, Values: make([]float32, 768)}),
 			"no weight":       hole[0].Weighted(0),
 		} {
 			got := sampleValues(t, model, Options{Method: method, Conditions: []Condition{condition}})
@@ -124,35 +124,44 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 	picture, small := noisePicture(16, 1), noisePicture(8, 1)
 	with := func(c Condition) Options { return Options{Conditions: []Condition{c}} }
 	for want, options := range map[string]Options{
-		`unknown method "dsp"; choose from fmps, fmps-free`: {Method: "dsp"},
-		"steps must be from 1 to 10000, but is 0":           {Steps: new(0)},
-		"strength must be from 0":                           {Strength: new(math.NaN())},
-		"count must be from 1":                              {Count: new(-1)},
-		"noise must be from 0 to 1, but is 25":              {Noise: new(25.0)},
-		"the mask is 8x8 but the picture is 16x16":          with(Inpaint(picture, centreHole(8))),
-		"the mask marks no hole":                            with(Inpaint(picture, image.NewGray(picture.Rect))),
-		"the mask is missing":                               with(Inpaint(picture, nil)),
-		"the picture is missing":                            with(Colorize(nil)),
-		"the picture is 8x8, but model tiny needs 16x16":    with(Denoise(small)),
-		"the picture is 8x8, but model tiny needs 4x4":      with(Upscale(small, 4)),
-		"factor must divide":                                with(Upscale(small, 3)),
-		"sigma must be from":                                with(Deblur(picture, Blur{Sigma: new(-1.0)})),
-		"the kernel is all black":                           with(Deblur(picture, Blur{Kernel: image.NewGray(small.Rect)})),
-		"the kernel is 17x17":                               with(Deblur(picture, Blur{Kernel: noisePicture(17, 1)})),
-		"weight must be from 0":                             with(Denoise(picture).Weighted(-1)),
-		"a condition is empty":                              with(Condition{}),
-		"wholly transparent":                                with(Inpaint(picture, image.NewNRGBA(picture.Rect))),
-		"either could be the hole":                          with(Inpaint(picture, &image.Alpha{Pix: slices.Repeat([]uint8{0, 255}, 128), Stride: 16, Rect: picture.Rect})),
-		"the picture is missing or empty":                   with(Denoise((*image.NRGBA)(nil))),
-		"the distance is missing":                           with(Distance(nil)),
-		"which nothing feeds":                               with(Distance(func(x graph.Value) graph.Value { return x.Sub(graph.Input("x", 16)).Norm() })),
-		"has no gradient":                                   with(Distance(func(x graph.Value) graph.Value { return x.Floor().Norm() })),
-		"primitive of 1 arguments":                          with(Distance(func(x graph.Value) graph.Value { return graph.Apply(graph.OpAdd, x) })),
-		"takes no label":                                    {Label: "cat"},
-		"one number for each":                               with(Distance(graph.Value.Abs)),
-		"do not broadcast":                                  with(Distance(func(x graph.Value) graph.Value { return x.Add(graph.Iota(5)) })),
-		"has shape [3 16 16] but 1 numbers":                 with(Denoise(&Array{Shape: [3]int{3, 16, 16}, Values: []float32{0}})),
-		"numbers that are not finite":                       with(Upscale(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{0, 0, float32(math.Inf(1))}}, 16)),
+		`unknown method "dsp"; choose from euler, flower`:        {Method: "dsp"},
+		"steps must be from 1 to 10000, but is 0":                {Steps: new(0)},
+		"strength must be from 0":                                {Strength: new(math.NaN())},
+		"count must be from 1":                                   {Count: new(-1)},
+		"noise must be from 0 to 1, but is 25":                   {Noise: new(25.0)},
+		"the mask is 8x8 but the picture is 16x16":               with(Inpaint(picture, centreHole(8))),
+		"the mask marks no hole":                                 with(Inpaint(picture, image.NewGray(picture.Rect))),
+		"the mask is missing":                                    with(Inpaint(picture, nil)),
+		"the picture is missing":                                 with(Colorize(nil)),
+		"the measurement is 8x8, but the operator returns 16x16": with(Measured(Identity, small)),
+		"a result of 16x16, and another for 32x32":               {Conditions: []Condition{Denoise(picture), Upscale(small, 4)}},
+		"factor must be from 1 to 16, but is 0":                  with(Upscale(small, 0)),
+		"12000x12000, over the limit of 100 megapixels":          with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
+		"200 megapixels in all":                                  {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000, 3000))}, Count: new(30)},
+		"start must be from 0 to 1":                              {Start: new(1.5)},
+		"texture must be from 0 to 1":                            {Texture: new(-1.0)},
+		"shift must be from 0.01 to 100":                         {Shift: new(0.0)},
+		"needs a picture to start from":                          {Start: new(0.5)},
+		"takes no prompt":                                        {Prompt: "a cat"},
+		"every condition to be a measurement":                    {Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)}},
+		"the operator is not linear":                             {Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)}},
+		"sigma must be from":                                     with(Deblur(picture, Blur{Sigma: new(-1.0)})),
+		"the kernel is all black":                                with(Deblur(picture, Blur{Kernel: image.NewGray(small.Rect)})),
+		"the kernel is 202x202":                                  with(Deblur(picture, Blur{Kernel: noisePicture(202, 1)})),
+		"weight must be from 0":                                  with(Denoise(picture).Weighted(-1)),
+		"a condition is empty":                                   with(Condition{}),
+		"wholly transparent":                                     with(Inpaint(picture, image.NewNRGBA(picture.Rect))),
+		"either could be the hole":                               with(Inpaint(picture, &image.Alpha{Pix: slices.Repeat([]uint8{0, 255}, 128), Stride: 16, Rect: picture.Rect})),
+		"the picture is missing or empty":                        with(Denoise((*image.NRGBA)(nil))),
+		"the distance is missing":                                with(Distance(nil)),
+		"which nothing feeds":                                    with(Distance(func(x graph.Value) graph.Value { return x.Sub(graph.Input("x", 16)).Norm() })),
+		"has no gradient":                                        with(Distance(func(x graph.Value) graph.Value { return x.Floor().Norm() })),
+		"primitive of 1 arguments":                               with(Distance(func(x graph.Value) graph.Value { return graph.Apply(graph.OpAdd, x) })),
+		"takes no label":                                         {Label: "cat"},
+		"one number for each":                                    with(Distance(graph.Value.Abs)),
+		"do not broadcast":                                       with(Distance(func(x graph.Value) graph.Value { return x.Add(graph.Iota(5)) })),
+		"has shape [3 16 16] but 1 numbers":                      with(Denoise(&Array{Shape: [3]int{3, 16, 16}, Values: []float32{0}})),
+		"numbers that are not finite":                            with(Upscale(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{0, 0, float32(math.Inf(1))}}, 16)),
 	} {
 		_, err := tiny(t).Sample(t.Context(), options)
 		assert.ErrorContains(t, err, want)

@@ -1,10 +1,10 @@
 package fmps
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Diffusion is the noise schedule of a model that was trained as DDPM is.
@@ -33,8 +33,11 @@ func (d *Diffusion) validate() error {
 	}
 }
 
-// times returns the flow's t for each training step.
+// times returns the flow's t for each training step, or nil for a model that is a flow.
 func (d *Diffusion) times() []float64 {
+	if d == nil {
+		return nil
+	}
 	cosine := func(step int) float64 {
 		c := math.Cos((float64(step)/float64(d.Steps) + 0.008) / 1.008 * math.Pi / 2)
 		return c * c
@@ -73,22 +76,46 @@ func (c Config) instant(share float64, trained []float64) instant {
 	return instant{trained[int(k)], lerp(c.Time.Data, c.Time.Noise, k/last)}
 }
 
-// schedule returns the instant at which each step starts, and then t = 0.
-func (c Config) schedule(steps int) ([]instant, error) {
-	var trained []float64
-	if c.Diffusion != nil {
-		if trained = c.Diffusion.times(); steps > len(trained) {
-			return nil, fmt.Errorf("steps must be at most the %d that model %s was trained with, but is %d", len(trained), c.Name, steps)
-		}
+// nearest returns the instant closest to a time of the flow.
+func (c Config) nearest(t float64) instant {
+	trained := c.Diffusion.times()
+	return c.instant(shareAt(t, trained), trained)
+}
+
+func shareAt(t float64, trained []float64) float64 {
+	if trained == nil {
+		return t
 	}
-	instants, shift := make([]instant, steps+1), cmp.Or(c.Shift, 1)
+	k, _ := slices.BinarySearch(trained, t)
+	return min(float64(k)/float64(len(trained)-1), 1)
+}
+
+// leastShift keeps the steps apart in float32. Its inverse is the largest.
+const leastShift = 0.01
+
+// schedule returns the instant at which each step starts, from the time start on, and then t = 0.
+func (c Config) schedule(steps int, start, shift float64) ([]instant, error) {
+	trained := c.Diffusion.times()
+	if trained != nil && steps > len(trained) {
+		return nil, fmt.Errorf("steps must be at most the %d that model %s was trained with, but is %d", len(trained), c.Name, steps)
+	}
+	instants, first := make([]instant, steps+1), shareAt(start, trained)
 	for i := range steps {
 		share := float64(steps-i) / float64(steps)
-		share = shift * share / (1 + (shift-1)*share)
+		share = first * shift * share / (1 + (shift-1)*share)
 		if n := float64(len(trained)); trained != nil { // This is the spacing that diffusers calls trailing.
-			share = (math.RoundToEven(share*n) - 1) / (n - 1)
+			share = max(math.RoundToEven(share*n)-1, 0) / (n - 1)
 		}
 		instants[i] = c.instant(share, trained)
 	}
 	return instants, nil
+}
+
+// keptNoise returns the share of x's noise that a step from t to s keeps. A texture of 0 keeps none,
+// one of 1/2 gives DDPM's ancestral step, and one of 1 gives Euler's.
+func keptNoise(texture, t, s float64) float64 {
+	if texture == 0 {
+		return 0
+	}
+	return math.Pow(s*(1-t)/(t*(1-s)), 1/texture-1)
 }

@@ -65,7 +65,9 @@ func (v Value) Normalize(epsilon float64, axes ...int) Value {
 func (v Value) Moments(epsilon float64, axes ...int) (mean, factor Value) {
 	// The second pass also measures the first one's rounding error, which in float32 would swamp
 	// a small deviation around a large mean.
-	rough := v.Mean(axes...)
+	// The Max changes nothing, but keeps NVIDIA's compiler from fusing the mean's product into
+	// only some of its uses, which would then round differently.
+	rough := v.Mean(axes...).Max(Scalar(-math.MaxFloat32))
 	centred := v.Sub(rough)
 	drift := centred.Mean(axes...)
 	variance := centred.Square().Mean(axes...).Sub(drift.Square()).Max(Scalar(0))

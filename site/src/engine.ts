@@ -17,6 +17,7 @@ export interface Engine {
       arrays: boolean;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;
+      onNotice: (notice: string) => void;
     }
   >;
   dispose: Method<"dispose">;

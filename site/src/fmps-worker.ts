@@ -23,7 +23,8 @@ const handlers: {
     }),
   sample: async ({ conditions, previews, ...args }, { engine, signal, report }) => {
     const read = conditions.map(async (c) => ({ ...c, pictures: await Promise.all(c.pictures.map(readPixels)) }));
-    return engine.sample({ ...args, conditions: await Promise.all(read), signal, onStep: previews ? report : undefined });
+    const onStep = previews ? report : undefined;
+    return engine.sample({ ...args, conditions: await Promise.all(read), signal, onStep, onNotice: report });
   },
   dispose: (args, { engine, signal }) => engine.dispose({ ...args, signal }),
   encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),

@@ -12,23 +12,36 @@ export interface LoadOptions {
 export interface SampleOptions {
   /** They add up. With none, the model is sampled plainly. */
   conditions?: readonly Condition[];
-  method?: "fmps" | "fmps-gradient" | "fmps-free";
+  /** This and the next five default to the model's best for the conditions. */
+  method?: "fmps" | "fmps-gradient" | "fmps-free" | "flower" | "fmps-flower" | "euler";
   steps?: number;
   strength?: number;
+  /** Below 1, the time at which to begin, from the picture with noise added. */
+  start?: number;
+  /** Above 1 spends more steps at high noise, and below 1 fewer. */
+  shift?: number;
+  /** From 0, for smooth and faithful, to 1, for invented detail. */
+  texture?: number;
   seed?: number;
   count?: number;
+  /** What to draw, for a model that takes a prompt. */
+  prompt?: string;
+  /** How closely to follow the prompt. */
+  guidance?: number;
   /** A class, by name or number, for a model that has labels. */
   label?: string | number;
-  /** The deviation of the noise in the conditions' pictures, where black to white is 1. */
+  /** The deviation of the noise in the conditions' pictures, where black to white is 1. By default it is estimated. */
   noise?: number;
   onStep?: (progress: StepProgress) => void;
+  /** Is told what the user should know, such as that a word was ignored. The default is `console.warn`. */
+  onNotice?: (notice: string) => void;
   signal?: AbortSignal;
 }
 
 export interface Model extends ModelInfo {
   /** Returns `count` results that meet the conditions. */
   sample(options?: SampleOptions & { output?: "picture" }): Promise<ImageData[]>;
-  /** Returns their numbers, as `[channels, height, width]` and neither clamped nor rounded. */
+  /** Returns their numbers, as `[channels, rows, columns]` and neither clamped nor rounded. */
   sample(options: SampleOptions & { output: "array" }): Promise<Float32Array[]>;
   /** Frees the model's memory, once the runs that have been asked for have ended. */
   dispose(): Promise<void>;
@@ -70,7 +83,7 @@ function sourceOf(folder: string | URL | Iterable<File>): string | File[] {
 
 async function sample(model: number, all: SampleOptions & { output?: string }): Promise<ImageData[] | Float32Array[]> {
   expectOptions(all, "sample");
-  const { conditions = [], onStep, signal, output = "picture", ...options } = all;
+  const { conditions = [], onStep, onNotice = console.warn, signal, output = "picture", ...options } = all;
   expect(output === "picture" || output === "array", 'output must be "picture" or "array"');
   expect(
     Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
@@ -80,7 +93,11 @@ async function sample(model: number, all: SampleOptions & { output?: string }): 
   const messages = await Promise.all(conditions.map(describe));
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
   const args = { model, conditions: messages, options: json, previews: onStep !== undefined, arrays: output === "array" };
-  return call("sample", args, { onProgress: onStep, signal, transfer });
+  const onProgress = (report: StepProgress | string): void => {
+    if (typeof report === "string") onNotice(report);
+    else onStep?.(report);
+  };
+  return call("sample", args, { onProgress, signal, transfer });
 }
 
 async function describe({ kind, pictures, options }: Condition): Promise<ConditionMessage> {

@@ -5,7 +5,7 @@ import { messageOf } from "./errors";
 import { inpaint, load, toPNG, type Model, type SampleOptions } from "./fmps.js";
 
 /** Set by the build. */
-declare const DEFAULT_MODEL: string;
+declare const FACES_MODEL: string, PHOTO_MODEL: string;
 
 const INVITATION = "Paint over part of the picture, then fill it.";
 
@@ -24,6 +24,8 @@ const newButton = element("new", HTMLButtonElement);
 const fileInput = element("file", HTMLInputElement);
 const folderInput = element("folder", HTMLInputElement);
 const sizeInput = element("size", HTMLInputElement);
+const promptForm = element("describe", HTMLFormElement);
+const promptInput = element("prompt", HTMLInputElement);
 const methodInput = element("method", HTMLSelectElement);
 const downloadLink = element("download", HTMLAnchorElement);
 const progress = element("progress", HTMLProgressElement);
@@ -33,6 +35,8 @@ const brush = new Brush(element("mask", HTMLCanvasElement), enableControls);
 let model: Model | undefined;
 /** The numbers behind the picture, if the model made it. They may have channels that no picture has. */
 let generated: Float32Array | undefined;
+/** The model's name, if it is one of the site's. The bundled ones take turns: one draws, and one restores. */
+let siteModel: string | undefined;
 let running: AbortController | undefined;
 
 function enableControls(): void {
@@ -40,6 +44,7 @@ function enableControls(): void {
   fillButton.disabled = !idle || !brush.painted;
   clearButton.disabled = !brush.painted;
   newButton.disabled = fileInput.disabled = !idle;
+  promptForm.hidden = !model?.takesPrompt;
   folderInput.disabled = running !== undefined;
   cancelButton.disabled = running === undefined;
 }
@@ -63,33 +68,38 @@ async function attempt(task: (signal: AbortSignal) => Promise<string>): Promise<
   enableControls();
 }
 
-/** Shows each step in the result pane. The last preview is the result. */
-async function sample(options: SampleOptions): Promise<{ picture: ImageData; numbers: Float32Array }> {
+/** Returns the options that show a run in the result pane, and that add its notices to a list. */
+function watched(signal: AbortSignal, notices: string[]): SampleOptions {
   downloadLink.hidden = true;
   say("Compiling shaders…");
   progress.removeAttribute("value");
-  let picture: ImageData | undefined;
-  const [numbers] =
-    (await model?.sample({
-      ...options,
-      output: "array",
-      seed: Math.floor(Math.random() * 2 ** 32),
-      onStep({ step, steps, previews }) {
-        say(`Step ${step} of ${steps}`);
-        progress.value = step / steps;
-        [picture] = previews;
-        if (picture) contextOf(result).putImageData(picture, 0, 0);
-      },
-    })) ?? [];
-  if (!picture || !numbers) throw new Error("the model is not loaded");
-  return { picture, numbers };
+  return {
+    signal,
+    seed: Math.floor(Math.random() * 2 ** 32),
+    onNotice: (notice) => notices.push(`Note: ${notice}.`),
+    onStep({ step, steps, previews: [preview], bounds }) {
+      say(`Step ${step} of ${steps}`);
+      progress.value = step / steps;
+      if (preview) contextOf(result).putImageData(preview, bounds.x, bounds.y);
+    },
+  };
 }
 
-/** Shows the middle of a picture, at the model's size. */
-async function show(file: Blob): Promise<void> {
-  const bitmap = await createImageBitmap(file).catch(() => {
+function resize({ width, height }: { width: number; height: number }): void {
+  for (const canvas of [source, brush.canvas, result]) {
+    if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+  }
+}
+
+function decode(file: Blob): Promise<ImageBitmap> {
+  return createImageBitmap(file).catch(() => {
     throw new Error("That file is not a picture that this browser can read.");
   });
+}
+
+/** Shows a picture whole, or its middle if the model's size is fixed. */
+function show(bitmap: ImageBitmap): void {
+  if (model?.anySize) resize(bitmap);
   const { width, height } = source;
   const scale = Math.max(width / bitmap.width, height / bitmap.height);
   const [w, h] = [bitmap.width * scale, bitmap.height * scale];
@@ -111,15 +121,22 @@ function startOver(numbers?: Float32Array): void {
 async function fill(signal: AbortSignal): Promise<string> {
   const start = performance.now();
   const method = methodInput.value as NonNullable<SampleOptions["method"]>;
-  const { picture } = await sample({ conditions: [inpaint(generated ?? source, brush.mask())], method, signal });
+  const conditions = [inpaint(generated ?? source, brush.mask())];
+  const notices: string[] = [];
+  contextOf(result).drawImage(source, 0, 0);
+  const [picture] = (await model?.sample({ ...watched(signal, notices), conditions, method })) ?? [];
+  if (!picture) throw new Error("the model is not loaded");
+  contextOf(result).putImageData(picture, 0, 0);
   URL.revokeObjectURL(downloadLink.href);
   downloadLink.href = URL.createObjectURL(await toPNG(picture));
   downloadLink.hidden = false;
-  return `Filled in ${((performance.now() - start) / 1000).toFixed(1)} s. Fill again for another answer.`;
+  return [`Filled in ${((performance.now() - start) / 1000).toFixed(1)} s. Fill again for another answer.`, ...notices].join(" ");
 }
 
+/** Loads a picked folder, or one of the site's models by its name. */
 async function use(folder: string | File[], signal: AbortSignal): Promise<void> {
-  const loaded = await load(folder, {
+  if (folder === siteModel) return;
+  const loaded = await load(typeof folder === "string" ? `models/${encodeURIComponent(folder)}/` : folder, {
     signal,
     onProgress({ loaded, total }) {
       say(`Loading the model: ${(loaded / 1e6).toFixed(1)} MB`);
@@ -127,28 +144,39 @@ async function use(folder: string | File[], signal: AbortSignal): Promise<void> 
     },
   });
   await model?.dispose();
-  model = loaded;
-  startOver();
-  for (const canvas of [source, brush.canvas, result]) {
-    if (canvas.width !== model.width || canvas.height !== model.height) [canvas.width, canvas.height] = [model.width, model.height];
-  }
+  [model, siteModel] = [loaded, typeof folder === "string" ? folder : undefined];
   const facts = [`Model ${model.name}`, model.credit, `Running on ${model.adapter}`];
   element("credit", HTMLElement).textContent = `${facts.filter(Boolean).join(". ")}.`;
 }
 
 async function generate(signal: AbortSignal): Promise<string> {
-  const { picture, numbers } = await sample({ signal });
-  contextOf(source).putImageData(picture, 0, 0);
+  if (siteModel === PHOTO_MODEL) await use(FACES_MODEL, signal);
+  if (!model) throw new Error("the model is not loaded");
+  startOver();
+  resize(model);
+  const notices: string[] = [];
+  const prompt = model.takesPrompt ? promptInput.value : "";
+  const [numbers] = await model.sample({ ...watched(signal, notices), prompt, output: "array" });
+  contextOf(source).drawImage(result, 0, 0);
   startOver(numbers);
-  return INVITATION;
+  return [INVITATION, ...notices].join(" ");
+}
+
+async function openPicture(file: File, signal: AbortSignal): Promise<string> {
+  const bitmap = await decode(file);
+  if (siteModel === FACES_MODEL) await use(PHOTO_MODEL, signal);
+  show(bitmap);
+  if (model?.anySize) return "Paint over a scratch or a small blemish, then fill it.";
+  return `The picture is cropped and scaled to ${source.width}x${source.height}. A model knows only what it was trained on.`;
 }
 
 /** The address may name another of the site's models, as in ?model=mine. */
 async function open(signal: AbortSignal): Promise<string> {
-  const name = new URLSearchParams(location.search).get("model") ?? DEFAULT_MODEL;
-  if (name === DEFAULT_MODEL) await show(await (await fetch("example.png")).blob());
-  await use(`models/${encodeURIComponent(name)}/`, signal);
-  return name === DEFAULT_MODEL ? INVITATION : generate(signal);
+  const name = new URLSearchParams(location.search).get("model") ?? FACES_MODEL;
+  const bundled = name === FACES_MODEL || name === PHOTO_MODEL;
+  if (bundled) show(await decode(await (await fetch("example.png")).blob()));
+  await use(name, signal);
+  return bundled ? INVITATION : generate(signal);
 }
 
 fillButton.onclick = () => attempt(fill);
@@ -165,12 +193,14 @@ folderInput.onchange = () =>
     await use(files, signal);
     return generate(signal);
   });
-fileInput.onchange = () =>
-  attempt(async () => {
-    const file = fileInput.files?.[0];
-    fileInput.value = "";
-    if (file) await show(file);
-    return `The picture is cropped and scaled to ${source.width}x${source.height}. A model knows only what it was trained on.`;
-  });
+fileInput.onchange = () => {
+  const file = fileInput.files?.[0];
+  fileInput.value = "";
+  if (file) void attempt((signal) => openPicture(file, signal));
+};
+promptForm.onsubmit = (event) => {
+  event.preventDefault();
+  if (!running) void attempt(generate);
+};
 
 void attempt(open);

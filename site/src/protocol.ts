@@ -7,6 +7,9 @@ export interface ModelInfo {
   readonly channels: number;
   readonly width: number;
   readonly height: number;
+  /** Whether it works at each picture's own size. If not, pictures are resized for it. */
+  readonly anySize: boolean;
+  readonly takesPrompt: boolean;
   readonly license: string;
   readonly credit: string;
   /** How many labels it takes, and their names if they have any. */
@@ -26,12 +29,14 @@ export interface LoadProgress {
 }
 
 export interface StepProgress {
-  /** Counts from 1 to `steps` over the whole run, also where samples are made in turn. */
+  /** Counts from 1 to `steps` over the whole run, also where samples or tiles are made in turn. */
   step: number;
   steps: number;
   /** The current guesses at the samples being made, which start at index `first`. */
   previews: ImageData[];
   first: number;
+  /** The part of the result that the previews show. They have its size, unless the picture was resized for the model. */
+  bounds: { x: number; y: number; width: number; height: number };
 }
 
 /** A picture as numbers in the model's range. They are neither clamped nor rounded. */
@@ -54,7 +59,7 @@ export interface Calls {
   load: { args: { model: number; source: string | File[] }; progress: LoadProgress; result: ModelInfo };
   sample: {
     args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; arrays: boolean };
-    progress: StepProgress;
+    progress: StepProgress | string; // A string is a notice.
     result: ImageData[] | Float32Array[];
   };
   dispose: { args: { model: number }; progress: never; result: undefined };

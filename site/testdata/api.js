@@ -23,12 +23,30 @@ const mask = draw(16, (x, y) => (x > 11 && y > 11 ? [255, 255, 255, 255] : [0, 0
 
 export async function loadReportsProgressAndDescribesTheModel() {
   const reports = [];
-  const faces = await load(new URL("/docs/models/faces64", location.href), { onProgress: (p) => reports.push(p) });
-  const { file, loaded, total } = reports.at(-1);
-  assert(file === "model.onnx" && loaded === total && total > 1e6, JSON.stringify(reports.at(-1)));
-  assert(faces.name === "faces64" && faces.width === 64 && faces.adapter.includes("swiftshader"), JSON.stringify(faces));
+  const faces = await load(new URL("/docs/models/faces", location.href), { onProgress: (p) => reports.push(p) });
+  const last = reports.findLast(({ file }) => file === "model.onnx");
+  assert(last.loaded === last.total && last.total > 1e6, JSON.stringify(last));
+  assert(faces.name === "faces" && faces.width === 128 && faces.adapter.includes("swiftshader"), JSON.stringify(faces));
+  assert(faces.takesPrompt && !faces.anySize, JSON.stringify(faces));
   await faces.dispose();
   assert(/disposed/.test((await failure(faces.sample())).message), "a disposed model must say so");
+}
+
+export async function aLargePictureIsPreviewedTileByTile() {
+  const tiled = await load("/tiled/");
+  const picture = draw(100, (x, y) => [2 * x, 2 * y, 77, 255]);
+  const canvas = new OffscreenCanvas(100, 100).getContext("2d");
+  const onStep = ({ previews, bounds }) => canvas.putImageData(previews[0], bounds.x, bounds.y);
+  const [result] = await tiled.sample({ conditions: [denoise(picture)], method: "flower", steps: 2, onStep });
+  const near = (a, b) => a.data.every((byte, i) => Math.abs(byte - b.data[i]) <= 1);
+  assert(tiled.anySize && near(picture, result), "a clean picture stays as it is");
+  assert(near(result, canvas.getImageData(0, 0, 100, 100)), "the previews must add up to the result");
+}
+
+export async function resizingIsNoticed() {
+  const notices = [];
+  const [result] = await model.sample({ conditions: [denoise(orange(40))], onNotice: (notice) => notices.push(notice) });
+  assert(result.width === 40 && notices.length === 1 && notices[0].includes("16x16"), JSON.stringify(notices));
 }
 
 export async function loadTakesPickedFiles() {

@@ -42,7 +42,7 @@ def export_case(
     module = module.eval()
     with _staged(folder) as stage:
         _write_test_case(module, examples[-1], stage / "test_data_set_0")
-        _trace(module, examples[0], stage / "model.onnx", exporter, opset, dynamic or {})
+        trace(module, examples[0], stage / "model.onnx", exporter, opset, dynamic)
         _compare(module, examples, stage / "model.onnx", exporter)
 
 
@@ -59,14 +59,16 @@ def _staged(folder: Path) -> Iterator[Path]:
         shutil.copytree(stage, folder, copy_function=shutil.move, dirs_exist_ok=True)
 
 
-def _trace(
+def trace(
     module: torch.nn.Module,
     example: Inputs,
     file: Path,
-    exporter: Exporter,
-    opset: int | None,
-    dynamic: dict[str, list[int]],
+    exporter: Exporter = "dynamo",
+    opset: int | None = None,
+    dynamic: dict[str, list[int]] | None = None,
 ) -> None:
+    """Writes a module as an ONNX file, unchecked."""
+    dynamic = dynamic or {}
     open_axes = {name: {axis: f"{name}_{axis}" for axis in dynamic.get(name, [])} for name in example}
     shapes = [dict.fromkeys(axes, torch.export.Dim.AUTO) for axes in open_axes.values()]
     try:

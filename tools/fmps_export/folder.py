@@ -26,14 +26,14 @@ CONVENTIONS: dict[str, Config] = {
 
 
 class _Network(torch.nn.Module):
-    """Gives a module the signature that FMPS calls: the sample, the time, and perhaps a label."""
+    """Gives a module the signature that FMPS calls: the sample, the time, and perhaps a label or a prompt."""
 
     def __init__(self, module: torch.nn.Module, call: Callable[..., Any]) -> None:
         super().__init__()
         self.module, self.call = module, call
 
-    def forward(self, x: torch.Tensor, t: torch.Tensor, label: torch.Tensor | None = None) -> Any:
-        output = self.call(x, t) if label is None else self.call(x, t, label)
+    def forward(self, x: torch.Tensor, t: torch.Tensor, third: torch.Tensor | None = None) -> Any:
+        output = self.call(x, t) if third is None else self.call(x, t, third)
         return getattr(output, "sample", output)
 
 
@@ -46,12 +46,14 @@ def export_model(
     exporter: Exporter = "dynamo",
     batches: bool = False,
     integer_time: bool = False,
+    prompt: torch.Tensor | None = None,
 ) -> None:
     """Writes a model folder, whose model.json is `config` with the obvious keys filled in.
 
     `config` needs "shape", "prediction" and "time". FMPS calls `module(x, t)`, or `module(x, t, label)`
     if `config` has "labels"; pass `call` if the module takes anything else. With `batches`, the batch
-    axis is left open. With `integer_time`, t is an int64.
+    axis is left open, and if `config` has "tiles", so are the rows and columns. With `integer_time`, t is
+    an int64. `prompt` is an example of a text encoder's output, for a module that takes that third.
     """
     folder = Path(folder)
     config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
@@ -59,16 +61,24 @@ def export_model(
         raise ExportError("the range must be black and then white, as in -1 1")
     random = torch.Generator().manual_seed(0)
 
-    def example(batch: int, noisiness: float) -> Inputs:
+    def example(batch: int, noisiness: float, shape: list[int]) -> Inputs:
         time = config["time"]["data"] + noisiness * (config["time"]["noise"] - config["time"]["data"])
-        inputs = {"x": torch.randn(batch, *config["shape"], generator=random), "t": torch.full([batch], time)}
+        inputs = {"x": torch.randn(batch, *shape, generator=random), "t": torch.full([batch], time)}
         inputs["t"] = inputs["t"].long() if integer_time else inputs["t"].float()
         if "labels" in config:
             inputs["label"] = torch.randint(config["labels"]["count"], [batch], generator=random)
+        if prompt is not None:
+            inputs["prompt"] = torch.cat(batch * [prompt])
         return inputs
 
-    # The second example has another time, which exposes a time that tracing froze into the file.
-    examples = [example(2 if batches else 1, 0.8), example(1, 0.35)]
-    dynamic = {name: [0] for name in examples[0]} if batches else None
+    # The second example has another time and size, which exposes what tracing froze into the file.
+    shapes = 2 * [config["shape"]]
+    if "tiles" in config:
+        multiple = config["tiles"]["multiple"]
+        shapes = [[config["shape"][0], *(-(-side // multiple) * multiple for side in s)] for s in ((128, 192), (48, 64))]
+    examples = [example(2 if batches else 1, 0.8, shapes[0]), example(1, 0.35, shapes[1])]
+    dynamic = {name: [0] for name in examples[0]} if batches else {}
+    if "tiles" in config:
+        dynamic["x"] = [*dynamic.get("x", []), 2, 3]
     export_case(_Network(module.float().cpu(), call or module), examples, folder, exporter=exporter, dynamic=dynamic)
     (folder / "model.json").write_text(json.dumps(config, indent=2) + "\n")

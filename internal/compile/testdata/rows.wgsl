@@ -138,7 +138,9 @@ fn settle_0u(row: u32, totals: array<Value, 1>) {
   row_value0 = totals[0];
   let v1 = f32(6.510416860692203e-04f);
   let v2 = totals[0] * v1;
-  row_value1 = v2;
+  let v3 = f32(-3.4028234663852886e+38f);
+  let v4 = max(v2, v3);
+  row_value1 = v4;
 }
 fn terms_1u(row: u32, i: u32) -> array<Value, 2> {
   let v1 = i / 6u;

@@ -145,3 +145,12 @@ func FolderOf(batch, channels int) fstest.MapFS {
 		"model.onnx": {Data: Model(18, Input("x", batch, channels, 16, 16), Input("t", batch), Network(), Output("v", batch, channels, 16, 16))},
 	}
 }
+
+// TiledFolder is [Folder] for any size, in tiles of up to 32x32.
+func TiledFolder() fstest.MapFS {
+	config := strings.Replace(Config, "[3, 16, 16]", `[3, 32, 32], "tiles": {"multiple": 4, "margin": 2}`, 1)
+	return fstest.MapFS{
+		"model.json": {Data: []byte(config)},
+		"model.onnx": {Data: Model(18, Input("x", -1, 3, -1, -1), Input("t", -1), Network(), Output("v"))},
+	}
+}

@@ -1,0 +1,38 @@
+package fmps
+
+import (
+	"image"
+
+	"github.com/fmps/fmps/internal/tiling"
+)
+
+// This file turns the numbers of tiles on the canvas into samples.
+
+// emptySample has a part of zeros for each region.
+func (g goal) emptySample(c Config, grain uint64) Sample {
+	s := Sample{bounds: image.Rectangle{Max: g.size}, source: g.source, grain: grain}
+	for _, region := range g.regions {
+		size := region.Bounds.Size()
+		s.parts = append(s.parts, part{region.Bounds, c.array(make([]float32, c.shapeOf(1, size).Size()), size)})
+	}
+	return s
+}
+
+// finish takes the result out of a canvas of the model's own size.
+func (g goal) finish(s *Sample) {
+	if !g.tiled {
+		s.parts[0] = part{s.bounds, s.parts[0].resized(g.content, g.size)}
+	}
+}
+
+// preview returns a tile of a sample, and its place in the result. It is never larger than the tile.
+func (g goal) preview(of Sample, tile tiling.Tile, numbers *Array) (Sample, image.Rectangle) {
+	area := tile.Share().Intersect(g.content)
+	shown := part{area.Sub(g.content.Min), numbers.resized(area.Sub(tile.Min), area.Size())}
+	preview := Sample{bounds: shown.bounds, parts: []part{shown}}
+	if g.resized() {
+		return preview, of.bounds
+	}
+	preview.source, preview.grain = of.source, of.grain
+	return preview, shown.bounds
+}

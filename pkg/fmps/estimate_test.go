@@ -1,0 +1,54 @@
+package fmps
+
+import (
+	"image"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// noisy adds white noise, which may be the same in every channel.
+func noisy(a *Array, sigma float64, grey bool) *Array {
+	a, random := a.clone(), rand.New(rand.NewPCG(1, 0))
+	for i := range a.Values {
+		if grey && i%(a.Shape[1]*a.Shape[2]) == 0 {
+			random = rand.New(rand.NewPCG(1, 0))
+		}
+		a.Values[i] += float32(sigma * random.NormFloat64())
+	}
+	return a
+}
+
+func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
+	face := referenceArray(t, "clean", 64)
+	for _, sigma := range []float64{0.02, 0.1, 0.4} {
+		white := estimateNoise(noisy(face, sigma, false).field())
+		assert.InEpsilon(t, sigma, white.visible(), 0.15)
+		assert.InEpsilon(t, sigma, white.certain(), 0.15)
+	}
+	grain := estimateNoise(noisy(face, 0.1, true).field())
+	assert.InEpsilon(t, 0.173, grain.visible(), 0.15, "white noise of √3 times the deviation is as strong in the brightness")
+	assert.Less(t, grain.certain(), 0.01)
+}
+
+func TestClippingDoesNotHideNoise(t *testing.T) {
+	picture := noisy(newArray(3, image.Pt(96, 96), [2]float64{-1, 1}), 0.1, false)
+	for i := range picture.Values {
+		if i%96 < 30 {
+			picture.Values[i] = 1 // a blown-out sky
+		} else if i%96 < 50 {
+			picture.Values[i] = max(picture.Values[i]-1, -1)
+		}
+	}
+	assert.InEpsilon(t, 0.1, estimateNoise(picture.field()).visible(), 0.1)
+}
+
+func TestLineArtAndTinyPicturesHaveNoNoise(t *testing.T) {
+	drawing := newArray(1, image.Pt(64, 64), [2]float64{0, 1})
+	for y := range 64 {
+		*drawing.at(0, y, 20+y/5), *drawing.at(0, y, 21+y/5) = 0.6, 0.3
+	}
+	assert.Zero(t, estimateNoise(drawing.field()).visible())
+	assert.Zero(t, estimateNoise(noisy(newArray(3, image.Pt(7, 70), [2]float64{0, 1}), 1, false).field()).visible())
+}

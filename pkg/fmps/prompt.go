@@ -1,0 +1,123 @@
+package fmps
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/tokenizer"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Prompt describes how a model takes text.
+type Prompt struct {
+	// Tokenizer names a tokenizer.json of the Hugging Face library.
+	Tokenizer string `json:"tokenizer"`
+	// Encoder names an ONNX file that takes the tokens, as [1, length]. Its outputs are the network's last inputs.
+	Encoder string `json:"encoder"`
+	// Guidance is the default for [Options.Guidance]. If it is 0, that is 1.
+	Guidance float64 `json:"guidance,omitempty"`
+}
+
+func (p *Prompt) validate() error {
+	if p == nil {
+		return nil
+	}
+	if !inFolder(p.Tokenizer) || !inFolder(p.Encoder) {
+		return errors.New(`"prompt" must name a "tokenizer" and an "encoder" inside the model's folder`)
+	}
+	return inRange(`"guidance" of "prompt"`, p.Guidance, 0, MaxGuidance)
+}
+
+// An encoder turns text into inputs of the network.
+type encoder struct {
+	tokenizer *tokenizer.Tokenizer
+	length    int
+	outputs   []graph.Value // of the input "tokens", each for a batch of 1
+}
+
+func (m *Model) openPrompt(folder fs.FS) error {
+	p := m.config.Prompt
+	if p == nil {
+		return nil
+	}
+	text, err := fs.ReadFile(folder, path.Clean(p.Tokenizer))
+	if err != nil {
+		return err
+	}
+	e := new(encoder)
+	if e.tokenizer, err = tokenizer.Parse(text); err != nil {
+		return fmt.Errorf("%s: %w", p.Tokenizer, err)
+	}
+	file, err := onnx.Open(folder, path.Clean(p.Encoder))
+	if err != nil {
+		return err
+	}
+	m.files = append(m.files, file)
+	if len(file.Inputs) != 1 || len(file.Inputs[0].Shape) != 2 || file.Inputs[0].Shape[1] < 1 {
+		return fmt.Errorf("%s must have one input, the tokens, of shape [1, length] with a fixed length", p.Encoder)
+	}
+	e.length = file.Inputs[0].Shape[1]
+	if e.outputs, err = file.Apply(nil, graph.Input("tokens", 1, e.length)); err != nil {
+		return fmt.Errorf("%s: %w", p.Encoder, err)
+	}
+	for _, output := range e.outputs {
+		if output.Rank() == 0 || output.Dim(0) != 1 {
+			return fmt.Errorf("%s must return a batch of 1, but returns shape %v", p.Encoder, output.Shape())
+		}
+	}
+	m.encoder = e
+	return nil
+}
+
+// encode returns the encoder's outputs for each text.
+func (m *Model) encode(ctx context.Context, o Options, texts ...string) ([][][]float32, error) {
+	runs := make([]gpu.Run, len(texts))
+	for i, text := range texts {
+		tokens, unknown, err := m.encoder.tokenizer.Encode(text, m.encoder.length)
+		if err != nil {
+			return nil, err
+		}
+		if len(unknown) > 0 {
+			o.notify("model %s does not know these words of the prompt, and ignores them: %q", m.config.Name, unknown)
+		}
+		runs[i].Inputs = map[string][]float32{"tokens": eval.Convert[float32](tokens)}
+		for output := range m.encoder.outputs {
+			runs[i].Read = append(runs[i].Read, output)
+		}
+	}
+	program, err := m.program(ctx, m.encoder.outputs)
+	if err != nil {
+		return nil, err
+	}
+	defer program.Close()
+	encoded := make([][][]float32, len(texts))
+	for i, run := range runs {
+		if encoded[i], err = program.Start(run).Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return encoded, nil
+}
+
+// guidance returns the weight of the prompt's velocity against that of an empty one.
+func (p *Prompt) guidance(o Options) (float64, error) {
+	if p == nil {
+		if o.Prompt != "" || o.Guidance != nil {
+			return 0, errors.New("this model takes no prompt")
+		}
+		return 1, nil
+	}
+	weight := cmp.Or(p.Guidance, 1)
+	err := choose("guidance", &weight, o.Guidance, 0, MaxGuidance)
+	if o.Prompt == "" {
+		return 1, err
+	}
+	return weight, err
+}

@@ -1,0 +1,92 @@
+package fmps
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Settings say how to sample. A model folder may record them for each task, and [Options] may
+// replace them. What neither gives is the method's own default. docs/method.md explains each.
+type Settings struct {
+	// Method is one of [Methods]. The default is "fmps".
+	Method   string   `json:"method,omitempty"`
+	Steps    *int     `json:"steps,omitempty"`
+	Strength *float64 `json:"strength,omitempty"`
+	// Start, below 1, is the time at which to begin, from the measured picture with noise added.
+	Start *float64 `json:"start,omitempty"`
+	// Shift spends more of the steps at high noise if it is above 1, and fewer if it is below.
+	Shift *float64 `json:"shift,omitempty"`
+	// Texture goes from 0, for the smooth picture that is nearest on average, to 1, for invented detail.
+	Texture *float64 `json:"texture,omitempty"`
+}
+
+// The tasks that a model may have settings for.
+const (
+	generateTask = "generate"
+	inpaintTask  = "inpaint"
+	upscaleTask  = "upscale"
+	deblurTask   = "deblur"
+	denoiseTask  = "denoise"
+	colorizeTask = "colorize"
+)
+
+var tasks = []string{generateTask, inpaintTask, upscaleTask, deblurTask, denoiseTask, colorizeTask}
+
+const defaultMethod = "fmps"
+
+// Methods lists the names that [Options.Method] takes.
+func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
+
+// A sampler is a method with all its settings decided.
+type sampler struct {
+	method
+	start, shift, texture float64
+}
+
+// samplerFor takes the model's settings only with their own method, since they are tuned for it.
+func (c Config) samplerFor(o Options) (sampler, error) {
+	chosen, recorded := Settings{o.Method, o.Steps, o.Strength, o.Start, o.Shift, o.Texture}, c.Defaults[taskOf(o.Conditions)]
+	if len(o.Conditions) > 0 && o.Method != "" && o.Method != cmp.Or(recorded.Method, defaultMethod) {
+		recorded = Settings{}
+	}
+	s, err := c.sampler(cmp.Or(chosen.Method, recorded.Method), recorded, chosen)
+	if len(o.Conditions) == 0 {
+		s.step = eulerStep
+	}
+	return s, err
+}
+
+// sampler applies settings in turn over a method's defaults.
+func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
+	m, known := methods[cmp.Or(name, defaultMethod)]
+	if !known {
+		return sampler{}, fmt.Errorf("unknown method %q; choose from %s", name, strings.Join(Methods(), ", "))
+	}
+	s := sampler{method: m, start: 1, shift: cmp.Or(c.Shift, 1)}
+	var err error
+	for _, layer := range layers {
+		err = cmp.Or(err,
+			choose("steps", &s.steps, layer.Steps, 1, MaxSteps),
+			choose("strength", &s.strength, layer.Strength, 0, MaxStrength),
+			choose("start", &s.start, layer.Start, 0, 1),
+			choose("shift", &s.shift, layer.Shift, leastShift, 1/leastShift),
+			choose("texture", &s.texture, layer.Texture, 0, 1),
+		)
+	}
+	return s, err
+}
+
+func (c Config) validateDefaults() error {
+	for _, task := range slices.Sorted(maps.Keys(c.Defaults)) {
+		if !slices.Contains(tasks, task) {
+			return fmt.Errorf(`"defaults" has the unknown task %q; choose from %s`, task, strings.Join(tasks, ", "))
+		}
+		if _, err := c.sampler(c.Defaults[task].Method, c.Defaults[task]); err != nil {
+			return fmt.Errorf(`"defaults" for %s: %w`, task, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package fmps
+
+import (
+	"image"
+	"math"
+
+	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// This file has the graph of one step, and what each run of it is given.
+
+// The outputs of a step's graph.
+const (
+	nextOutput = iota
+	magnitudeOutput
+	previewOutput
+)
+
+// The numbers in the input "scalars", which changes with every step.
+const (
+	timeScalar = iota
+	networkTimeScalar
+	lengthScalar
+	strengthScalar
+	keptScalar
+	firstScalar
+	startNoiseScalar
+	scalarCount
+)
+
+func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
+	config := r.model.config
+	shape, scalars, corner := config.shapeOf(batch, size), graph.Input("scalars", scalarCount), graph.Input("corner", 2)
+	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
+	s := state{
+		t: scalar(timeScalar), h: scalar(lengthScalar), r: scalar(strengthScalar), first: scalar(firstScalar),
+		start: r.noise.value("start", shape, r.goal.canvas.Y, corner), fresh: r.noise.value("fresh", shape, r.goal.canvas.Y, corner),
+		kept: scalar(keptScalar).Mul(r.goal.invented(shape)), goal: r.goal,
+	}
+	begin := s.start.Mul(scalar(startNoiseScalar))
+	if r.start < 1 {
+		begin = begin.Add(r.goal.measurements[0].guess(shape).Mul(s.t.Complement()))
+	}
+	s.x = graph.Where(s.first, begin, graph.Input("x", shape...))
+	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, scalar(networkTimeScalar)) })
+	next := r.step(s)
+	return []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
+}
+
+// startTime is never below that at which the measurement's own noise would be all the noise.
+func (r *run) startTime() float64 {
+	const earliest = 1e-3
+	if r.start == 1 {
+		return 1
+	}
+	if len(r.goal.measurements) == 0 {
+		graph.Refuse("a start below 1 needs a picture to start from")
+	}
+	sigma := r.goal.measurements[0].sigma
+	return max(r.start, sigma/(1+sigma), earliest)
+}
+
+// startNoise returns the deviation of the noise that a run starts with. A picture that was
+// measured as it is brings some of its own.
+func (r *run) startNoise() float64 {
+	t := r.times[0].t
+	if r.start == 1 {
+		return math.Hypot(t, 1-t)
+	}
+	own := 0.0
+	if m := r.goal.measurements[0]; m.iterations == 0 && !m.hasHole {
+		own = (1 - t) * m.sigma
+	}
+	return math.Sqrt(max(t*t-own*own, 0))
+}
+
+// request describes one step of a job. It reads the magnitude, and then the samples or their previews.
+func (r *run) request(j job, step int) gpu.Run {
+	now, next := r.times[step], r.times[step+1]
+	request := gpu.Run{
+		Inputs: map[string][]float32{
+			"scalars": {
+				timeScalar: float32(now.t), networkTimeScalar: float32(now.input), lengthScalar: float32(now.t) - float32(next.t),
+				strengthScalar: float32(r.strength), keptScalar: float32(keptNoise(r.texture, now.t, next.t)),
+				firstScalar: float32(max(1-step, 0)), startNoiseScalar: float32(r.startNoise()),
+			},
+			"fresh": r.noise.numbers(step+1, j.first, j.batch),
+		},
+		Carry: map[string]int{"x": nextOutput},
+		Read:  []int{magnitudeOutput},
+	}
+	if step == 0 {
+		request.Inputs["start"] = r.noise.numbers(0, j.first, j.batch)
+		request.Inputs["corner"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X)}
+		r.cues.feed(j.first, j.batch, request.Inputs)
+		r.goal.feed(j.tile.Rectangle, request.Inputs)
+	}
+	if step == r.steps-1 {
+		request.Read = append(request.Read, nextOutput)
+	} else if r.onStep != nil {
+		request.Read = append(request.Read, previewOutput)
+	}
+	return request
+}

@@ -1,0 +1,50 @@
+"""Writes a trained network as a model folder, with its weights in 16 bits."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+
+from fmps_export import export_model, trace
+
+from . import encoder
+from .faces import VALUES
+from .network import Velocity
+
+_MODELS = Path(__file__).parents[2] / "models"
+
+
+def publish(network: Velocity, name: str, folder: Path) -> None:
+    """Exports the network with the model.json of the bundled model of that name."""
+    settings = _MODELS / name / "model.json"
+    config = json.loads(settings.read_text())
+    prompt = (torch.arange(len(VALUES)) % 4 == 0).float()[None] if "prompt" in config else None
+    # Rounding first makes the test case hold for the halved file too.
+    export_model(_rounded(network), folder, config, batches=True, prompt=prompt)
+    shutil.copy(settings, folder)
+    _halve(folder / config["velocity"])
+    if "prompt" in config:
+        tokenizer, text_encoder = encoder.train()
+        tokenizer.save(str(folder / config["prompt"]["tokenizer"]))
+        file = folder / config["prompt"]["encoder"]
+        trace(_rounded(text_encoder), {"ids": torch.zeros(1, encoder.LENGTH, dtype=torch.int64)}, file)
+        _halve(file)
+
+
+def _rounded(module: torch.nn.Module) -> torch.nn.Module:
+    return module.half().float().eval()
+
+
+def _halve(file: Path) -> None:
+    """Stores the weights as float16, inside the file. A Cast restores each one's type, for any runtime."""
+    model = onnx.load(file)
+    file.with_suffix(".onnx.data").unlink(missing_ok=True)
+    for tensor in model.graph.initializer:
+        values, name = onnx.numpy_helper.to_array(tensor), tensor.name
+        if values.dtype == np.float32 and values.ndim > 1 and (values.astype(np.float16) == values).all():
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.save(model, file)
