@@ -9,8 +9,8 @@ import (
 // This file turns the numbers of tiles on the canvas into samples.
 
 // emptySample has a part of zeros for each region.
-func (g goal) emptySample(c Config, grain uint64) Sample {
-	s := Sample{bounds: image.Rectangle{Max: g.size}, source: g.source, grain: grain}
+func (g goal) emptySample(c Config) Sample {
+	s := Sample{bounds: image.Rectangle{Max: g.size}, source: g.source}
 	for _, region := range g.regions {
 		size := region.Bounds.Size()
 		s.parts = append(s.parts, part{region.Bounds, c.array(make([]float32, c.shapeOf(1, size).Size()), size)})
@@ -33,6 +33,6 @@ func (g goal) preview(of Sample, tile tiling.Tile, numbers *Array) (Sample, imag
 	if g.resized() {
 		return preview, of.bounds
 	}
-	preview.source, preview.grain = of.source, of.grain
+	preview.source = of.source
 	return preview, shown.bounds
 }

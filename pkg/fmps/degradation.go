@@ -22,6 +22,7 @@ type degradation struct {
 	iterations int
 	// averages is set if each measured number is a weighted mean.
 	averages  bool
+	grey      bool
 	nonlinear bool
 }
 
@@ -48,7 +49,7 @@ func (d degradation) greyed() degradation {
 	for _, w := range lumaWeights {
 		squares += w * w
 	}
-	d.gain, d.iterations = d.gain/squares, max(d.iterations, 2)
+	d.grey, d.gain, d.iterations = true, d.gain/squares, max(d.iterations, 2)
 	return d.then(Luma)
 }
 

@@ -88,15 +88,6 @@ func requireOnlyTheHoleChanged(t *testing.T, picture *image.NRGBA, mask *image.G
 	}
 }
 
-func TestAHoleGetsTheNoiseOfItsSurroundings(t *testing.T) {
-	flat := modelOf(t, []int{3, 64, 64}, func(x, t graph.Value) graph.Value { return x.Div(t) }) // It always draws 0.
-	picture := noisy(newArray(3, image.Pt(64, 64), [2]float64{}), 0.1, false)
-	samples, err := flat.Sample(t.Context(), Options{Conditions: []Condition{Inpaint(picture, centreHole(64))}, Method: "flower"})
-	require.NoError(t, err)
-	fill := samples[0].Array().Value().Slice(2, 16, 32).Slice(3, 16, 32)
-	assert.InEpsilon(t, 0.1, graphtest.Eval(t, fill.Square().Mean(1, 2, 3).Sqrt(), nil)[0], 0.15)
-}
-
 func TestAnOwnConditionIsNotCutIntoTiles(t *testing.T) {
 	model, own := load(t, ox.TiledFolder()), Distance(graph.Value.Norm)
 	assert.Len(t, sampleValues(t, model, Options{Conditions: []Condition{own, Denoise(waves(24, 8))}})[0], 3*24*8)

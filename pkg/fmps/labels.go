@@ -80,6 +80,7 @@ func (l *Labels) choose(label Label, seed uint64) (func(first, batch int) []floa
 		}
 		labels := make([]float32, batch)
 		for i := range labels {
+			const labelDraw = -1 // apart from every draw of noise
 			labels[i] = float32(seeded(seed).bits(first+i, labelDraw) % uint64(l.Count))
 		}
 		return labels

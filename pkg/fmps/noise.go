@@ -17,12 +17,6 @@ type noiseSource interface {
 	numbers(draw, first, batch int) []float32
 }
 
-// These draws are apart from every step's.
-const (
-	labelDraw = -1 - iota
-	grainDraw
-)
-
 // seeded noise is hashed on the GPU, from a key for the sample and draw, and from the position.
 // So a sample's noise does not depend on how many others are made with it, and tiles agree on it.
 type seeded uint64

@@ -8,13 +8,19 @@ func (g goal) project(clean, variance graph.Value) graph.Value {
 	if len(g.distances) > 0 {
 		graph.Refuse("a flower method needs every condition to be a measurement; choose another method")
 	}
-	iterations := len(g.measurements) - 1
+	iterations, grey := len(g.measurements)-1, true
 	for _, m := range g.measurements {
 		m.mustBeLinear()
-		iterations += m.iterations
+		iterations, grey = iterations+m.iterations, grey && m.grey
 	}
 	whitened := func(x graph.Value) graph.Value { return g.stacked(x, (*measurement).linear) }
-	back := func(z graph.Value) graph.Value { return transposed(whitened, z, clean.Shape()).Mul(variance) }
+	back := func(z graph.Value) graph.Value {
+		change := transposed(whitened, z, clean.Shape()).Mul(variance)
+		if grey { // Along luma's own weights, brighter would mean greener, and darker more purple.
+			return change.Mean(1).Broadcast(clean.Shape()...)
+		}
+		return change
+	}
 	system := func(z graph.Value) graph.Value { return z.Add(whitened(back(z))) }
 
 	miss := g.stacked(clean, (*measurement).residual)

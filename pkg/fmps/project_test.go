@@ -3,6 +3,7 @@ package fmps
 import (
 	"image"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,6 +74,12 @@ func shifted(a *Array, offset float32) *Array {
 		a.Values[i] += offset
 	}
 	return a
+}
+
+func TestProjectingOntoABrightnessAddsNoColour(t *testing.T) {
+	brightness := shifted(newArray(1, image.Pt(16, 16), [2]float64{}), 0.5)
+	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Colorize(brightness)}, Method: "flower", Steps: new(1)})
+	assert.InDeltaSlice(t, slices.Repeat([]float32{0.5}, 3*16*16), got[0], 1e-3)
 }
 
 // For pixels of variance 1/4, the best estimate is y/(1 + 4σ²).

@@ -154,7 +154,7 @@ func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
 	measured := &Array{Shape: [3]int{3, 16, 16}, Values: slices.Repeat([]float32{2.345678}, 3*16*16)}
 	measured.Values[20] = -0.5
 	measured.Values[8*16+8] = float32(math.NaN()) // It lies in the hole.
-	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0), Noise: new(0.0)})
+	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0)})
 	require.NoError(t, err)
 	assert.InDelta(t, 2.345678, samples[0].Raw().Values[0], 0.05)
 	assert.Equal(t, measured.Values[:16], samples[0].Array().Values[:16])

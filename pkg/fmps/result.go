@@ -3,7 +3,6 @@ package fmps
 import (
 	"image"
 	"iter"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/fmps/fmps/internal/tiling"
@@ -14,7 +13,6 @@ type Sample struct {
 	bounds image.Rectangle // all of the result, but for a preview
 	parts  []part          // one for all of the bounds, or else one around each hole
 	source *source         // nil if nothing is kept
-	grain  uint64          // seeds the noise in a hole
 }
 
 // A part is the sampler's numbers for a rectangle of a result.
@@ -52,9 +50,9 @@ func (s Sample) Array() *Array {
 	}
 	result := s.source.numbers.copy(s.bounds).Array
 	result.Display = slices.Clone(s.parts[0].Display)
-	for at, pixel := range s.pixels() {
-		for c, value := range pixel.Values {
-			*result.at(c, at.Y-s.bounds.Min.Y, at.X-s.bounds.Min.X) = value
+	for at, p := range s.pixels() {
+		for c := range p.Shape[0] {
+			*result.at(c, at.Y-s.bounds.Min.Y, at.X-s.bounds.Min.X) = *p.at(c, at.Y-p.bounds.Min.Y, at.X-p.bounds.Min.X)
 		}
 	}
 	return result
@@ -72,8 +70,8 @@ func (s Sample) Picture() *image.NRGBA {
 	default:
 		result = toNRGBA(s.picture(), s.bounds)
 	}
-	for at, pixel := range s.pixels() {
-		shown := pixel.shown(0, 0)
+	for at, p := range s.pixels() {
+		shown := p.shown(at.X-p.bounds.Min.X, at.Y-p.bounds.Min.Y)
 		if s.source != nil && s.source.alpha != nil {
 			shown.A = s.source.alpha(at.X, at.Y)
 		}
@@ -91,26 +89,13 @@ func (s Sample) picture() image.Image {
 	return s.source.picture
 }
 
-// pixels yields each pixel that is the sampler's, as an array of 1x1. In a hole it adds the
-// picture's noise, which the sampler leaves out and the surroundings keep.
-func (s Sample) pixels() iter.Seq2[image.Point, *Array] {
-	return func(yield func(image.Point, *Array) bool) {
-		random := rand.New(rand.NewPCG(s.grain, 0))
+// pixels yields each pixel that is the sampler's, and the part that has it.
+func (s Sample) pixels() iter.Seq2[image.Point, part] {
+	return func(yield func(image.Point, part) bool) {
 		for _, p := range s.parts {
-			pixel := newArray(p.Shape[0], image.Pt(1, 1), p.Range)
-			pixel.Display = p.Display
 			for i := range p.bounds.Dx() * p.bounds.Dy() {
-				x, y := i%p.bounds.Dx(), i/p.bounds.Dx()
-				at := p.bounds.Min.Add(image.Pt(x, y))
-				if s.hasHole() && !s.source.inHole(at.X, at.Y) {
-					continue
-				}
-				for c := range pixel.Values {
-					if pixel.Values[c] = *p.at(c, y, x); s.hasHole() {
-						pixel.Values[c] += float32(s.source.noise * random.NormFloat64())
-					}
-				}
-				if !yield(at, pixel) {
+				at := p.bounds.Min.Add(image.Pt(i%p.bounds.Dx(), i/p.bounds.Dx()))
+				if (!s.hasHole() || s.source.inHole(at.X, at.Y)) && !yield(at, p) {
 					return
 				}
 			}

@@ -57,8 +57,8 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 		return nil, err
 	}
 
-	for i := range count {
-		r.samples = append(r.samples, r.goal.emptySample(m.config, seeded(options.Seed).bits(i, grainDraw)))
+	for range count {
+		r.samples = append(r.samples, r.goal.emptySample(m.config))
 	}
 	for _, jobs := range r.jobsBySize() {
 		if err := r.work(ctx, jobs); err != nil {
