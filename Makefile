@@ -5,6 +5,7 @@ WASM := GOOS=js GOARCH=wasm
 TEST_IN_CHROMIUM := go build -o bin/wasmexec ./internal/browser/wasmexec && \
 	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"'
 VENV := .cache/venv
+WORKLOADS := .cache/workloads
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 # These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
@@ -36,7 +37,7 @@ test: ## Run the Go tests on native WebGPU, and the browser tests in Chromium
 lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	go mod tidy -diff
 	bin/golangci-lint run
-	$(WASM) bin/golangci-lint run ./wasm ./internal/promise $(BROWSER_PACKAGES)
+	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/jsdata ./internal/promise $(BROWSER_PACKAGES)
 	npx tsc -p site
 	npx tsc -p site/tsconfig.worker.json
 	npx tsc -p bench
@@ -50,15 +51,20 @@ conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffuse
 	$(VENV)/bin/pytest -q tools -m '$(TESTS)'
 	$(TEST_IN_CHROMIUM) ./internal/check
 
-bench: node_modules ## Time a guided step beside jax-js, in one Chromium
-	scripts/require cc vulkan chromium
-	go run ./bench
+bench: node_modules $(WORKLOADS) ## Time FMPS beside its peers in Chromium. BENCH=-serve serves the same as a page.
+	scripts/require chromium
+	go run ./bench $(BENCH)
 
 clean:
 	rm -rf bin dist .cache node_modules site/built/*
 
 bin/golangci-lint:
 	GOBIN="$(CURDIR)/bin" go install $(GOLANGCI_LINT)
+
+$(WORKLOADS): $(wildcard tools/workloads/*.py models/*/model.*) tools/make_workloads.py | $(VENV)
+	rm -rf $@ $@.partial
+	$(VENV)/bin/python tools/make_workloads.py $@.partial
+	mv $@.partial $@
 
 node_modules: package-lock.json
 	scripts/require node

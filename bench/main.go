@@ -1,170 +1,113 @@
-// Command bench times a guided step of faces64 beside jax-js, in one Chromium, and checks both
-// outputs. Run it with make bench, on an idle machine.
+// Command bench times FMPS beside jax-js and onnxruntime-web in one Chromium, checks every output,
+// and prints a table. Run it with make bench, on an idle machine.
 package main
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
-	"image"
-	"image/draw"
-	"image/png"
 	"log"
-	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/signal"
 	"path/filepath"
-	"slices"
 
 	"github.com/chromedp/chromedp"
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/fmps/fmps/internal/browser"
 	"github.com/fmps/fmps/internal/bundle"
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/faces64"
-	"github.com/fmps/fmps/internal/onnx"
-	"github.com/fmps/fmps/internal/server"
-	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/internal/toolchain"
 )
 
-const rounds, steps = 5, 20
-
-type timing struct {
-	First         float64
-	Steps, Output []float64
-}
-
-func (t timing) median() float64 { return slices.Sorted(slices.Values(t.Steps))[len(t.Steps)/2] }
-
-type report struct {
-	Adapter     string
-	LongestTask float64
-	Ours, Jax   timing
-}
+var (
+	workloads = flag.String("workloads", ".cache/workloads", "the folder that tools/make_workloads.py wrote")
+	serve     = flag.Bool("serve", false, "only serve the page, for your own browser and GPU")
+	rows      = flag.String("rows", "", `a regular expression that chooses among rows such as "faces guided"`)
+	engines   = flag.String("engines", "", "a regular expression that chooses among the engines")
+)
 
 func main() {
 	log.SetFlags(0)
-	if err := run(context.Background()); err != nil {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx)
+	if stop(); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
 func run(ctx context.Context) error {
-	job := map[string]any{"rounds": rounds, "steps": steps}
-	for name, file := range map[string]string{"x": "input_0", "t": "input_1", "cotangent": "cotangent_0"} {
-		var err error
-		if job[name], err = testCase(file); err != nil {
-			return err
-		}
-	}
-	r, err := measure(ctx, job)
-	if err != nil {
-		return err
-	}
-	gradient, err := testCase("gradient_0")
-	if err != nil {
-		return err
-	}
-	picture, err := nativeResult(ctx)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(near("jax-js's gradient", gradient, r.Jax.Output, 0.01), near("our picture", picture, r.Ours.Output, 0.01)); err != nil {
-		return err
-	}
-
-	fmt.Printf("Adapter: %s. Median of %d rounds of %d steps; both outputs checked.\n\n", r.Adapter, rounds, steps)
-	fmt.Println("| | Step | Load to first step |\n|---|---|---|")
-	fmt.Printf("| FMPS, a whole guided step | %.0f ms | %.1f s |\n", r.Ours.median(), r.Ours.First/1000)
-	fmt.Printf("| jax-js, the gradient alone | %.0f ms | %.1f s |\n\n", r.Jax.median(), r.Jax.First/1000)
-	fmt.Printf("Ratio: %.1fx. While FMPS sampled, the main thread was held for at most %.0f ms.\n", r.Jax.median()/r.Ours.median(), r.LongestTask)
-	return nil
-}
-
-func measure(ctx context.Context, job map[string]any) (report, error) {
 	site, err := os.MkdirTemp("", "bench")
 	if err != nil {
-		return report{}, err
+		return err
 	}
 	defer func() { _ = os.RemoveAll(site) }()
-	script := api.BuildOptions{EntryPoints: []string{"bench/bench.ts"}, Outfile: filepath.Join(site, "bench.js"), Format: api.FormatESModule}
-	if err := errors.Join(bundle.Site(ctx, ".", site), bundle.Script(script)); err != nil {
-		return report{}, err
+	if err := build(ctx, site); err != nil {
+		return err
 	}
-	mux := http.NewServeMux()
-	mux.Handle("/", server.Tree{Site: os.DirFS(site)})
-	mux.Handle("/models/faces64/", http.StripPrefix("/models/faces64", http.FileServerFS(faces64.Folder)))
-	mux.Handle("/faces64-decomposed.onnx", http.FileServer(http.Dir("bench")))
-	mux.HandleFunc("/mask.png", func(w http.ResponseWriter, _ *http.Request) { _ = png.Encode(w, mask()) })
-	mux.HandleFunc("/blank", func(http.ResponseWriter, *http.Request) {})
-	host := httptest.NewServer(mux)
+	host := httptest.NewServer(handler(site))
 	defer host.Close()
+	if !*serve {
+		return printTable(ctx, host.URL)
+	}
+	fmt.Println("Open", host.URL)
+	<-ctx.Done()
+	return nil
+}
 
+func build(ctx context.Context, site string) error {
+	loader, err := toolchain.WasmExec(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		bundle.Script(api.BuildOptions{
+			EntryPoints: []string{"bench/src/page.ts", "bench/src/worker.ts"}, Outdir: site,
+			Format: api.FormatESModule, Splitting: true, Inject: []string{loader},
+		}),
+		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(site, "fmps.wasm")),
+		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/bench/wasm", filepath.Join(site, "network.wasm")),
+	)
+}
+
+func handler(site string) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "bench/src/index.html") })
+	for prefix, folder := range map[string]string{"": site, "/workloads": *workloads, "/onnxruntime": "node_modules/onnxruntime-web/dist"} {
+		mux.Handle(prefix+"/", http.StripPrefix(prefix, http.FileServer(http.Dir(folder))))
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Isolation gives onnxruntime-web its threads, and no caching makes every load a first one.
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
+		w.Header().Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func printTable(ctx context.Context, address string) error {
 	tab, stop, err := browser.Open(ctx, browser.SwiftShader)
 	if err != nil {
-		return report{}, err
+		return err
 	}
 	defer stop()
-	if err := chromedp.Do(tab, chromedp.Navigate(host.URL+"/blank")); err != nil {
-		return report{}, err
-	}
-	text, err := json.Marshal(job)
+	choice, err := json.Marshal(map[string]string{"rows": *rows, "engines": *engines})
 	if err != nil {
-		return report{}, err
+		return err
 	}
-	return browser.Await[report](tab, fmt.Sprintf(`import("/bench.js").then((bench) => bench.measure(%s))`, text))
-}
-
-func mask() image.Image {
-	m := image.NewGray(image.Rect(0, 0, 64, 64))
-	draw.Draw(m, m.Rect.Inset(16), image.White, image.Point{}, draw.Src)
-	return m
-}
-
-// testCase returns one of the tensors that PyTorch computed.
-func testCase(name string) ([]float64, error) {
-	tensor, err := onnx.ReadTensor(os.DirFS("internal/faces64/test_data_set_0"), name+".pb")
-	if err != nil {
-		return nil, err
+	if err := chromedp.Do(tab, chromedp.Navigate(address)); err != nil {
+		return err
 	}
-	return eval.Run(tensor.Value, nil)
-}
-
-// nativeResult makes the browser's picture again on native WebGPU, whose steps the tests compare with PyTorch's.
-func nativeResult(ctx context.Context) ([]float64, error) {
-	file, err := os.Open("site/src/example.png")
-	if err != nil {
-		return nil, err
+	next := fmt.Sprintf(`import("/page.js").then(async ({ run }) => (await (globalThis.table ??= run(%s)).next()).value ?? "")`, choice)
+	for {
+		text, err := browser.Await[string](tab, next)
+		if text == "" {
+			return err
+		}
+		fmt.Print(text)
 	}
-	defer func() { _ = file.Close() }()
-	example, err := png.Decode(file)
-	if err != nil {
-		return nil, err
-	}
-	model, err := fmps.Load(faces64.Folder)
-	if err != nil {
-		return nil, err
-	}
-	defer model.Close()
-	samples, err := model.Sample(ctx, fmps.Options{Conditions: []fmps.Condition{fmps.Inpaint(example, mask())}, Steps: new(steps)})
-	if err != nil {
-		return nil, err
-	}
-	var levels []float64
-	for _, level := range samples[0].Picture().Pix {
-		levels = append(levels, float64(level))
-	}
-	return levels, nil
-}
-
-// near allows errors up to a share of the largest expected magnitude.
-func near(what string, want, got []float64, tolerance float64) error {
-	limit := tolerance * max(slices.Max(want), -slices.Min(want))
-	if !slices.EqualFunc(want, got, func(a, b float64) bool { return math.Abs(a-b) <= limit }) {
-		return fmt.Errorf("%s is wrong by more than %g", what, limit)
-	}
-	return nil
 }

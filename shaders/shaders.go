@@ -5,10 +5,11 @@
 // So the templates have two directives, each on a line of its own and closed by #end:
 //
 //	#for $i in COUNT    repeats its lines, with $i replaced by 0u, 1u, ...
-//	#if FLAG            keeps its lines if the constant is not zero
+//	#if FLAG            keeps its lines if the constant is not zero, and otherwise any after #else
 package shaders
 
 import (
+	"cmp"
 	_ "embed" // for the sources below
 	"fmt"
 	"maps"
@@ -61,39 +62,44 @@ func (c Constants) expand(out *strings.Builder, lines []string) {
 			lines = lines[1:]
 			continue
 		}
-		words, end := strings.Fields(line), closingLine(lines)
+		words := strings.Fields(line)
+		otherwise, end := closingLines(lines)
 		count, known := c[words[len(words)-1]]
 		if !known {
 			panic("shaders: no constant for the directive " + line)
 		}
-		if words[0] == "#if" {
-			count = min(count, 1)
-		}
-		for i := range count {
-			body := slices.Clone(lines[1:end])
-			if words[0] == "#for" {
-				number := fmt.Sprintf("%du", i)
+		switch {
+		case words[0] == "#for":
+			for i := range count {
+				body, number := slices.Clone(lines[1:end]), fmt.Sprintf("%du", i)
 				for j := range body {
 					body[j] = strings.ReplaceAll(body[j], words[1], number)
 				}
+				c.expand(out, body)
 			}
-			c.expand(out, body)
+		case count != 0:
+			c.expand(out, lines[1:otherwise])
+		case otherwise < end:
+			c.expand(out, lines[otherwise+1:end])
 		}
 		lines = lines[end+1:]
 	}
 }
 
-// closingLine finds the #end of the directive on the first line.
-func closingLine(lines []string) int {
+// closingLines finds the #else and the #end of the directive on the first line. Without an #else, both are the #end.
+func closingLines(lines []string) (otherwise, end int) {
 	depth := 0
 	for i, line := range lines {
-		if line = strings.TrimSpace(line); line == "#end" {
+		switch line = strings.TrimSpace(line); {
+		case line == "#else" && depth == 1:
+			otherwise = i
+		case line == "#end":
 			depth--
-		} else if strings.HasPrefix(line, "#") {
+		case line != "#else" && strings.HasPrefix(line, "#"):
 			depth++
 		}
 		if depth == 0 {
-			return i
+			return cmp.Or(otherwise, i), i
 		}
 	}
 	panic("shaders: no #end for " + lines[0])

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 	"image"
 	"math"
 	"syscall/js"
 
+	"github.com/fmps/fmps/internal/jsdata"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -15,14 +15,7 @@ func fromPixels(pixels js.Value, channels int, config fmps.Config) (image.Image,
 	if pixels.InstanceOf(js.Global().Get("ImageData")) {
 		return fromImageData(pixels), nil
 	}
-	data := pixels.Get("data")
-	a := &fmps.Array{Shape: [3]int{1, 1, 1}, Values: make([]float32, data.Length())}
-	raw := make([]byte, 4*len(a.Values))
-	js.CopyBytesToGo(raw, bytesOf(data))
-	if _, err := binary.Decode(raw, binary.LittleEndian, a.Values); err != nil {
-		return nil, err
-	}
-
+	a := &fmps.Array{Shape: [3]int{1, 1, 1}, Values: jsdata.Floats(pixels.Get("data"))}
 	shape := pixels.Get("shape")
 	if shape.IsUndefined() {
 		scale := math.Sqrt(float64(len(a.Values)) / float64(channels*config.Shape[1]*config.Shape[2]))
@@ -44,15 +37,7 @@ func fromPixels(pixels js.Value, channels int, config fmps.Config) (image.Image,
 func toFloat32Arrays(samples []fmps.Sample) []any {
 	list := make([]any, len(samples))
 	for i, sample := range samples {
-		values := sample.Array().Values
-		raw, _ := binary.Append(nil, binary.LittleEndian, values) // It cannot fail on a slice of floats.
-		array := js.Global().Get("Float32Array").New(len(values))
-		js.CopyBytesToJS(bytesOf(array), raw)
-		list[i] = array
+		list[i] = jsdata.Float32Array(sample.Array().Values)
 	}
 	return list
-}
-
-func bytesOf(array js.Value) js.Value {
-	return js.Global().Get("Uint8Array").New(array.Get("buffer"), array.Get("byteOffset"), array.Get("byteLength"))
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"syscall/js"
 
+	"github.com/fmps/fmps/internal/promise"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -31,25 +32,29 @@ type handler func(ctx context.Context, call js.Value) (any, error)
 // code for any error that is not the GPU's.
 func method(blame string, handle handler) js.Func {
 	return js.FuncOf(func(_ js.Value, args []js.Value) any {
-		call := args[0]
-		executor := js.FuncOf(func(_ js.Value, settle []js.Value) any {
-			// A callback must return before anything is awaited.
-			go serve(call, handle, settle[0], func(err error) {
-				settle[1].Invoke(object{"code": codeOf(err, blame), "message": err.Error()})
-			})
-			return nil
+		return promise.Go(func() (any, error) {
+			result, err := serve(args[0], handle)
+			if err != nil {
+				return nil, failure{err, codeOf(err, blame)}
+			}
+			return result, nil
 		})
-		defer executor.Release()
-		return js.Global().Get("Promise").New(executor)
 	})
 }
 
+type failure struct {
+	error
+	code string
+}
+
+func (f failure) JSValue() any { return object{"code": f.code, "message": f.Error()} }
+
 var errInternal = errors.New("internal error")
 
-func serve(call js.Value, handle handler, resolve js.Value, reject func(error)) {
+func serve(call js.Value, handle handler) (_ any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // It would end every other call too.
-			reject(fmt.Errorf("%w: %v", errInternal, cause))
+			err = fmt.Errorf("%w: %v", errInternal, cause)
 		}
 	}()
 	ctx, cancel := context.WithCancel(context.Background())
@@ -62,12 +67,7 @@ func serve(call js.Value, handle handler, resolve js.Value, reject func(error)) 
 	if signal.Get("aborted").Bool() {
 		cancel()
 	}
-
-	if result, err := handle(ctx, call); err != nil {
-		reject(err)
-	} else {
-		resolve.Invoke(result)
-	}
+	return handle(ctx, call)
 }
 
 func codeOf(err error, blame string) string {

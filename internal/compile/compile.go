@@ -20,40 +20,60 @@ type Target struct {
 	StorageBuffers int
 	// BufferBytes is the size of the largest buffer that a kernel may bind.
 	BufferBytes int
-	// Skip names optional passes to leave out. The values stay the same.
+	// Skip names what to leave out, of [Optional]. The values stay the same.
 	Skip []string
+	// Tile, if set, is used for every contraction, to test or to tune.
+	Tile *Tile
 }
 
 type pass struct {
 	name     string
 	optional bool
-	rewrite  func(outputs []graph.Value) []graph.Value
+	rewrite  func(outputs []graph.Value, target Target) []graph.Value
 }
 
 var passes = []pass{
 	{"expand", false, expand},
 	{"simplify", true, simplify},
+	{"heads", true, separateHeads},
 	{"planes", true, gatherPlanes},
 	{"layout", true, chooseLayouts},
-	{"split", false, splitLongLoops},
+	{"split", true, splitLongLoops},
 	{"simplify", true, simplify},
 }
 
-// Compile returns a plan that computes the outputs.
-func Compile(outputs []graph.Value, target Target) (plan *Plan, err error) {
-	defer graph.Catch(&err)
+func (t Target) skips(name string) bool { return slices.Contains(t.Skip, name) }
+
+// Optional lists what [Target.Skip] may name: passes, and then the later stages that only save time or memory.
+func Optional() []string {
+	var names []string
 	for _, p := range passes {
-		if !p.optional || !slices.Contains(target.Skip, p.name) {
-			outputs = p.rewrite(outputs)
+		if p.optional && !slices.Contains(names, p.name) {
+			names = append(names, p.name)
 		}
 	}
-	storage := chooseStored(widenWeights(outputs), target)
+	return append(names, "inline", "hoist", "fuse", "share", "reuse")
+}
+
+// Compile returns a plan that computes the outputs. If any inputs are named as changing, the others
+// are taken to be held over many runs, and what depends only on those is computed when they are written.
+func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Plan, err error) {
+	defer graph.Catch(&err)
+	for _, p := range passes {
+		if !p.optional || !target.skips(p.name) {
+			outputs = p.rewrite(outputs, target)
+		}
+	}
+	storage := chooseStored(widenWeights(outputs), changing, target)
 	kernels := fuse(storage, target)
 	shaders := make([]shader, len(kernels))
 	for i, k := range kernels {
 		if shaders[i], err = k.write(target); err != nil {
 			return nil, err
 		}
+	}
+	if target.Software && !target.skips("share") {
+		shareShaders(shaders)
 	}
 	return planMemory(storage, shaders, target)
 }

@@ -28,7 +28,7 @@ func TestEachPassKeepsTheValues(t *testing.T) {
 			want := [][]float64{graphtest.Eval(t, original[0], b.Data), graphtest.Eval(t, original[1], b.Data)}
 			outputs := original
 			for _, p := range passes {
-				outputs = p.rewrite(outputs)
+				outputs = p.rewrite(outputs, gpuTarget)
 				for i, output := range outputs {
 					require.Equal(t, original[i].Shape(), output.Shape())
 					graphtest.RequireNear(t, want[i], graphtest.Eval(t, output, b.Data), 1e-9, p.name)
@@ -90,6 +90,46 @@ func TestWhatNoInputChangesRunsOnce(t *testing.T) {
 	assert.Equal(t, "map", kinds(plan.Setup))
 	assert.Equal(t, "map", kinds(plan.Step))
 	assert.NotContains(t, plan.Shaders[plan.Step[0].Shader], "exp(")
+}
+
+func TestWhatOnlyHeldInputsChangeIsPrepared(t *testing.T) {
+	plan, err := Compile([]graph.Value{graph.Input("x", 200).Mul(graph.Input("y", 200).Exp())}, gpuTarget, "x")
+	require.NoError(t, err)
+	assert.Equal(t, "map", kinds(plan.Prepare))
+	assert.Equal(t, map[string]bool{"x": false, "y": true}, plan.Held)
+	assert.NotContains(t, plan.Shaders[plan.Step[0].Shader], "exp(")
+}
+
+func attention(x graph.Value, heads int) graph.Value {
+	q := x.Reshape(x.Dim(0), x.Dim(1), heads, -1).Transpose(0, 2, 1, 3)
+	return q.MatMul(q.Sin().Transpose(0, 1, 3, 2)).Scale(0.3).Softmax(3).MatMul(q.Cos())
+}
+
+func TestAttentionOver4096TokensFitsTheDefaultLimits(t *testing.T) {
+	x := graph.Input("x", 2, 4096, 256)
+	y := attention(x, 4)
+	_, err := Compile([]graph.Value{y, graph.Grad(y.Square(), x)}, gpuTarget)
+	require.NoError(t, err)
+
+	plan, err := Compile([]graph.Value{y}, gpuTarget)
+	require.NoError(t, err)
+	total := 0
+	for _, b := range plan.Buffers {
+		total += b.Bytes()
+	}
+	assert.Less(t, total, 256<<20, "the heads take turns in the same buffers")
+}
+
+func TestSeparateHeadsKeepTheValues(t *testing.T) {
+	b := graphtest.New(1)
+	original := b.WithGradients(attention(b.Normal(2, 10, 6), 3))
+	separate := separateHeads(expand(original, Target{}), Target{BufferBytes: 4 * 200})
+	for i, output := range separate {
+		graphtest.RequireNear(t, graphtest.Eval(t, original[i], b.Data), graphtest.Eval(t, output, b.Data), 1e-9)
+	}
+	for _, v := range graph.Sort(separate...) {
+		assert.True(t, v.Op() != graph.OpMatMul || v.Size() <= 200)
+	}
 }
 
 func TestWhatNoDeviceCanRunIsRefused(t *testing.T) {

@@ -158,7 +158,7 @@ func (k *kernel) holds(member graph.Value) access {
 // accepts reports whether v can join: it must need only those elements of the other members that
 // its own invocation has, and the kernel must stay within the device's buffers.
 func (k *kernel) accepts(v graph.Value, target Target) bool {
-	if v.Op().Kind() == graph.Contraction || len(k.members) == mostMembers || k.varies[v] != k.varies[k.members[0]] {
+	if v.Op().Kind() == graph.Contraction || len(k.members) == mostMembers || k.stages[v] != k.stages[k.members[0]] || target.skips("fuse") {
 		return false
 	}
 	rows, start := k.rows, k.holds(v)

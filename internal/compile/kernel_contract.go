@@ -56,12 +56,35 @@ func (c contraction) padded() bool {
 	return false
 }
 
+func (c contraction) inBlocks() int  { return ceilDiv(c.weights.Dim(2), 4) }
+func (c contraction) outBlocks() int { return ceilDiv(c.shape[4], 4) }
+
+func (c contraction) pixelTiles(t Tile) int {
+	return c.shape[0] * c.shape[1] * ceilDiv(c.shape[2], t.Pixels)
+}
+
+// taps returns how many of a kernel's row are handled together. Neighbouring windows overlap, so they can share their loads.
+func (c contraction) taps() int {
+	if taps := c.weights.Dim(1); (taps <= 4 || (c.depthwise && taps <= 8)) && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
+		return taps
+	}
+	return 1
+}
+
+// span returns the distance between the columns that a tile loads, and their number.
+func (c contraction) span(t Tile) (spacing, columns int) {
+	if spacing = 1; c.taps() == 1 {
+		spacing = c.window.Stride[1]
+	}
+	return spacing, (t.Pixels-1)*c.window.Stride[1]/spacing + c.taps()
+}
+
 // contraction fills in contract.wgsl.
 func (w *writer) contraction(target Target) (shader, error) {
 	v := w.members[0]
 	c := contractionOf(v)
 	label := fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
-	inBlocks, outBlocks := ceilDiv(c.weights.Dim(2), 4), ceilDiv(c.shape[4], 4)
+	inBlocks, outBlocks := c.inBlocks(), c.outBlocks()
 	if c.weights.Dim(0)*(c.weights.Dim(1)*(inBlocks+2)+2) > mostIterations {
 		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d", label, mostIterations)
 	}
@@ -69,26 +92,25 @@ func (w *writer) contraction(target Target) (shader, error) {
 	lanes := w.writeEpilogue(c)
 
 	t := scheduleTile(c, target)
-	spacing := 1 // between the columns that an invocation loads
-	if t.taps == 1 {
-		spacing = c.window.Stride[1]
-	}
-	rowTiles := ceilDiv(c.shape[2], t.pixels)
-	channelWorkgroups := ceilDiv(outBlocks, t.blocks*t.across)
-	constants := shaders.Constants{
-		"BATCH": c.shape[0], "HEIGHT": c.input.Dim(1), "WIDTH": c.input.Dim(2), "GROUPS": c.shape[3], "IN_BLOCKS": inBlocks,
+	spacing, span := c.span(t)
+	channelWorkgroups := ceilDiv(outBlocks, t.Blocks*t.Across)
+	sizes := shaders.Constants{
+		"HEIGHT": c.input.Dim(1), "WIDTH": c.input.Dim(2), "GROUPS": c.shape[3], "IN_BLOCKS": inBlocks,
 		"OUT_HEIGHT": c.shape[1], "OUT_WIDTH": c.shape[2], "OUT_CHANNELS": c.shape[4], "OUT_BLOCKS": outBlocks,
-		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
-		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1],
-		"DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
-		"TOP": c.window.Before[0], "LEFT": c.window.Before[1], "PADDED": oneIf(c.padded()), "DEPTHWISE": oneIf(c.depthwise),
-		"PIXELS": t.pixels, "BLOCKS": t.blocks, "TAPS": t.taps, "TILE": t.pixels * t.blocks, "LANES": lanes,
-		"SPACING": spacing, "SPAN": (t.pixels-1)*c.window.Stride[1]/spacing + t.taps,
-		"ACROSS": t.across, "DOWN": t.down, "WORKGROUP": t.across * t.down,
-		"ROW_TILES": rowTiles, "CHANNEL_WORKGROUPS": channelWorkgroups,
+		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1), "TOP": c.window.Before[0], "LEFT": c.window.Before[1],
+		"ROW_TILES": ceilDiv(c.shape[2], t.Pixels), "PIXEL_TILES": c.pixelTiles(t), "CHANNEL_WORKGROUPS": channelWorkgroups,
 	}
-	workgroups := ceilDiv(c.shape[0]*c.shape[1]*rowTiles, t.down) * c.shape[3] * channelWorkgroups
-	return w.assemble(label, shaders.Contract, constants, lanes, workgroups), nil
+	constants := shaders.Constants{
+		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1], "DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
+		"PADDED": oneIf(c.padded()), "DEPTHWISE": oneIf(c.depthwise), "LANES": lanes, "SPACING": spacing, "SPAN": span,
+		"PIXELS": t.Pixels, "BLOCKS": t.Blocks, "TAPS": c.taps(), "TILE": t.Pixels * t.Blocks,
+		"ACROSS": t.Across, "DOWN": t.Down, "WORKGROUP": t.invocations(), "WORKGROUP_BLOCKS": t.Across * t.Blocks,
+		"SLICES": t.Slices, "SPLIT": oneIf(t.Slices > 1), "DEPTH": t.Depth, "STAGED": oneIf(t.Depth > 0), "STAGED_TAPS": t.Depth * c.taps(),
+	}
+	workgroups := ceilDiv(c.pixelTiles(t), t.Down) * c.shape[3] * channelWorkgroups
+	written := w.assemble(label, shaders.Contract, constants, sizes, lanes, workgroups)
+	written.flops = 2 * c.shape.Size() * c.weights.Shape()[:3].Size()
+	return written, nil
 }
 
 // inBlocksOfFour pads an axis with zeros to a multiple of four.

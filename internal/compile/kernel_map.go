@@ -17,6 +17,6 @@ func (w *writer) elementwise() shader {
 	f.close("compute(i: u32)")
 
 	count := w.size / f.lanes
-	constants := shaders.Constants{"WORKGROUP": workgroup, "COUNT": count}
-	return w.assemble(fmt.Sprintf("map %d", w.size), shaders.Map, constants, f.lanes, ceilDiv(count, workgroup))
+	constants, sizes := shaders.Constants{"WORKGROUP": workgroup}, shaders.Constants{"COUNT": count}
+	return w.assemble(fmt.Sprintf("map %d", w.size), shaders.Map, constants, sizes, f.lanes, ceilDiv(count, workgroup))
 }

@@ -105,13 +105,12 @@ func (w *writer) reduction(target Target) shader {
 	if alongRow {
 		constants["THREAD_STRIDE"], constants["ROW_STRIDE"] = 1, threads
 	}
-	constants["ROWS"], constants["STEPS"] = rows, steps
 	constants["THREADS"], constants["ROWS_PER_WORKGROUP"], constants["WORKGROUP"] = threads, together, threads*together
 	constants["SHARED"] = oneIf(threads > 1)
 	constants["FOLD_LANES"] = oneIf(alongRow && lanes > 1)
 	constants["STORES_ELEMENTS"] = oneIf(perElement.body.Len() > 0)
 	label := fmt.Sprintf("rows %d of %d", w.rows.count(false), w.rows.count(true))
-	return w.assemble(label, shaders.Rows, constants, lanes, ceilDiv(rows, together))
+	return w.assemble(label, shaders.Rows, constants, shaders.Constants{"ROWS": rows, "STEPS": steps}, lanes, ceilDiv(rows, together))
 }
 
 func (w *writer) writePhase(earlier []phase, p phase) {

@@ -10,13 +10,13 @@ import (
 // planMemory gives each stored value a buffer. Once nothing will read a value again, its buffer
 // goes to a later one.
 func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
-	m := memory{storage: s, plan: &Plan{Inputs: map[string]int{}}, bufferOf: map[graph.Value]int{}}
-	slices.SortStableFunc(shaders, func(a, b shader) int { return oneIf(a.varies) - oneIf(b.varies) })
+	m := memory{storage: s, plan: &Plan{Inputs: map[string]int{}, Held: map[string]bool{}}, bufferOf: map[graph.Value]int{}}
+	slices.SortStableFunc(shaders, func(a, b shader) int { return int(a.stage - b.stage) })
 
 	lastUse := map[graph.Value]int{}
 	for i, sh := range shaders {
 		for _, b := range sh.bindings {
-			if lastUse[b.value] = i; s.uploaded(b.value) || sh.varies != s.varies[b.value] {
+			if lastUse[b.value] = i; s.uploaded(b.value) || sh.stage != s.stages[b.value] || target.skips("reuse") {
 				lastUse[b.value] = len(shaders) // Every step reads it again.
 			}
 		}
@@ -30,20 +30,22 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 		if _, seen := sources[sh.source]; !seen {
 			sources[sh.source], m.plan.Shaders = len(m.plan.Shaders), append(m.plan.Shaders, sh.source)
 		}
-		dispatch := Dispatch{Label: sh.label, Shader: sources[sh.source], Workgroups: sh.workgroups}
+		dispatch := Dispatch{Label: sh.label, Shader: sources[sh.source], Workgroups: sh.workgroups, FLOPs: sh.flops}
 		for _, b := range sh.bindings {
 			dispatch.Buffers = append(dispatch.Buffers, m.buffer(b.value))
+			dispatch.Bytes += Buffer{Len: b.value.Size(), Weight: s.packings[b.value]}.Bytes()
+		}
+		if sh.uniform != nil {
+			dispatch.Buffers = append(dispatch.Buffers, len(m.plan.Buffers))
+			m.plan.Buffers = append(m.plan.Buffers, Buffer{Len: len(sh.uniform), Uniform: sh.uniform})
 		}
 		for _, b := range sh.bindings {
 			if lastUse[b.value] == i {
 				m.free = append(m.free, m.bufferOf[b.value])
 			}
 		}
-		if sh.varies {
-			m.plan.Step = append(m.plan.Step, dispatch)
-		} else {
-			m.plan.Setup = append(m.plan.Setup, dispatch)
-		}
+		list := map[stage]*[]Dispatch{atLoad: &m.plan.Setup, whenHeld: &m.plan.Prepare, everyStep: &m.plan.Step}[sh.stage]
+		*list = append(*list, dispatch)
 	}
 	for _, v := range s.outputs {
 		m.plan.Outputs = append(m.plan.Outputs, Output{m.buffer(v), v.Size()})
@@ -76,7 +78,7 @@ func (m *memory) assign(v graph.Value) int {
 		if id, seen := m.plan.Inputs[v.Attrs().Name]; seen {
 			return id
 		}
-		m.plan.Inputs[v.Attrs().Name] = len(m.plan.Buffers)
+		m.plan.Inputs[v.Attrs().Name], m.plan.Held[v.Attrs().Name] = len(m.plan.Buffers), m.stages[v] == whenHeld
 	}
 	if !m.uploaded(v) {
 		if id, ok := m.reuse(v.Size()); ok {

@@ -1,7 +1,9 @@
 package compile
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/fmps/fmps/internal/index"
@@ -15,10 +17,12 @@ type Packing struct {
 	shape   graph.Shape
 	strides []int
 	offset  int
+	// widened is set if 16-bit numbers become float32. A software adapter would spend a third of its time unpacking them.
+	widened bool
 }
 
 // packingOf returns nil unless v is a weight, seen through fixed strides.
-func packingOf(v graph.Value) *Packing {
+func packingOf(v graph.Value, target Target) *Packing {
 	source := underStrides(v)
 	if source.Op() != graph.OpWeight {
 		return nil
@@ -36,7 +40,9 @@ func packingOf(v graph.Value) *Packing {
 	if !ok {
 		return nil
 	}
-	return &Packing{source.Attrs().Weight, v.Shape(), strides, offset}
+	weight := source.Attrs().Weight
+	widened := target.Software && weight.Encoding != graph.Float32 && 4*v.Size() <= target.BufferBytes
+	return &Packing{weight, v.Shape(), strides, offset, widened}
 }
 
 // PackingKey is equal for packings that hold the same numbers.
@@ -47,11 +53,16 @@ type PackingKey struct {
 
 // Key identifies the packing, so that plans can share its buffer.
 func (p *Packing) Key() PackingKey {
-	return PackingKey{p.weight, fmt.Sprint(p.shape, p.strides, p.offset)}
+	return PackingKey{p.weight, fmt.Sprint(p.shape, p.strides, p.offset, p.widened)}
 }
 
-// Encoding says how the numbers lie in the buffer, which is as they lie in the file.
-func (p *Packing) Encoding() graph.Encoding { return p.weight.Encoding }
+// Encoding says how the numbers lie in the buffer.
+func (p *Packing) Encoding() graph.Encoding {
+	if p.widened {
+		return graph.Float32
+	}
+	return p.weight.Encoding
+}
 
 // A Packer reads weights through buffers that it reuses, so that a whole model needs no more
 // memory than its largest reordered tensor. The zero Packer is ready to use.
@@ -64,9 +75,9 @@ const chunkBytes = 1 << 20
 // A chunk is valid only during the call.
 func (k *Packer) Stream(p *Packing, write func(offset int, chunk []byte) error) error {
 	width, size := p.Encoding().Bytes(), p.shape.Size()
-	inOrder := slices.Equal(p.strides, p.rowMajorStrides())
+	inOrder := !p.widened && slices.Equal(p.strides, p.rowMajorStrides())
 	if !inOrder {
-		k.source = resized(k.source, width*p.weight.Shape.Size())
+		k.source = resized(k.source, p.weight.Encoding.Bytes()*p.weight.Shape.Size())
 		if err := p.weight.ReadAt(k.source, 0); err != nil {
 			return err
 		}
@@ -81,7 +92,7 @@ func (k *Packer) Stream(p *Packing, write func(offset int, chunk []byte) error) 
 			}
 		} else {
 			for i := 0; i < bytes; i += width {
-				copy(k.chunk[i:i+width], k.source[at*width:])
+				p.transfer(k.chunk[i:], k.source, at)
 				at = p.advance(position, at)
 			}
 		}
@@ -90,6 +101,18 @@ func (k *Packer) Stream(p *Packing, write func(offset int, chunk []byte) error) 
 		}
 	}
 	return nil
+}
+
+// transfer writes the weight's number at an offset to the start of a chunk.
+func (p *Packing) transfer(chunk, weight []byte, offset int) {
+	switch order := binary.LittleEndian; {
+	case p.weight.Encoding == graph.Float32:
+		order.PutUint32(chunk, order.Uint32(weight[4*offset:]))
+	case p.widened:
+		order.PutUint32(chunk, math.Float32bits(float32(p.weight.Encoding.Decode(uint64(order.Uint16(weight[2*offset:]))))))
+	default:
+		order.PutUint16(chunk, order.Uint16(weight[2*offset:]))
+	}
 }
 
 // rowMajorStrides has a zero for each axis of size 1, as p.strides has.

@@ -4,7 +4,7 @@ import "github.com/fmps/fmps/pkg/graph"
 
 // expand spells out normalisation and softmax. Gradients have been taken by now, so nothing needs
 // them whole, and fusion puts each back into one kernel together with the work around it.
-func expand(outputs []graph.Value) []graph.Value {
+func expand(outputs []graph.Value, _ Target) []graph.Value {
 	return graph.Rewrite(outputs, func(v graph.Value) graph.Value {
 		switch attrs := v.Attrs(); v.Op() {
 		case graph.OpNormalize:

@@ -10,9 +10,9 @@ import (
 // noted for a value, and other operations work in whichever layout their argument has. Elements
 // are reordered only for a contraction or an output, or where two layouts meet. So a network written
 // with channels first runs with channels last, even through the reshapes of a group normalisation.
-func chooseLayouts(outputs []graph.Value) []graph.Value {
+func chooseLayouts(outputs []graph.Value, _ Target) []graph.Value {
 	order := graph.Sort(outputs...)
-	p := placer{placed: map[graph.Value]placement{}, varies: dependOnInputs(order)}
+	p := placer{placed: map[graph.Value]placement{}, stages: stagesOf(order, nil)}
 	for _, v := range order {
 		p.placed[v] = p.place(v)
 	}
@@ -27,7 +27,7 @@ type placement struct {
 
 type placer struct {
 	placed map[graph.Value]placement
-	varies map[graph.Value]bool
+	stages map[graph.Value]stage
 }
 
 func (p placer) place(v graph.Value) placement {
@@ -94,7 +94,7 @@ func (p placer) placeAlongAxis(v graph.Value) placement {
 // has usually come from a convolution and is on its way to the next.
 func (p placer) say(v graph.Value) int {
 	switch {
-	case !p.varies[v]:
+	case p.stages[v] == atLoad:
 		return 0
 	case v.Unshaped().Op() == graph.OpBroadcast:
 		return 1

@@ -13,7 +13,7 @@ import (
 const foldLimit = 1 << 14
 
 // simplify folds small constants, drops operations that change nothing, and merges equal values.
-func simplify(outputs []graph.Value) []graph.Value {
+func simplify(outputs []graph.Value, _ Target) []graph.Value {
 	m := merger{byKey: map[valueKey]graph.Value{}, merged: map[graph.Value]bool{}}
 	return graph.Rewrite(outputs, func(v graph.Value) graph.Value {
 		return m.merge(dropIdentity(fold(v)))

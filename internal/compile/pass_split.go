@@ -12,7 +12,7 @@ import (
 const longestRow = 1 << 15
 
 // splitLongLoops does each long reduction or matrix product in two stages.
-func splitLongLoops(outputs []graph.Value) []graph.Value {
+func splitLongLoops(outputs []graph.Value, _ Target) []graph.Value {
 	return graph.Rewrite(outputs, func(v graph.Value) graph.Value {
 		switch {
 		case v.Op().Kind() == graph.Reduction:

@@ -3,19 +3,22 @@ package compile
 // Plan is a compiled graph. Its parts refer to buffers and shaders by their place in the lists.
 type Plan struct {
 	Buffers []Buffer
-	Shaders []string       // WGSL, each with the entry point main
-	Inputs  map[string]int // only those that the outputs depend on
+	Shaders []string        // WGSL, each with the entry point main
+	Inputs  map[string]int  // only those that the outputs depend on
+	Held    map[string]bool // the inputs that Prepare depends on
 	Outputs []Output
 
-	Setup []Dispatch // depends on no input, so it runs once
-	Step  []Dispatch // runs for each new set of inputs
+	Setup   []Dispatch // depends on no input, so it runs once
+	Prepare []Dispatch // runs before Step, at first and whenever a held input is written
+	Step    []Dispatch // runs for each new set of inputs
 }
 
-// Buffer is GPU memory for Len numbers. It holds a Weight, or else float32, which may start as Data.
+// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform sizes, or else float32, which may start as Data.
 type Buffer struct {
-	Len    int
-	Data   []float64
-	Weight *Packing
+	Len     int
+	Data    []float64
+	Weight  *Packing
+	Uniform []uint32
 }
 
 // Bytes returns the size to allocate. Kernels read four numbers at a time.
@@ -35,6 +38,8 @@ type Dispatch struct {
 	Shader     int
 	Buffers    []int // in the order of their bindings
 	Workgroups [2]int
+	FLOPs      int // in a convolution or a matrix product
+	Bytes      int // of the tensors that it reads and writes
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

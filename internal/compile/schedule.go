@@ -2,49 +2,77 @@ package compile
 
 // This file holds the choices that affect only speed.
 //
-// A software adapter has a few cores and pays dearly for each load, so it gets the largest tiles.
-// A GPU needs thousands of invocations to be busy, so its tiles shrink until there are enough.
+// A software adapter has a few cores and pays dearly for each load and barrier, so it gets large
+// tiles in registers alone. A GPU needs tens of thousands of invocations to hide its memory's
+// delays, so there the sums of a small layer are split. The GPU's numbers were tuned on an H100.
 
-// busyInvocations is about how many it takes to occupy a GPU.
-const busyInvocations = 1 << 13
+const (
+	// busyInvocations is about how many it takes to occupy a GPU.
+	busyInvocations = 1 << 15
+	// workgroupVectors is how many fit in the workgroup memory that WebGPU grants by default.
+	workgroupVectors = 16384 / 16
+)
 
-// A tile is one invocation's share of a contraction, and how a workgroup arranges such shares.
-type tile struct {
-	pixels int // along a row
-	blocks int // of four output channels
-	taps   int // of a kernel's row, handled together
-	across int // invocations along the channels
-	down   int // invocations along the pixels
+// A Tile is one invocation's share of a contraction, and how a workgroup arranges such shares.
+type Tile struct {
+	Pixels int // along a row
+	Blocks int // of four output channels
+	Across int // invocations along the channels
+	Down   int // invocations along the pixels
+	Slices int // invocations that share one sum
+	Depth  int // input blocks that are staged in workgroup memory at a time, or 0. It divides them all.
 }
 
-func scheduleTile(c contraction, target Target) tile {
-	width, outBlocks := c.shape[2], ceilDiv(c.shape[4], 4)
-	t, mostBlocks := tile{taps: 1}, 2
-	if c.depthwise {
-		mostBlocks = 1 // Its blocks share no loads.
-	}
-	if taps := c.weights.Dim(1); (taps <= 4 || (c.depthwise && taps <= 8)) && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
-		t.taps = taps // Neighbouring windows overlap, so they can share their loads.
-	}
-	pixelTiles := func() int { return c.shape[0] * c.shape[1] * ceilDiv(width, t.pixels) }
-	channelTiles := func() int { return ceilDiv(outBlocks, t.blocks) }
+func (t Tile) invocations() int { return t.Across * t.Down * t.Slices }
 
-	if target.Software {
-		t.pixels, t.blocks = evenShare(width, 8), evenShare(outBlocks, mostBlocks)
-		t.down = min(pixelTiles(), 8)
-		t.across = min(channelTiles(), 8/t.down)
+func scheduleTile(c contraction, target Target) Tile {
+	switch {
+	case target.Tile != nil:
+		return *target.Tile
+	case target.Software:
+		return softwareTile(c)
+	default:
+		return gpuTile(c)
+	}
+}
+
+func softwareTile(c contraction) Tile {
+	t := Tile{Pixels: evenShare(c.shape[2], 8), Blocks: 1, Slices: 1}
+	if c.taps() > 1 && !c.depthwise {
+		t.Pixels = evenShare(c.shape[2], 16)
+	}
+	if !c.depthwise { // Its blocks share no loads.
+		t.Blocks = evenShare(c.outBlocks(), 2)
+	}
+	t.Down = min(c.pixelTiles(t), 8)
+	t.Across = min(ceilDiv(c.outBlocks(), t.Blocks), 8/t.Down)
+	return t
+}
+
+func gpuTile(c contraction) Tile {
+	t := Tile{Pixels: evenShare(c.shape[2], 4), Blocks: 1, Slices: 1}
+	if c.taps() > 1 && !c.depthwise {
+		t.Pixels = evenShare(c.shape[2], 8)
+	}
+	tiles := c.pixelTiles(t) * c.outBlocks() * c.shape[3]
+	if tiles < busyInvocations || c.depthwise {
+		t.Slices = evenShare(c.inBlocks(), min(ceilDiv(3*busyInvocations/2, tiles), 32))
+		t.Across = evenShare(c.outBlocks(), min(128/t.Slices, 8))
+		t.Down = min(c.pixelTiles(t), ceilDiv(64, t.Across*t.Slices))
 		return t
 	}
-	t.pixels, t.blocks = evenShare(width, 4), evenShare(outBlocks, mostBlocks)
-	for pixelTiles()*channelTiles()*c.shape[3] < busyInvocations && t.pixels*t.blocks > 1 {
-		if t.blocks > 1 {
-			t.blocks = 1
-		} else {
-			t.pixels = ceilDiv(t.pixels, 2)
+
+	if tiles >= 4*busyInvocations && c.outBlocks()%2 == 0 {
+		t.Blocks = 2
+	}
+	t.Across = evenShare(ceilDiv(c.outBlocks(), t.Blocks), 8)
+	t.Down = min(c.pixelTiles(t), 128/t.Across)
+	_, span := c.span(t)
+	for _, depth := range []int{2, 4} {
+		if c.inBlocks()%depth == 0 && depth*(span*t.Down+4*c.taps()*t.Across*t.Blocks) <= workgroupVectors {
+			t.Depth = depth
 		}
 	}
-	t.across = evenShare(channelTiles(), max(16, 64/pixelTiles()))
-	t.down = min(pixelTiles(), 64/t.across)
 	return t
 }
 

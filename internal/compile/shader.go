@@ -15,10 +15,17 @@ const mostWorkgroups = 65535
 // A shader is a kernel written out. Its source names no value, so like layers share it.
 type shader struct {
 	label      string
-	varies     bool
+	flops      int
+	stage      stage
 	source     string
 	bindings   []binding
+	uniform    []uint32 // bound after those, if the source is shared
 	workgroups [2]int
+
+	// The source is made of these.
+	sizes     shaders.Constants // the template's constants that could as well be variables
+	template  string
+	functions string
 }
 
 type binding struct {
@@ -57,7 +64,7 @@ func (w *writer) bind(b binding) string {
 }
 
 // assemble completes the shader. Its Value type has the given number of lanes.
-func (w *writer) assemble(label string, template shaders.Template, constants shaders.Constants, lanes, workgroups int) shader {
+func (w *writer) assemble(label string, template shaders.Template, constants, sizes shaders.Constants, lanes, workgroups int) shader {
 	var source strings.Builder
 	fmt.Fprintf(&source, "alias Value = %s;\n", vectorType("f32", lanes))
 	templates := []shaders.Template{shaders.Grid, template}
@@ -77,10 +84,13 @@ func (w *writer) assemble(label string, template shaders.Template, constants sha
 	}
 	height := ceilDiv(workgroups, mostWorkgroups)
 	grid := [2]int{ceilDiv(workgroups, height), height}
-	constants["GRID_WIDTH"] = grid[0]
+	sizes["GRID_WIDTH"] = grid[0]
 	source.WriteString(shaders.Expand(constants, templates...))
-	source.WriteString(w.functions.String())
-	return shader{label, w.varies[w.members[0]], source.String(), w.bindings, grid}
+	functions := w.functions.String()
+	return shader{
+		label: label, stage: w.stages[w.members[0]], bindings: w.bindings, workgroups: grid,
+		source: shaders.Expand(sizes) + source.String() + functions, sizes: sizes, template: source.String(), functions: functions,
+	}
 }
 
 func vectorType(scalar string, lanes int) string {

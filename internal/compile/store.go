@@ -20,14 +20,19 @@ const (
 type storage struct {
 	order    []graph.Value // without reshapes
 	outputs  []graph.Value
-	varies   map[graph.Value]bool // depends on an input
+	stages   map[graph.Value]stage
 	stored   map[graph.Value]bool
 	packings map[graph.Value]*Packing // the stored values that are read from a weight's file
 }
 
-func chooseStored(outputs []graph.Value, target Target) *storage {
+func chooseStored(outputs []graph.Value, changing []string, target Target) *storage {
 	order := graph.Sort(outputs...)
-	s := &storage{varies: dependOnInputs(order), stored: map[graph.Value]bool{}, packings: map[graph.Value]*Packing{}}
+	s := &storage{stages: stagesOf(order, changing), stored: map[graph.Value]bool{}, packings: map[graph.Value]*Packing{}}
+	if target.skips("hoist") {
+		for v := range s.stages {
+			s.stages[v] = everyStep
+		}
+	}
 	s.order = slices.DeleteFunc(order, func(v graph.Value) bool { return v.Op() == graph.OpReshape })
 	for _, v := range outputs {
 		s.outputs = append(s.outputs, v.Unshaped())
@@ -35,6 +40,9 @@ func chooseStored(outputs []graph.Value, target Target) *storage {
 	}
 	for _, v := range s.order {
 		s.storeWhatIsNeeded(v)
+		if target.skips("inline") && v.Op().Kind() == graph.Elementwise {
+			s.stored[v] = true
+		}
 	}
 	reused := s.findReused()
 	s.storeEpilogues(reused)
@@ -43,7 +51,7 @@ func chooseStored(outputs []graph.Value, target Target) *storage {
 	}
 	for _, v := range s.order {
 		if s.stored[v] {
-			s.packings[v] = packingOf(v)
+			s.packings[v] = packingOf(v, target)
 		}
 	}
 	return s
@@ -52,14 +60,6 @@ func chooseStored(outputs []graph.Value, target Target) *storage {
 // uploaded reports whether a stored value comes from the host, and not from a kernel.
 func (s *storage) uploaded(v graph.Value) bool {
 	return v.Op().Kind() == graph.Leaf || s.packings[v] != nil
-}
-
-func dependOnInputs(order []graph.Value) map[graph.Value]bool {
-	varies := map[graph.Value]bool{}
-	for _, v := range order {
-		varies[v] = v.Op() == graph.OpInput || slices.ContainsFunc(v.Args(), func(arg graph.Value) bool { return varies[arg] })
-	}
-	return varies
 }
 
 // operands returns v's distinct arguments, without their reshapes.
@@ -96,11 +96,11 @@ func (s *storage) storeWhatIsNeeded(v graph.Value) {
 	}
 	for _, arg := range operands(v) {
 		switch {
-		case v.Op() == graph.OpMatMul && s.varies[arg]:
+		case v.Op() == graph.OpMatMul && s.stages[arg] > atLoad && underStrides(arg).Op() != graph.OpWeight && !isLiteral(underStrides(arg)):
 			s.stored[underStrides(arg)] = true // Attention's heads are read where they lie.
 		case kind == graph.Contraction:
 			s.stored[arg] = true // It is read many times over, so it lies just as the kernel wants it.
-		case s.varies[v] && !s.varies[arg] && !isLiteral(underStrides(arg)):
+		case s.stages[arg] < s.stages[v] && !isLiteral(underStrides(arg)):
 			s.stored[underStrides(arg)] = true // It is computed once, and not at every step.
 		}
 	}

@@ -18,6 +18,7 @@ import (
 // These are sums of the GPUBufferUsage flags, and GPUMapMode.READ.
 const (
 	storageUsage = 0x80 | 0x04 | 0x08 // STORAGE, COPY_SRC, COPY_DST
+	uniformUsage = 0x40 | 0x08        // UNIFORM, COPY_DST
 	stagingUsage = 0x01 | 0x08        // MAP_READ, COPY_DST
 	mapRead      = 0x01
 )

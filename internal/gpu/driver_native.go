@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -15,6 +16,7 @@ import (
 
 const (
 	storageUsage = wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst
+	uniformUsage = wgpu.BufferUsageUniform | wgpu.BufferUsageCopyDst
 	stagingUsage = wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst
 )
 
@@ -151,7 +153,7 @@ func (d *driver) submit(commands []command, transfers []transfer) error {
 // read waits for a mapping, and copies its bytes. It polls, because wgpu's own wait gives up after
 // five seconds and then hands out stale data.
 func (d *Device) read(ctx context.Context, m *mapping, into []byte) error {
-	for pause := 20 * time.Microsecond; ; pause = min(2*pause, 2*time.Millisecond) {
+	for start := time.Now(); ; {
 		var done bool
 		err := d.do(func() (err error) {
 			d.driver.device.Poll(false, nil)
@@ -163,10 +165,15 @@ func (d *Device) read(ctx context.Context, m *mapping, into []byte) error {
 		if done || err != nil {
 			return err
 		}
+		// A timer sleeps for a millisecond at least, in which a GPU can take several steps.
+		if !d.Target.Software && time.Since(start) < 4*time.Millisecond {
+			runtime.Gosched()
+			continue
+		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(pause):
+		case <-time.After(time.Millisecond):
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -17,28 +18,17 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-var benchModel = flag.String("model", "", "a folder with model.onnx, in place of the default model")
+var (
+	benchModel = flag.String("model", models.Faces, "a bundled model, or a folder with model.onnx")
+	benchBatch = flag.Int("batch", 1, "the batch, where the model leaves it open")
+	benchSide  = flag.Int("side", 256, "the rows and columns, where the model leaves them open")
+)
 
 // BenchmarkKernels times the forward and backward pass of a model, and then each of its
-// dispatches alone. The first run of a dispatch is shown too, since drivers compile it then.
+// dispatches alone. The first run of a dispatch is shown too, since software adapters compile it then.
 func BenchmarkKernels(b *testing.B) {
-	device := testDevice(b)
-	folder := models.Folder(models.Faces)
-	if *benchModel != "" {
-		folder = os.DirFS(*benchModel)
-	}
-	network, err := onnx.Open(folder, "model.onnx")
-	require.NoError(b, err)
-	defer network.Close()
-	var inputs []graph.Value
-	for _, port := range network.Inputs {
-		inputs = append(inputs, graph.Input(port.Name, port.Filled(1)...))
-	}
-	v, err := network.Apply(nil, inputs...)
-	require.NoError(b, err)
-
-	start := time.Now()
-	plan, err := compile.Compile([]graph.Value{graph.Grad(v[0].Mul(graph.Input("dv", v[0].Shape()...)), inputs[0]), v[0]}, device.Target)
+	device, start := testDevice(b), time.Now()
+	plan, err := compile.Compile(passesOf(b, *benchModel), device.Target)
 	require.NoError(b, err)
 	planned := time.Now()
 	cache := device.NewCache()
@@ -49,34 +39,85 @@ func BenchmarkKernels(b *testing.B) {
 	fmt.Printf("%s: %d dispatches, %d shaders, planned in %v, loaded in %v\n",
 		device.Adapter, len(plan.Step), len(plan.Shaders), planned.Sub(start), time.Since(planned))
 
-	all := program.step
-	milliseconds := func(commands []command, times int) float64 {
+	all, random := program.step, randomInputs(plan)
+	// seconds leaves out the time that it takes to encode the commands.
+	seconds := func(commands []command, times int) float64 {
 		program.step = slices.Repeat(commands, times)
-		start := time.Now()
-		_, err := program.Start(Run{Inputs: map[string][]float32{"t": {0.5}}, Read: []int{0}}).Wait(b.Context())
+		reading, start := program.Start(Run{Inputs: random, Read: []int{0}}), time.Now()
+		_, err := reading.Wait(b.Context())
 		require.NoError(b, err)
-		return time.Since(start).Seconds() * 1000 / float64(times)
+		random = nil
+		return time.Since(start).Seconds() / float64(times)
 	}
-	type row struct {
-		label       string
-		count       int
-		first, each float64
+	repeats := 100
+	if device.Target.Software {
+		repeats = 4
 	}
-	rows := map[string]*row{}
-	var order []*row
+	var rows []*profileRow
 	for i, dispatch := range plan.Step {
-		if rows[dispatch.Label] == nil {
-			rows[dispatch.Label] = &row{label: dispatch.Label}
-			order = append(order, rows[dispatch.Label])
+		at := slices.IndexFunc(rows, func(r *profileRow) bool { return r.label == dispatch.Label })
+		if at < 0 {
+			at, rows = len(rows), append(rows, &profileRow{label: dispatch.Label})
 		}
-		r := rows[dispatch.Label]
-		r.count, r.first, r.each = r.count+1, r.first+milliseconds(all[i:i+1], 1), r.each+milliseconds(all[i:i+1], 10)
+		rows[at].add(dispatch, seconds(all[i:i+1], 1), seconds(all[i:i+1], repeats))
 	}
-	slices.SortFunc(order, func(a, b *row) int { return cmp.Compare(b.each, a.each) })
-	for _, r := range order {
-		fmt.Printf("%8.2f ms %8.0f ms first %3d x %s\n", r.each, r.first, r.count, r.label)
-	}
+	printProfile(rows)
 	for b.Loop() {
-		milliseconds(all, 1)
+		seconds(all, 1)
+	}
+}
+
+// passesOf returns a small output to wait for, the gradient and the value.
+func passesOf(b *testing.B, model string) []graph.Value {
+	b.Helper()
+	folder := os.DirFS(model)
+	if slices.Contains(models.Names(), model) {
+		folder = models.Folder(model)
+	}
+	network, err := onnx.Open(folder, "model.onnx")
+	require.NoError(b, err)
+	b.Cleanup(network.Close)
+	var inputs []graph.Value
+	for _, port := range network.Inputs {
+		shape := port.Filled(*benchSide)
+		if len(shape) > 0 && port.Shape[0] == onnx.Dynamic {
+			shape[0] = *benchBatch
+		}
+		inputs = append(inputs, graph.Input(port.Name, shape...))
+	}
+	v, err := network.Apply(nil, inputs...)
+	require.NoError(b, err)
+	return []graph.Value{graph.Input("nothing"), graph.Grad(v[0].Mul(graph.Input("dv", v[0].Shape()...)), inputs[0]), v[0]}
+}
+
+// randomInputs are between 0 and 1, which suits a time too.
+func randomInputs(plan *compile.Plan) map[string][]float32 {
+	inputs := map[string][]float32{}
+	for name, id := range plan.Inputs {
+		for range plan.Buffers[id].Len {
+			inputs[name] = append(inputs[name], rand.Float32())
+		}
+	}
+	return inputs
+}
+
+// A profileRow adds up the dispatches that have one label.
+type profileRow struct {
+	label               string
+	count, flops, bytes int
+	first, seconds      float64
+}
+
+func (r *profileRow) add(d compile.Dispatch, first, seconds float64) {
+	r.count, r.flops, r.bytes = r.count+1, r.flops+d.FLOPs, r.bytes+d.Bytes
+	r.first, r.seconds = r.first+first, r.seconds+seconds
+}
+
+func printProfile(rows []*profileRow) {
+	slices.SortFunc(rows, func(a, b *profileRow) int { return cmp.Compare(b.seconds, a.seconds) })
+	fmt.Println("      ms  GFLOP/s       MB     GB/s  first ms  kernels")
+	for _, r := range rows {
+		fmt.Printf("%8.3f %8.1f %8.2f %8.1f %9.0f  %d x %s\n",
+			r.seconds*1e3, float64(r.flops)/r.seconds/1e9, float64(r.bytes)/1e6, float64(r.bytes)/r.seconds/1e9, r.first*1e3, r.count, r.label)
 	}
 }

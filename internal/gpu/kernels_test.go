@@ -15,7 +15,7 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-var networks = flag.Int("networks", 30, "how many random networks to test")
+var networks = flag.Int("networks", 18, "how many random networks to test")
 
 func testDevice(tb testing.TB) *Device {
 	tb.Helper()
@@ -40,12 +40,13 @@ func run(t *testing.T, target compile.Target, inputs map[string][]float32, outpu
 	plan, err := compile.Compile(outputs, target)
 	require.NoError(t, err)
 	for i, b := range plan.Buffers {
-		if b.Data == nil && b.Weight == nil {
+		if b.Data == nil && b.Weight == nil && b.Uniform == nil {
 			plan.Buffers[i].Data = slices.Repeat([]float64{math.NaN()}, b.Bytes()/4)
 		}
 	}
-	for _, dispatch := range slices.Concat(plan.Setup, plan.Step) {
-		require.LessOrEqual(t, len(dispatch.Buffers), target.StorageBuffers, dispatch.Label)
+	for _, dispatch := range slices.Concat(plan.Setup, plan.Prepare, plan.Step) {
+		storage := slices.DeleteFunc(slices.Clone(dispatch.Buffers), func(id int) bool { return plan.Buffers[id].Uniform != nil })
+		require.LessOrEqual(t, len(storage), target.StorageBuffers, dispatch.Label)
 	}
 	cache := testDevice(t).NewCache()
 	defer cache.Close()
@@ -78,11 +79,15 @@ func TestEachPrimitiveMatchesTheHost(t *testing.T) {
 }
 
 func TestRandomNetworksMatchTheHost(t *testing.T) {
-	skips := [][]string{nil, nil, {"planes"}, {"layout"}, {"simplify"}}
+	skips := [][]string{nil}
+	for _, name := range compile.Optional() {
+		skips = append(skips, []string{name})
+	}
 	for seed := range *networks {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			target := compile.Target{Software: seed%2 == 0, StorageBuffers: 8, BufferBytes: 128 << 20, Skip: skips[seed%len(skips)]}
+		skip := skips[seed%len(skips)]
+		eachSchedule(t, fmt.Sprint(seed, skip), func(t *testing.T, target compile.Target) {
 			b := graphtest.New(seed)
+			target.Skip = skip
 			requireMatchesHost(t, target, b, 2e-4, b.WithGradients(b.Network(7))...)
 		})
 	}
@@ -167,6 +172,24 @@ func TestHardNumbers(t *testing.T) {
 		gradient := graph.Grad(b.Loss(c.y), c.x)
 		eachSchedule(t, name, func(t *testing.T, target compile.Target) {
 			requireMatchesHost(t, target, b, c.tolerance, c.y, gradient)
+		})
+	}
+}
+
+func TestEachKindOfTileMatchesTheHost(t *testing.T) {
+	for name, tile := range map[string]compile.Tile{
+		"split":  {Pixels: 2, Blocks: 2, Across: 2, Down: 3, Slices: 3},
+		"staged": {Pixels: 3, Blocks: 2, Across: 2, Down: 5, Slices: 1, Depth: 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, target := graphtest.New(1), compile.Target{StorageBuffers: 8, BufferBytes: 128 << 20, Tile: &tile}
+			padded := graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}
+			strided := graph.Window{Before: [2]int{0, 2}, Stride: [2]int{2, 2}, Dilation: [2]int{1, 2}, Groups: 2}
+			requireMatchesHost(t, target, b, 2e-5,
+				b.Normal(2, 15, 5, 7).Conv(b.Weight(21, 15, 3, 3), padded),
+				b.Normal(1, 16, 6, 11).Conv(b.Weight(8, 8, 2, 3), strided),
+				b.Normal(3, 17, 30).MatMul(b.Normal(3, 30, 20)),
+			)
 		})
 	}
 }

@@ -36,6 +36,9 @@ func (p *Program) load(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if p.prepare, err = p.bind(p.plan.Prepare, pipelines); err != nil {
+			return err
+		}
 		if p.step, err = p.bind(p.plan.Step, pipelines); err != nil {
 			return err
 		}
@@ -126,13 +129,16 @@ func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey,
 }
 
 func (p *Program) loadOwn(spec compile.Buffer) (buffer, error) {
-	driver := p.cache.device.driver
-	b, err := driver.newBuffer(spec.Bytes(), storageUsage)
+	driver, use, contents := p.cache.device.driver, storageUsage, bytesOf(eval.Convert[float32](spec.Data))
+	if spec.Uniform != nil {
+		use, contents = uniformUsage, bytesOf(spec.Uniform)
+	}
+	b, err := driver.newBuffer(spec.Bytes(), use)
 	if err != nil {
 		return b, err
 	}
-	if p.owned = append(p.owned, b); len(spec.Data) > 0 {
-		err = driver.write(b, 0, bytesOf(eval.Convert[float32](spec.Data)))
+	if p.owned = append(p.owned, b); len(contents) > 0 {
+		err = driver.write(b, 0, contents)
 	}
 	return b, err
 }
@@ -155,6 +161,6 @@ func (p *Program) bind(dispatches []compile.Dispatch, pipelines []pipeline) ([]c
 }
 
 // bytesOf views numbers as bytes. Every platform with WebGPU is little-endian.
-func bytesOf(data []float32) []byte {
+func bytesOf[T float32 | uint32](data []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
 }

@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/fmps/fmps/internal/compile"
 )
@@ -12,6 +13,8 @@ type Program struct {
 	cache    *Cache
 	plan     *compile.Plan
 	buffers  []buffer
+	prepare  []command
+	prepared bool
 	step     []command
 	owned    []resource
 	borrowed []*usage
@@ -60,7 +63,11 @@ func (p *Program) Start(run Run) *Reading {
 		for i := range transfers {
 			transfers[i].to = staging
 		}
-		if err := driver.submit(p.step, append(transfers, p.carries(run.Carry)...)); err != nil {
+		commands := p.step
+		if !p.prepared {
+			commands, p.prepared = slices.Concat(p.prepare, p.step), true
+		}
+		if err := driver.submit(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}
@@ -76,6 +83,7 @@ func (p *Program) write(inputs map[string][]float32) error {
 		if !used {
 			continue
 		}
+		p.prepared = p.prepared && !p.plan.Held[name]
 		if want := p.plan.Buffers[id].Len; len(data) != want {
 			return failure(fmt.Errorf("input %q has %d numbers but needs %d", name, len(data), want))
 		}

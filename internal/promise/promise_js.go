@@ -34,6 +34,23 @@ func Watch(promise js.Value) Result {
 	}
 }
 
+// Go returns a promise of what a function returns. It runs on a goroutine, so it may wait. An
+// error rejects with what its JSValue method returns, if it has one, and otherwise as an Error.
+func Go(work func() (any, error)) js.Value {
+	settle := js.Global().Get("Promise").Call("withResolvers")
+	go func() {
+		result, err := work()
+		if custom, ok := err.(interface{ JSValue() any }); ok { //nolint:errorlint // Only the outermost error says how to reject.
+			settle.Call("reject", custom.JSValue())
+		} else if err != nil {
+			settle.Call("reject", js.Global().Get("Error").New(err.Error()))
+		} else {
+			settle.Call("resolve", result)
+		}
+	}()
+	return settle.Get("promise")
+}
+
 // Await waits for a promise to settle.
 func Await(ctx context.Context, promise js.Value) (js.Value, error) { return Watch(promise)(ctx) }
 

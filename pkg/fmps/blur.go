@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"fmt"
 	"image"
 	"math"
 	"slices"
@@ -39,6 +40,13 @@ func (b Blur) sigma() float64 {
 	sigma := DefaultSigma
 	must(choose("sigma", &sigma, b.Sigma, leastSigma, MaxSigma))
 	return sigma
+}
+
+func (b Blur) description() string {
+	if b.Kernel == nil {
+		return fmt.Sprint("sigma ", b.sigma())
+	}
+	return fmt.Sprint("kernel ", b.Kernel.Bounds().Size(), brightness(b.Kernel))
 }
 
 // reach checks the blur, and returns how far it spreads a point.

@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
@@ -12,6 +13,8 @@ const mostIterations = 12
 // A degradation is an operator, with what the samplers and the tiling need to know of it.
 type degradation struct {
 	operator Operator
+	// description is equal for equal operators, and empty for a user's own.
+	description string
 	// factor is the number of the model's pixels along a side of a measured one.
 	factor int
 	// reach is how many measured pixels beside a cut depend on what lies beyond it.
@@ -28,20 +31,24 @@ type degradation struct {
 
 func shrinking(factor int) degradation {
 	if factor == 1 {
-		return degradation{operator: Identity, factor: 1, gain: 1, averages: true}
+		return degradation{operator: Identity, description: "identity", factor: 1, gain: 1, averages: true}
 	}
-	return degradation{operator: Downscale(factor), factor: factor, reach: 2, gain: float64(factor * factor), iterations: 3, averages: true}
+	return degradation{
+		operator: Downscale(factor), description: fmt.Sprint("shrunk by ", factor),
+		factor: factor, reach: 2, gain: float64(factor * factor), iterations: 3, averages: true,
+	}
 }
 
-func (d degradation) then(next Operator) degradation {
+func (d degradation) then(description string, next Operator) degradation {
 	first := d.operator
+	d.description += ", " + description
 	d.operator = func(x graph.Value) graph.Value { return next(first(x)) }
 	return d
 }
 
 func (d degradation) blurred(blur Blur) degradation {
 	d.reach, d.iterations = d.reach+blur.reach(), mostIterations
-	return d.then(blur.Apply)
+	return d.then(blur.description(), blur.Apply)
 }
 
 func (d degradation) greyed() degradation {
@@ -50,7 +57,7 @@ func (d degradation) greyed() degradation {
 		squares += w * w
 	}
 	d.grey, d.gain, d.iterations = true, d.gain/squares, max(d.iterations, 2)
-	return d.then(Luma)
+	return d.then("grey", Luma)
 }
 
 // degradationOf examines a user's operator on the input x. It is linear if its gradient does not depend on x.

@@ -61,6 +61,17 @@ func weighted(distance func(graph.Value) graph.Value, weight float64) func(graph
 	}
 }
 
+// key describes the goal's expressions. Those of the user's own conditions are not known.
+func (g goal) key() (key string, known bool) {
+	for _, m := range g.measurements {
+		if m.description == "" {
+			return "", false
+		}
+		key += fmt.Sprintf("[%s, hole %t, weight %v]", m.description, m.hasHole, m.weight)
+	}
+	return key, len(g.distances) == 0
+}
+
 // feed sets the inputs for a tile.
 func (g goal) feed(tile image.Rectangle, inputs map[string][]float32) {
 	floor := 0.0

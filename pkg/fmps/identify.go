@@ -92,12 +92,14 @@ func (c Config) usualConventions() []Config {
 func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, cues cues) (float64, error) {
 	c.Clamp = false // It would flatter a wrong reading.
 	t, time := graph.Input("t"), graph.Input("time")
-	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape(), clean.Dim(2), graph.Scalar(0).Broadcast(2)).Mul(t))
+	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape(), graph.Const([]int{0, 0, clean.Dim(2)}, 3)).Mul(t))
 	v := c.velocity(noisy, t, func(x graph.Value) graph.Value { return cues.network(x, time) })
 	meanSquare := func(x graph.Value) graph.Value { return x.Square().Mean(1, 2, 3) }
 	power := meanSquare(clean)
 	plain := power.Mul(t.Square()).Div(power.Mul(t.Complement().Square()).Add(t.Square())) // Wiener's error
-	program, err := m.program(ctx, []graph.Value{plain.Div(meanSquare(noisy.Sub(v.Mul(t)).Sub(clean)))})
+	program, err := m.program(ctx, recipe{outputs: func() []graph.Value {
+		return []graph.Value{plain.Div(meanSquare(noisy.Sub(v.Mul(t)).Sub(clean)))}
+	}})
 	if err != nil {
 		return 0, err
 	}

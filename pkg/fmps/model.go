@@ -131,13 +131,23 @@ func (m *Model) Close() {
 	m.cache, m.files, m.closed = nil, nil, true
 }
 
-// program compiles expressions of the network, and puts them on the GPU.
-func (m *Model) program(ctx context.Context, outputs []graph.Value) (*gpu.Program, error) {
+// A recipe makes expressions of the network. Recipes with the same key make the same ones; an
+// empty key promises nothing.
+type recipe struct {
+	key      string
+	outputs  func() []graph.Value
+	changing []string // as for compile.Compile
+}
+
+// program puts a recipe's expressions on the GPU.
+func (m *Model) program(ctx context.Context, r recipe) (*gpu.Program, error) {
 	cache, err := m.currentCache(ctx)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := compile.Compile(outputs, cache.Device().Target)
+	plan, err := cache.Plan(r.key, func(target compile.Target) (*compile.Plan, error) {
+		return compile.Compile(r.outputs(), target, r.changing...)
+	})
 	if err != nil {
 		return nil, err
 	}

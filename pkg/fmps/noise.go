@@ -11,8 +11,8 @@ import (
 // the fresh noise of its step i.
 type noiseSource interface {
 	// value returns the noise as an expression of the named input.
-	// The batch is a tile of a canvas with so many rows, and corner has its top and its left.
-	value(input string, shape graph.Shape, rows int, corner graph.Value) graph.Value
+	// The batch is a tile of a canvas. place has the tile's top and left, and the canvas's rows.
+	value(input string, shape graph.Shape, place graph.Value) graph.Value
 	// numbers returns what that input must hold for one draw, for the samples from first on.
 	numbers(draw, first, batch int) []float32
 }
@@ -21,10 +21,10 @@ type noiseSource interface {
 // So a sample's noise does not depend on how many others are made with it, and tiles agree on it.
 type seeded uint64
 
-func (seeded) value(input string, shape graph.Shape, rows int, corner graph.Value) graph.Value {
+func (seeded) value(input string, shape graph.Shape, place graph.Value) graph.Value {
 	keys := graph.Input(input, shape[0], 2, 1, 1)
-	y, x := graph.Iota(shape[2]).Add(corner.Slice(0, 0, 1)), graph.Iota(shape[3]).Add(corner.Slice(0, 1, 1))
-	row := graph.Iota(shape[1]).Scale(float64(rows)).Reshape(-1, 1, 1).Add(y.Reshape(-1, 1))
+	y, x := graph.Iota(shape[2]).Add(place.Slice(0, 0, 1)), graph.Iota(shape[3]).Add(place.Slice(0, 1, 1))
+	row := graph.Iota(shape[1]).Mul(place.Slice(0, 2, 1)).Reshape(-1, 1, 1).Add(y.Reshape(-1, 1))
 	return graph.Noise(keys.Slice(1, 0, 1), keys.Slice(1, 1, 1), row, x)
 }
 

@@ -92,7 +92,7 @@ func (m *Model) encode(ctx context.Context, o Options, texts ...string) ([][][]f
 			runs[i].Read = append(runs[i].Read, output)
 		}
 	}
-	program, err := m.program(ctx, m.encoder.outputs)
+	program, err := m.program(ctx, recipe{key: "encoder", outputs: func() []graph.Value { return m.encoder.outputs }})
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func centreHole(side int) *image.Gray {
 // recorded noise holds one draw after another, for one sample.
 type recorded []float32
 
-func (recorded) value(input string, shape graph.Shape, _ int, _ graph.Value) graph.Value {
+func (recorded) value(input string, shape graph.Shape, _ graph.Value) graph.Value {
 	return graph.Input(input, shape...)
 }
 func (r recorded) numbers(draw, _, _ int) []float32 { return r[draw*3*64*64:][:3*64*64] }

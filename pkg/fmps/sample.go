@@ -101,7 +101,7 @@ func (r *run) batchFor(size image.Point) int {
 // work takes every step of jobs of one size. Tensors stay on the GPU from one step to the next, and
 // the GPU always has further steps queued while the host waits for one.
 func (r *run) work(ctx context.Context, jobs []job) error {
-	program, err := r.model.program(ctx, r.stepGraph(jobs[0].batch, jobs[0].tile.Size()))
+	program, err := r.model.program(ctx, r.stepRecipe(jobs[0].batch, jobs[0].tile.Size()))
 	if err != nil {
 		return err
 	}

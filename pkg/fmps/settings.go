@@ -43,6 +43,7 @@ func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
 // A sampler is a method with all its settings decided.
 type sampler struct {
 	method
+	name                  string
 	start, shift, texture float64
 }
 
@@ -54,18 +55,19 @@ func (c Config) samplerFor(o Options) (sampler, error) {
 	}
 	s, err := c.sampler(cmp.Or(chosen.Method, recorded.Method), recorded, chosen)
 	if len(o.Conditions) == 0 {
-		s.step = eulerStep
+		s.name, s.step = "euler", eulerStep
 	}
 	return s, err
 }
 
 // sampler applies settings in turn over a method's defaults.
 func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
-	m, known := methods[cmp.Or(name, defaultMethod)]
+	name = cmp.Or(name, defaultMethod)
+	m, known := methods[name]
 	if !known {
 		return sampler{}, fmt.Errorf("unknown method %q; choose from %s", name, strings.Join(Methods(), ", "))
 	}
-	s := sampler{method: m, start: 1, shift: cmp.Or(c.Shift, 1)}
+	s := sampler{method: m, name: name, start: 1, shift: cmp.Or(c.Shift, 1)}
 	var err error
 	for _, layer := range layers {
 		err = cmp.Or(err,

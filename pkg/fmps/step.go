@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"fmt"
 	"image"
 	"math"
 
@@ -20,7 +21,7 @@ const (
 // The numbers in the input "scalars", which changes with every step.
 const (
 	timeScalar = iota
-	networkTimeScalar
+	rowScalar
 	lengthScalar
 	strengthScalar
 	keptScalar
@@ -29,23 +30,37 @@ const (
 	scalarCount
 )
 
+// timeRows is for how many steps at once the network's embedding of the time is computed.
+const timeRows = 32
+
+// stepRecipe's key has all that shapes the graph. A mask, a seed, a strength or a number of steps does not.
+func (r *run) stepRecipe(batch int, size image.Point) recipe {
+	step := recipe{outputs: func() []graph.Value { return r.stepGraph(batch, size) }, changing: []string{"x", "scalars", "time", "fresh"}}
+	if goal, known := r.goal.key(); known {
+		step.key = fmt.Sprintf("%s, %T, %d of %v, part-way %t, %d texts, %s", r.name, r.noise, batch, size, r.start < 1, len(r.cues.prompts), goal)
+	}
+	return step
+}
+
 func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
 	config := r.model.config
-	shape, scalars, corner := config.shapeOf(batch, size), graph.Input("scalars", scalarCount), graph.Input("corner", 2)
+	shape, scalars, place := config.shapeOf(batch, size), graph.Input("scalars", scalarCount), graph.Input("place", 3)
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
 	s := state{
 		t: scalar(timeScalar), h: scalar(lengthScalar), r: scalar(strengthScalar), first: scalar(firstScalar),
-		start: r.noise.value("start", shape, r.goal.canvas.Y, corner), fresh: r.noise.value("fresh", shape, r.goal.canvas.Y, corner),
+		start: r.noise.value("start", shape, place), fresh: r.noise.value("fresh", shape, place),
 		kept: scalar(keptScalar).Mul(r.goal.invented(shape)), goal: r.goal,
 	}
 	begin := s.start.Mul(scalar(startNoiseScalar))
 	if r.start < 1 {
 		begin = begin.Add(r.goal.measurements[0].guess(shape).Mul(s.t.Complement()))
 	}
-	s.x = graph.Where(s.first, begin, graph.Input("x", shape...))
-	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, scalar(networkTimeScalar)) })
+	x, time := graph.Input("x", shape...), graph.Input("time")
+	s.x = graph.Where(s.first, begin, x)
+	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, time) })
 	next := r.step(s)
-	return []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
+	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
+	return graph.Tabulate(outputs, time, graph.Input("times", timeRows), scalar(rowScalar), x, scalars)
 }
 
 // startTime is never below that at which the measurement's own noise would be all the noise.
@@ -81,10 +96,11 @@ func (r *run) request(j job, step int) gpu.Run {
 	request := gpu.Run{
 		Inputs: map[string][]float32{
 			"scalars": {
-				timeScalar: float32(now.t), networkTimeScalar: float32(now.input), lengthScalar: float32(now.t) - float32(next.t),
+				timeScalar: float32(now.t), rowScalar: float32(step % timeRows), lengthScalar: float32(now.t) - float32(next.t),
 				strengthScalar: float32(r.strength), keptScalar: float32(keptNoise(r.texture, now.t, next.t)),
 				firstScalar: float32(max(1-step, 0)), startNoiseScalar: float32(r.startNoise()),
 			},
+			"time":  {float32(now.input)},
 			"fresh": r.noise.numbers(step+1, j.first, j.batch),
 		},
 		Carry: map[string]int{"x": nextOutput},
@@ -92,9 +108,16 @@ func (r *run) request(j job, step int) gpu.Run {
 	}
 	if step == 0 {
 		request.Inputs["start"] = r.noise.numbers(0, j.first, j.batch)
-		request.Inputs["corner"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X)}
+		request.Inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(r.goal.canvas.Y)}
 		r.cues.feed(j.first, j.batch, request.Inputs)
 		r.goal.feed(j.tile.Rectangle, request.Inputs)
+	}
+	if step%timeRows == 0 {
+		times := make([]float32, timeRows)
+		for i := range times {
+			times[i] = float32(r.times[min(step+i, r.steps-1)].input)
+		}
+		request.Inputs["times"] = times
 	}
 	if step == r.steps-1 {
 		request.Read = append(request.Read, nextOutput)

@@ -33,6 +33,12 @@ declare class Go {
 declare const fmpsEngine: Engine;
 
 export async function startEngine(address: string, onExit: () => void): Promise<Engine> {
+  await startProgram(address, onExit);
+  return fmpsEngine;
+}
+
+/** Resolves once a Go program has set its globals. */
+export async function startProgram(address: string, onExit: () => void): Promise<void> {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   const go = new Go();
@@ -40,5 +46,4 @@ export async function startEngine(address: string, onExit: () => void): Promise<
   const typed = new Response(response.body, { headers: { "Content-Type": "application/wasm" } });
   const { instance } = await WebAssembly.instantiateStreaming(typed, go.importObject);
   void go.run(instance).finally(onExit);
-  return fmpsEngine;
 }

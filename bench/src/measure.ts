@@ -1,0 +1,93 @@
+// Measures the engines on one piece of work, in turn.
+
+import type { EngineName, Reply, Request, Timing } from "./protocol";
+import type { Work, Workload } from "./workload";
+
+/** Times are in milliseconds. All but the load and the memory are for doing the work once. */
+export interface Result {
+  load: number;
+  time: number;
+  hostTime: number;
+  dispatches: number;
+  peakBytes: number;
+}
+
+export type Results = Map<EngineName, Result | Error>;
+
+const ENGINES: Record<Work, EngineName[]> = {
+  forward: ["FMPS", "jax-js", "onnxruntime-web", "onnxruntime-web, wasm"],
+  guided: ["FMPS", "jax-js"],
+};
+
+const ROUNDS = 3;
+/** A round repeats the work until it takes about this long, and an engine that has used up its budget sits out. */
+const [ROUND_TIME, BUDGET] = [1000, 15_000];
+const MOST_TIMES = 100;
+
+/** An engine in a worker of its own, with its own device. */
+class Contestant {
+  readonly #worker = new Worker("worker.js", { type: "module" });
+  readonly #times: number[] = [];
+  #spent = 0;
+  #load = 0;
+
+  constructor(readonly engine: EngineName) {}
+
+  async load(workload: Workload, work: Work): Promise<void> {
+    this.#load = (await this.#ask({ engine: this.engine, workload, work })).milliseconds;
+  }
+
+  async round(): Promise<void> {
+    if (this.#spent > BUDGET) return;
+    const last = this.#times.at(-1) ?? (await this.#ask({ times: 1, idle: false })).milliseconds;
+    const times = Math.min(Math.ceil(ROUND_TIME / last), MOST_TIMES);
+    const total = times === 1 && this.#times.length === 0 ? last : (await this.#ask({ times, idle: false })).milliseconds;
+    this.#times.push(total / times);
+    this.#spent += total;
+  }
+
+  async result(): Promise<Result> {
+    // The difference between two runs leaves out what a run does only once.
+    const times = this.engine.endsWith("wasm") ? 0 : 20;
+    const [short, long] = times ? [await this.#ask({ times: 1, idle: true }), await this.#ask({ times: 1 + times, idle: true })] : [];
+    return {
+      load: this.#load,
+      time: this.#times.toSorted((a, b) => a - b)[Math.floor((this.#times.length - 1) / 2)] ?? NaN,
+      hostTime: long ? long.milliseconds / (1 + times) : NaN,
+      dispatches: long && short ? (long.dispatches - short.dispatches) / times : NaN,
+      peakBytes: short?.peakBytes ?? NaN,
+    };
+  }
+
+  close(): void {
+    this.#worker.terminate();
+  }
+
+  #ask(request: Request): Promise<Timing> {
+    return new Promise((resolve, reject) => {
+      this.#worker.onerror = () => {
+        reject(new Error("its worker failed"));
+      };
+      this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+        if ("failure" in data) reject(new Error(data.failure));
+        else resolve(data);
+      };
+      this.#worker.postMessage(request);
+    });
+  }
+}
+
+export async function measure(workload: Workload, work: Work, only: RegExp): Promise<Results> {
+  const contestants = ENGINES[work].filter((engine) => only.test(engine)).map((engine) => new Contestant(engine));
+  const results: Results = new Map();
+  const inTurn = async (task: (contestant: Contestant) => Promise<unknown>): Promise<void> => {
+    for (const contestant of contestants.filter(({ engine }) => !results.has(engine))) {
+      await task(contestant).catch((error: unknown) => results.set(contestant.engine, error as Error));
+    }
+  };
+  await inTurn((contestant) => contestant.load(workload, work));
+  for (let round = 0; round < ROUNDS; round++) await inTurn((contestant) => contestant.round());
+  await inTurn(async (contestant) => results.set(contestant.engine, await contestant.result()));
+  for (const contestant of contestants) contestant.close();
+  return results;
+}

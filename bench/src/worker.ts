@@ -1,0 +1,51 @@
+// Runs one engine on one workload. The first request loads it, and checks its output.
+
+import { messageOf } from "../../site/src/errors";
+import { meter } from "./meter";
+import type { EngineName, Reply, Request, Timing } from "./protocol";
+import { readTensor, type Engine, type Input, type Runner } from "./workload";
+
+const engines: Record<EngineName, () => Promise<Engine>> = {
+  FMPS: async () => (await import("./engine-fmps")).engine,
+  "jax-js": async () => (await import("./engine-jax")).engine,
+  "onnxruntime-web": async () => (await import("./engine-onnxruntime")).engineOn("webgpu"),
+  "onnxruntime-web, wasm": async () => (await import("./engine-onnxruntime")).engineOn("wasm"),
+};
+
+/** As a share of the expected output's length. A few ReLUs that change sides move a gradient by about a tenth of it. */
+const TOLERANCE = 1e-2;
+
+let runner: Runner;
+
+async function timed(work: () => Promise<unknown>): Promise<Timing> {
+  const [start, dispatches] = [performance.now(), meter.dispatches];
+  await work();
+  return { milliseconds: performance.now() - start, dispatches: meter.dispatches - dispatches, peakBytes: meter.peakBytes };
+}
+
+function check(want: Float32Array, got: ArrayLike<number>): void {
+  const length = (numbers: Float32Array): number => Math.sqrt(numbers.reduce((total, x) => total + x * x, 0));
+  const error = length(want.map((x, i) => x - (got[i] ?? NaN))) / length(want);
+  if (got.length !== want.length || !(error <= TOLERANCE)) throw new Error(`its output differs from PyTorch's by ${error.toPrecision(2)}`);
+}
+
+async function serve(request: Request): Promise<Timing> {
+  if ("times" in request) {
+    meter.idle = request.idle;
+    return timed(() => runner(request.times));
+  }
+  const { engine, workload, work } = request;
+  const inputs = await Promise.all(workload.inputs.map(async (input) => ({ ...input, data: await readTensor(workload, input.file) })));
+  let output: ArrayLike<number> = [];
+  const timing = await timed(async () => {
+    runner = await (await engines[engine]())(workload, work, inputs as Input[] as [Input, ...Input[]]);
+    output = await runner(1);
+  });
+  check(await readTensor(workload, workload[work]), output);
+  return timing;
+}
+
+onmessage = async ({ data }: MessageEvent<Request>) => {
+  const reply: Reply = await serve(data).catch((error: unknown) => ({ failure: messageOf(error) }));
+  postMessage(reply);
+};
