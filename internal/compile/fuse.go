@@ -161,6 +161,9 @@ func (k *kernel) accepts(v graph.Value, target Target) bool {
 	if v.Op().Kind() == graph.Contraction || len(k.members) == mostMembers || k.stages[v] != k.stages[k.members[0]] || target.skips("fuse") {
 		return false
 	}
+	if k.contracts() && !fusesEpilogue(contractionOf(k.members[0]), target) {
+		return false
+	}
 	rows, start := k.rows, k.holds(v)
 	if v.Op().Kind() == graph.Reduction {
 		rows, start = patternOf(v.Arg(0).Shape(), v.Shape()), ownElement

@@ -59,6 +59,8 @@ func (c contraction) padded() bool {
 func (c contraction) inBlocks() int  { return ceilDiv(c.weights.Dim(2), 4) }
 func (c contraction) outBlocks() int { return ceilDiv(c.shape[4], 4) }
 
+func (c contraction) flops() int { return 2 * c.shape.Size() * c.weights.Shape()[:3].Size() }
+
 func (c contraction) pixelTiles(t Tile) int {
 	return c.shape[0] * c.shape[1] * ceilDiv(c.shape[2], t.Pixels)
 }
@@ -109,7 +111,7 @@ func (w *writer) contraction(target Target) (shader, error) {
 	}
 	workgroups := ceilDiv(c.pixelTiles(t), t.Down) * c.shape[3] * channelWorkgroups
 	written := w.assemble(label, shaders.Contract, constants, sizes, lanes, workgroups)
-	written.flops = 2 * c.shape.Size() * c.weights.Shape()[:3].Size()
+	written.flops = c.flops()
 	return written, nil
 }
 

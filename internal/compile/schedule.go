@@ -36,17 +36,40 @@ func scheduleTile(c contraction, target Target) Tile {
 	}
 }
 
+// softwareTile is large where that pays for compiling it, which takes time in proportion to its size.
 func softwareTile(c contraction) Tile {
-	t := Tile{Pixels: evenShare(c.shape[2], 8), Blocks: 1, Slices: 1}
-	if c.taps() > 1 && !c.depthwise {
-		t.Pixels = evenShare(c.shape[2], 16)
+	pixels, blocks := 8, 2
+	switch {
+	case c.depthwise:
+		blocks = 1 // Its blocks share no loads.
+	case c.taps() > 1:
+		pixels = 16
+	case c.shape[2] >= 128 && c.inBlocks() >= 32:
+		pixels, blocks = 16, 4
 	}
-	if !c.depthwise { // Its blocks share no loads.
-		t.Blocks = evenShare(c.outBlocks(), 2)
-	}
+	t := Tile{Pixels: evenShare(c.shape[2], pixels), Blocks: evenShare(c.outBlocks(), blocks), Slices: 1}
 	t.Down = min(c.pixelTiles(t), 8)
 	t.Across = min(ceilDiv(c.outBlocks(), t.Blocks), 8/t.Down)
 	return t
+}
+
+// fusesEpilogue is false on a software adapter for a large tile in a layer that is quickly done.
+// Without their epilogues, all such layers share one shader.
+func fusesEpilogue(c contraction, target Target) bool {
+	if !target.Software || c.depthwise {
+		return true
+	}
+	t := softwareTile(c)
+	return t.Pixels*t.Blocks*c.taps() <= 32 || c.flops() > 200e6
+}
+
+// longestRow returns the most terms that one workgroup reduces. Longer sums would leave most of a
+// GPU idle, and Mesa 22 silently stops an invocation after 65,535 loop iterations.
+func longestRow(target Target) int {
+	if target.Software {
+		return 1 << 16
+	}
+	return 1 << 15
 }
 
 func gpuTile(c contraction) Tile {

@@ -62,26 +62,29 @@ func outlineOf(sh shader) outline {
 	var o outline
 	var text strings.Builder
 	add := func(source string, numberOf func(word string) (uint32, bool)) {
-		for source != "" {
-			end := strings.IndexFunc(source, func(r rune) bool { return !inWord(r) })
-			if end < 0 {
-				end = len(source)
+		source = strings.ReplaceAll(source, "%", "%%")
+		copied := 0
+		for end := 0; end < len(source); end++ {
+			start := end
+			for end < len(source) && inWord(source[end]) {
+				end++
 			}
-			word := source[:max(end, 1)]
-			if source = source[len(word):]; word == "%" {
-				word = "%%"
-			} else if number, ok := numberOf(word); ok {
-				word, o.numbers = "%s", append(o.numbers, number)
+			if end == start || source[start] > 'Z' { // Constants and numbers start below the lower case.
+				continue
 			}
-			text.WriteString(word)
+			if number, ok := numberOf(source[start:end]); ok {
+				text.WriteString(source[copied:start] + "%s")
+				copied, o.numbers = end, append(o.numbers, number)
+			}
 		}
+		text.WriteString(source[copied:])
 	}
 	add(sh.template, func(word string) (uint32, bool) {
 		size, ok := sh.sizes[word]
 		return uint32(size), ok
 	})
 	add(sh.functions, func(word string) (uint32, bool) {
-		if word[0] > '9' || !strings.HasSuffix(word, "u") {
+		if !strings.HasSuffix(word, "u") {
 			return 0, false
 		}
 		number, err := strconv.ParseUint(word[:len(word)-1], 10, 32)
@@ -91,6 +94,6 @@ func outlineOf(sh shader) outline {
 	return o
 }
 
-func inWord(r rune) bool {
+func inWord(r byte) bool {
 	return r == '_' || (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z')
 }

@@ -44,6 +44,22 @@ type job struct {
 
 func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) (_ []Sample, err error) {
 	defer graph.Catch(&err)
+	r, err := m.newRun(ctx, options, noise)
+	if err != nil {
+		return nil, err
+	}
+	for _, jobs := range r.jobsBySize() {
+		if err := r.work(ctx, jobs); err != nil {
+			return nil, err
+		}
+	}
+	for i := range r.samples {
+		r.goal.finish(&r.samples[i])
+	}
+	return r.samples, nil
+}
+
+func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) (r *run, err error) {
 	r, count := &run{model: m, noise: noise, onStep: options.OnStep}, 1
 	r.sampler, err = m.config.samplerFor(options)
 	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
@@ -56,19 +72,10 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 	if r.cues, err = m.cues(ctx, options); err != nil {
 		return nil, err
 	}
-
 	for range count {
 		r.samples = append(r.samples, r.goal.emptySample(m.config))
 	}
-	for _, jobs := range r.jobsBySize() {
-		if err := r.work(ctx, jobs); err != nil {
-			return nil, err
-		}
-	}
-	for i := range r.samples {
-		r.goal.finish(&r.samples[i])
-	}
-	return r.samples, nil
+	return r, nil
 }
 
 // jobsBySize returns the jobs in groups that can share a program, and counts their steps.

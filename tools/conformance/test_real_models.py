@@ -6,7 +6,8 @@ import timm
 import torch
 import transformers
 
-from fixtures.families import Called, Family, ncsnpp_network, randomize
+from fixtures.families import Called, Family, randomize
+from fixtures.paper import papers_network
 from fmps_export import CONVENTIONS, export_case, export_model
 
 
@@ -32,7 +33,7 @@ def test_a_pretrained_network_matches_in_value_and_gradient(fmps, load, tmp_path
 @pytest.mark.large
 def test_the_papers_network_takes_a_guided_step(sample, starting_noise, tmp_path):
     torch.manual_seed(0)
-    shape, network = [3, 256, 256], ncsnpp_network((128, 128, 256, 256, 256, 256, 256), 2, 4)
+    shape, network = [3, 256, 256], papers_network()
     randomize(network)
     assert 65e6 < sum(parameter.numel() for parameter in network.parameters()) < 66e6
     export_model(network, tmp_path / "model", CONVENTIONS["rectified-flow"] | {"shape": shape})

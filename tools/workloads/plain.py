@@ -38,6 +38,11 @@ def _rewrite(b: _Builder, node: onnx.NodeProto, shape_of: Callable[[str], list[i
         case "DepthToSpace" if options["mode"] == b"CRD":
             (n, _, h, w), f = shape_of(x), options["blocksize"]
             b.shuffle(x, [n, -1, f, f, h, w], [0, 1, 4, 2, 5, 3], shape_of(node.output[0]))
+        case "Conv" if options.get("strides") == options.get("kernel_shape", shape_of(node.input[1])[2:]) == [2, 2]:
+            # jax-js gets the gradient of this one wrong.
+            n, c, h, w = shape_of(x)
+            patches = b.shuffle(x, [n, c, h // 2, 2, w // 2, 2], [0, 1, 3, 5, 2, 4], [n, 4 * c, h // 2, w // 2])
+            b.op("Conv", patches, b.op("Reshape", node.input[1], [-1, 4 * c, 1, 1]), *node.input[2:])
         case "Resize" if options["mode"] == b"nearest":
             (n, c, h, w), out = shape_of(x), shape_of(node.output[0])
             repeated = b.op("Expand", b.op("Reshape", x, [n, c, h, 1, w, 1]), [n, c, h, out[2] // h, w, out[3] // w])
@@ -67,8 +72,10 @@ def write_plain(source: Path, shapes: dict[str, list[int]], file: Path) -> None:
     model = onnx.shape_inference.infer_shapes(onnx.load(file), data_prop=True)
     graph, builder = model.graph, _Builder()
     types = {value.name: value.type for value in (*graph.input, *graph.value_info, *graph.output)}
+    sizes = {name: [axis.dim_value for axis in kind.tensor_type.shape.dim] for name, kind in types.items()}
+    sizes |= {tensor.name: list(tensor.dims) for tensor in graph.initializer}
     for node in graph.node:
-        _rewrite(builder, node, lambda name: [axis.dim_value for axis in types[name].tensor_type.shape.dim])
+        _rewrite(builder, node, sizes.__getitem__)
     constants = [*graph.initializer, *builder.constants]
     model.graph.CopyFrom(helper.make_graph(builder.nodes, graph.name, graph.input, graph.output, constants))
     onnx.save(model, file)

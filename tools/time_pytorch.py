@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Times a guided inpainting step in eager float32 PyTorch on a CUDA GPU, to set beside BenchmarkStep."""
+
+import argparse
+import time
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from fixtures.paper import papers_network
+from training import faces
+
+Network = Callable[[Tensor, Tensor], Tensor]
+
+
+def _faces() -> tuple[Network, int]:
+    network, prompt = faces.network().cuda().requires_grad_(False), torch.zeros(1, len(faces.VALUES)).cuda()
+    return lambda x, t: network(x, t, prompt), faces.SIDE
+
+
+def _ncsnpp() -> tuple[Network, int]:
+    network = papers_network().cuda().eval().requires_grad_(False)
+    return lambda x, t: network(x, 999 * t).sample, 256
+
+
+def step(network: Network, x: Tensor, t: Tensor, mask: Tensor) -> Tensor:
+    """Takes a step of fmps-gradient toward a grey picture."""
+    x = x.detach().requires_grad_()
+    v = network(x, t)
+    (g,) = torch.autograd.grad(((x - t * v) * mask).norm(), x)
+    with torch.no_grad():
+        result: Tensor = x - 0.01 * v - 0.001 * v.norm() * g / g.norm()
+    return result
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    torch.backends.cudnn.benchmark = True
+    for name, build in (("faces", _faces), ("NCSN++", _ncsnpp)):
+        network, side = build()
+        x, t, mask = torch.randn(1, 3, side, side).cuda(), torch.tensor([0.5]).cuda(), torch.rand(side, side).cuda()
+        # By default, PyTorch convolves float32 on tensor cores, with 10 bits of its 23.
+        for torch.backends.cudnn.allow_tf32 in (False, True):
+            for steps in (3, 30):  # The first few warm up.
+                torch.cuda.synchronize()
+                start = time.perf_counter()
+                for _ in range(steps):
+                    step(network, x, t, mask)
+                torch.cuda.synchronize()
+            milliseconds = (time.perf_counter() - start) / steps * 1000
+            print(f"{name}, TF32 {torch.backends.cudnn.allow_tf32}: {milliseconds:.2f} ms a step", flush=True)
+    print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
+
+
+if __name__ == "__main__":
+    main()
