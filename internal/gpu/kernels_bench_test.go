@@ -53,6 +53,9 @@ func BenchmarkKernels(b *testing.B) {
 	if device.Target.Software {
 		repeats = 4
 	}
+	for start := time.Now(); !device.Target.Software && time.Since(start) < time.Second; {
+		seconds(all, 10) // An idle GPU takes a while to raise its clock.
+	}
 	var rows []*profileRow
 	for i, dispatch := range plan.Step {
 		at := slices.IndexFunc(rows, func(r *profileRow) bool { return r.label == dispatch.Label })

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -31,12 +32,15 @@ func BenchmarkStep(b *testing.B) {
 	hole := maskOf(picture.Bounds(), picture.Bounds().Inset(picture.Shape[1]/16))
 	for _, method := range []string{"fmps", "fmps-gradient", "fmps-free"} {
 		b.Run(method, func(b *testing.B) {
-			options := Options{Conditions: []Condition{Inpaint(picture, hole)}, Method: method, Steps: new(2)}
-			_, err := model.Sample(b.Context(), options)
-			require.NoError(b, err)
+			options := Options{Conditions: []Condition{Inpaint(picture, hole)}, Method: method, Steps: new(10)}
+			// The first run compiles, and an idle GPU takes a while to raise its clock.
+			for start := time.Now(); time.Since(start) < time.Second; {
+				_, err := model.Sample(b.Context(), options)
+				require.NoError(b, err)
+			}
 			options.Steps = new(min(b.N, MaxSteps))
 			b.ResetTimer()
-			_, err = model.Sample(b.Context(), options)
+			_, err := model.Sample(b.Context(), options)
 			require.NoError(b, err)
 			b.StopTimer()
 			b.ReportMetric(float64(gpuBytes(b, model, options, model.cache.Device().Target))/1e6, "MB")
