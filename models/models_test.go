@@ -43,7 +43,7 @@ func TestBundledModelsMatchPyTorch(t *testing.T) {
 	for _, name := range models.Names() {
 		for _, software := range []bool{true, false} {
 			target := device.Target
-			target.Software, target.StorageBuffers = software, 8
+			target.Software, target.SwiftShader, target.StorageBuffers = software, software && target.SwiftShader, 8
 			report, err := check.Folder(t.Context(), device, target, caseOf(t, name))
 			require.NoError(t, err, name)
 			assert.True(t, report.HasGradient)

@@ -16,6 +16,8 @@ import (
 type Target struct {
 	// Software is set for an adapter that runs on the CPU, which wants few, large tiles.
 	Software bool
+	// SwiftShader is set too for Chromium's software adapter. It compiles every shader afresh, and slowly.
+	SwiftShader bool
 	// StorageBuffers is the number of buffers that one kernel may bind. WebGPU grants at least 8.
 	StorageBuffers int
 	// BufferBytes is the size of the largest buffer that a kernel may bind.
@@ -72,7 +74,7 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 			return nil, err
 		}
 	}
-	if target.Software && !target.skips("share") {
+	if target.SwiftShader && !target.skips("share") {
 		shareShaders(shaders)
 	}
 	return planMemory(storage, shaders, target)

@@ -30,18 +30,19 @@ func scheduleTile(c contraction, target Target) Tile {
 	case target.Tile != nil:
 		return *target.Tile
 	case target.Software:
-		return softwareTile(c)
+		return softwareTile(c, target)
 	default:
 		return gpuTile(c)
 	}
 }
 
 // softwareTile is large where that pays for compiling it, which takes time in proportion to its size.
-func softwareTile(c contraction) Tile {
+func softwareTile(c contraction, target Target) Tile {
 	pixels, blocks := 8, 2
 	switch {
 	case c.depthwise:
 		blocks = 1 // Its blocks share no loads.
+	case !target.SwiftShader: // Mesa keeps a tile in the CPU's registers, and no more would fit.
 	case c.taps() > 1:
 		pixels = 16
 	case c.shape[2] >= 128 && c.inBlocks() >= 32:
@@ -53,13 +54,13 @@ func softwareTile(c contraction) Tile {
 	return t
 }
 
-// fusesEpilogue is false on a software adapter for a large tile in a layer that is quickly done.
+// fusesEpilogue is false on SwiftShader for a large tile in a layer that is quickly done.
 // Without their epilogues, all such layers share one shader.
 func fusesEpilogue(c contraction, target Target) bool {
-	if !target.Software || c.depthwise {
+	if !target.SwiftShader || c.depthwise {
 		return true
 	}
-	t := softwareTile(c)
+	t := softwareTile(c, target)
 	return t.Pixels*t.Blocks*c.taps() <= 32 || c.flops() > 200e6
 }
 

@@ -10,8 +10,8 @@ import (
 // shareShaders gives one source to the shaders that differ only in their sizes, such as the same
 // layer at each level of a U-Net. They read those sizes from a uniform buffer.
 //
-// It is for software adapters, on which a convolution takes as long to compile as to run twenty
-// times. A GPU gains more from constant sizes.
+// It is for SwiftShader, on which a convolution takes as long to compile as to run twenty times.
+// Other adapters cache their shaders, and run faster with constant sizes.
 func shareShaders(shaders []shader) {
 	outlines, groups := make([]outline, len(shaders)), map[string][]int{}
 	for i, sh := range shaders {

@@ -47,6 +47,7 @@ func open(ctx context.Context) (*Device, error) {
 	offered := adapter.Get("limits")
 	target := compile.Target{
 		Software:       software,
+		SwiftShader:    strings.Contains(strings.ToLower(name), "swiftshader"),
 		StorageBuffers: min(offered.Get("maxStorageBuffersPerShaderStage").Int(), mostStorageBuffers),
 		BufferBytes:    min(offered.Get("maxBufferSize").Int(), offered.Get("maxStorageBufferBindingSize").Int()),
 	}

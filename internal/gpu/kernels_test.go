@@ -24,12 +24,13 @@ func testDevice(tb testing.TB) *Device {
 	return device
 }
 
-// eachSchedule runs a test for software adapters and for GPUs, within WebGPU's default limits.
+// eachSchedule runs a test for GPUs and for software adapters, within WebGPU's default limits. The
+// latter have one schedule natively, and another in Chromium.
 func eachSchedule(t *testing.T, name string, test func(*testing.T, compile.Target)) {
 	t.Helper()
 	for _, software := range []bool{true, false} {
 		t.Run(fmt.Sprintf("%s/software=%v", name, software), func(t *testing.T) {
-			test(t, compile.Target{Software: software, StorageBuffers: 8, BufferBytes: 128 << 20})
+			test(t, compile.Target{Software: software, SwiftShader: software && testDevice(t).Target.SwiftShader, StorageBuffers: 8, BufferBytes: 128 << 20})
 		})
 	}
 }
