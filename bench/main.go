@@ -11,6 +11,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -41,6 +42,9 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(*workloads, "workloads.json")); err != nil {
+		return fmt.Errorf("%w; make bench writes the workloads", err)
+	}
 	site, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
@@ -54,7 +58,7 @@ func run(ctx context.Context) error {
 	if !*serve {
 		return printTable(ctx, host.URL)
 	}
-	fmt.Println("Open", host.URL)
+	fmt.Printf("Open %s/?%s\n", host.URL, url.Values{"rows": {*rows}, "engines": {*engines}}.Encode())
 	<-ctx.Done()
 	return nil
 }

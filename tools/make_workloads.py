@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
 from workloads import answers, networks
-from workloads.plain import write_plain
+from workloads.plain import write_fixed, write_plain
 
 WORKLOADS: dict[Callable[[Path], networks.Network], dict[str, list[int]]] = {
     networks.bundled_faces: {"faces": [1, 3, 128, 128], "faces, batch 4": [4, 3, 128, 128]},
@@ -45,13 +45,16 @@ def describe(name: str, network: networks.Network, shape: list[int], folder: Pat
     with FlopCounterMode(display=False) as counter:
         output = call(x)
     is_flow = "t" in inputs
-    write_plain(folder / "model.onnx", {k: list(t.shape) for k, t in inputs.items()}, folder / f"{prefix}-plain.onnx")
+    fixed, plain = folder / f"{prefix}-fixed.onnx", folder / f"{prefix}-plain.onnx"
+    write_fixed(folder / "model.onnx", {key: list(t.shape) for key, t in inputs.items()}, fixed)
+    write_plain(fixed, plain)
     return {
         "name": name,
         "folder": folder.name,
         "isFlow": is_flow,
         "flops": counter.get_total_flops(),
-        "plain": f"{prefix}-plain.onnx",
+        "fixed": fixed.name,
+        "plain": plain.name,
         "weights": [file.name for file in folder.glob("model.onnx.data")],
         "inputs": [
             {"name": key, "shape": list(t.shape), "whole": not t.is_floating_point(), "file": save(key, t)}

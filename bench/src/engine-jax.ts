@@ -45,5 +45,22 @@ export const engine: Engine = async (workload, work, [x, ...further]) => {
     };
     return work === "forward" ? network(sample) : (workload.isFlow ? guidedStep : gradient)(network, sample);
   });
-  return repeated(() => compiled(np.array(x.data).reshape(x.shape), others.map((array) => array.ref)).data());
+  const start = (): np.Array => np.array(x.data).reshape(x.shape);
+  const once = (sample: np.Array): np.Array => compiled(sample, others.map((array) => array.ref));
+  if (work === "forward" || !workload.isFlow) return repeated(() => once(start()).data());
+
+  // As in FMPS's loop, the sample stays on the GPU, and the next step is queued while one is waited for.
+  return async (steps) => {
+    let sample = start();
+    let earlier: Promise<unknown> | undefined;
+    for (let i = 0; i < steps; i++) {
+      sample = once(sample);
+      const finished = sample.ref.blockUntilReady().then((array) => {
+        array.dispose();
+      });
+      await earlier;
+      earlier = finished;
+    }
+    return sample.data();
+  };
 };

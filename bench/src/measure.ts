@@ -20,42 +20,40 @@ const ENGINES: Record<Work, EngineName[]> = {
 };
 
 const ROUNDS = 3;
-/** A round repeats the work until it takes about this long, and an engine that has used up its budget sits out. */
-const [ROUND_TIME, BUDGET] = [1000, 15_000];
+/** A round repeats the work until it takes about this long. An engine that takes longer than the second gets only one. */
+const [ROUND_TIME, TOO_SLOW] = [1000, 10_000];
 const MOST_TIMES = 100;
 
 /** An engine in a worker of its own, with its own device. */
 class Contestant {
   readonly #worker = new Worker("worker.js", { type: "module" });
   readonly #times: number[] = [];
-  #spent = 0;
-  #load = 0;
+  #first: Timing | undefined;
 
   constructor(readonly engine: EngineName) {}
 
   async load(workload: Workload, work: Work): Promise<void> {
-    this.#load = (await this.#ask({ engine: this.engine, workload, work })).milliseconds;
+    this.#first = await this.#ask({ engine: this.engine, workload, work });
   }
 
   async round(): Promise<void> {
-    if (this.#spent > BUDGET) return;
+    if ((this.#times[0] ?? 0) > TOO_SLOW) return;
     const last = this.#times.at(-1) ?? (await this.#ask({ times: 1, idle: false })).milliseconds;
     const times = Math.min(Math.ceil(ROUND_TIME / last), MOST_TIMES);
     const total = times === 1 && this.#times.length === 0 ? last : (await this.#ask({ times, idle: false })).milliseconds;
     this.#times.push(total / times);
-    this.#spent += total;
   }
 
   async result(): Promise<Result> {
-    // The difference between two runs leaves out what a run does only once.
+    // The difference between two runs leaves out the dispatches that a run makes only once.
     const times = this.engine.endsWith("wasm") ? 0 : 20;
     const [short, long] = times ? [await this.#ask({ times: 1, idle: true }), await this.#ask({ times: 1 + times, idle: true })] : [];
     return {
-      load: this.#load,
-      time: this.#times.toSorted((a, b) => a - b)[Math.floor((this.#times.length - 1) / 2)] ?? NaN,
+      load: this.#first?.milliseconds ?? NaN,
+      time: this.#times.toSorted((a, b) => a - b)[this.#times.length >> 1] ?? NaN,
       hostTime: long ? long.milliseconds / (1 + times) : NaN,
       dispatches: long && short ? (long.dispatches - short.dispatches) / times : NaN,
-      peakBytes: short?.peakBytes ?? NaN,
+      peakBytes: this.#first?.peakBytes ?? NaN,
     };
   }
 

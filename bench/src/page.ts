@@ -1,7 +1,7 @@
 // The benchmark's page. bench/main.go calls run, and so does the button.
 
 import { messageOf } from "../../site/src/errors";
-import { measure } from "./measure";
+import { measure, type Results } from "./measure";
 import { header, row } from "./table";
 import type { Workload } from "./workload";
 
@@ -18,35 +18,56 @@ async function adapterName(): Promise<string> {
   return info.isFallbackAdapter ? `${name}, a software adapter` : name;
 }
 
-/** Yields the table piece by piece, and then any failures. It throws if one is FMPS's. */
-export async function* run({ rows, engines }: Choice): AsyncGenerator<string> {
-  yield header(await adapterName());
+/** Yields the table piece by piece, as Markdown. It throws at the end if any engine failed. */
+export async function* run(choice: Choice): AsyncGenerator<string> {
+  const [rows, engines] = [new RegExp(choice.rows, "i"), new RegExp(choice.engines, "i")];
+  yield header(await adapterName(), engines);
   const failures: string[] = [];
+  let checked = 0;
   for (const workload of (await (await fetch("/workloads/workloads.json")).json()) as Workload[]) {
     for (const work of ["forward", "guided"] as const) {
-      if (!new RegExp(rows).test(`${workload.name} ${work}`)) continue;
-      const results = await measure(workload, work, new RegExp(engines));
-      yield row(workload, work, results);
+      const results: Results = rows.test(`${workload.name} ${work}`) ? await measure(workload, work, engines) : new Map<never, never>();
+      if (results.size > 0) yield row(workload, work, results);
       for (const [engine, result] of results) {
-        if (result instanceof Error) failures.push(`${engine} failed on ${workload.name}, ${work}: ${result.message}\n`);
+        if (result instanceof Error) failures.push(`${engine} failed on ${workload.name}, ${work}: ${result.message}`);
+        else checked++;
       }
     }
   }
-  yield failures.length > 0 ? `\n${failures.join("")}` : "\nEvery output matched PyTorch's.\n";
-  if (failures.some((failure) => failure.startsWith("FMPS"))) throw new Error("FMPS failed");
+  if (failures.length > 0) throw new Error(failures.join("\n"));
+  if (checked === 0) throw new Error("no row and engine match the choice");
+  yield `\nAll ${checked} outputs matched PyTorch's.\n`;
+}
+
+/** Adds lines of Markdown to the page. */
+function show(text: string, table: HTMLTableElement, notes: HTMLElement): void {
+  for (const line of text.split("\n").filter((line) => line && !line.startsWith("| ---"))) {
+    if (!line.startsWith("|")) {
+      notes.append(`${line} `);
+      continue;
+    }
+    const cells = table.insertRow();
+    for (const cell of line.split("|").slice(1, -1)) cells.insertCell().textContent = cell;
+  }
 }
 
 const [start, copy] = document.querySelectorAll("button");
-const table = document.querySelector("pre");
-if (start && copy && table) {
-  copy.onclick = () => navigator.clipboard.writeText(table.textContent);
+const [table, notes, progress] = [document.querySelector("table"), document.querySelector("output"), document.querySelector("progress")];
+if (start && copy && table && notes && progress) {
+  let markdown = "";
+  copy.onclick = () => navigator.clipboard.writeText(markdown);
   start.onclick = async () => {
-    [start.disabled, table.textContent] = [true, ""];
+    const query = new URLSearchParams(location.search);
+    [start.disabled, progress.hidden] = [true, false];
+    markdown = table.textContent = notes.textContent = "";
     try {
-      for await (const text of run({ rows: "", engines: "" })) table.append(text);
+      for await (const text of run({ rows: query.get("rows") ?? "", engines: query.get("engines") ?? "" })) {
+        markdown += text;
+        show(text, table, notes);
+      }
     } catch (error) {
-      table.append(messageOf(error));
+      notes.append(messageOf(error));
     }
-    start.disabled = false;
+    [start.disabled, progress.hidden] = [false, true];
   };
 }

@@ -22,8 +22,8 @@ const ON_WEBGPU: EngineName[] = ["FMPS", "jax-js", "onnxruntime-web"];
 const line = (cells: string[]): string => `| ${cells.join(" | ")} |\n`;
 const short = (x: number): string => (x >= 100 ? x.toFixed(0) : x.toPrecision(x >= 10 ? 3 : 2));
 
-export function header(adapter: string): string {
-  const legend = `Adapter: ${adapter}. Cells with slashes are ${ON_WEBGPU.join(" / ")}; the last has no backward pass.\n\n`;
+export function header(adapter: string, engines: RegExp): string {
+  const legend = `Adapter: ${adapter}. Cells with slashes are ${ON_WEBGPU.filter((engine) => engines.test(engine)).join(" / ")}.\n\n`;
   return legend + line(COLUMNS) + line(COLUMNS.map(() => "---"));
 }
 
@@ -39,12 +39,12 @@ export function row(workload: Workload, work: Work, results: Results): string {
       .join(" / ");
 
   const ours = figure("FMPS", "time");
-  const peers = ON_WEBGPU.slice(1).map((engine) => figure(engine, "time"));
+  const peers = ON_WEBGPU.slice(1).filter((engine) => results.has(engine)).map((engine) => figure(engine, "time"));
   return line([
     workload.name,
     work,
     each("time"),
-    text(Math.min(...peers.filter(Number.isFinite)) / ours, (ratio) => `${ratio.toFixed(1)}x`),
+    text(Math.min(...peers) / ours, (ratio) => `${ratio.toFixed(1)}x`),
     text(figure("onnxruntime-web, wasm", "time")),
     text(((work === "guided" ? 2 : 1) * workload.flops) / ours / 1e6),
     each("load", (milliseconds) => (milliseconds / 1000).toFixed(1)),

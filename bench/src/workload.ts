@@ -8,7 +8,9 @@ export interface Workload {
   isFlow: boolean;
   /** Of one forward pass. */
   flops: number;
-  /** The same network in the operators that jax-js has. */
+  /** The same network in one file, with this workload's shapes fixed. */
+  fixed: string;
+  /** That in the operators that jax-js has. */
   plain: string;
   /** The files beside model.onnx that hold its weights. */
   weights: string[];

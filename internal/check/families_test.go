@@ -29,6 +29,7 @@ func TestEachFamilyMatchesPyTorch(t *testing.T) {
 			// One exporter's file runs under each schedule.
 			target := device.Target
 			target.Software, target.StorageBuffers = strings.Contains(folder, "torchscript"), 8
+			target.SwiftShader = target.SwiftShader && target.Software
 			files, err := fs.Sub(fixtures, folder)
 			require.NoError(t, err)
 			report, err := Folder(t.Context(), device, target, files)

@@ -134,14 +134,33 @@ func TestAttentionOver4096TokensFitsTheDefaultLimits(t *testing.T) {
 }
 
 func TestSeparateHeadsKeepTheValues(t *testing.T) {
-	b := graphtest.New(1)
-	original := b.WithGradients(attention(b.Normal(2, 10, 6), 3))
-	separate := separateHeads(expand(original, Target{}), Target{BufferBytes: 4 * 200})
-	for i, output := range separate {
-		graphtest.RequireNear(t, graphtest.Eval(t, original[i], b.Data), graphtest.Eval(t, output, b.Data), 1e-9)
+	for windows, limit := range map[int]int{2: 200, 100: 9000} {
+		b := graphtest.New(1)
+		original := b.WithGradients(attention(b.Normal(windows, 10, 6), 3))
+		separate := separateHeads(expand(original, Target{}), Target{BufferBytes: 4 * limit})
+		for i, output := range separate {
+			graphtest.RequireNear(t, graphtest.Eval(t, original[i], b.Data), graphtest.Eval(t, output, b.Data), 1e-9)
+		}
+		products := slices.DeleteFunc(graph.Sort(separate...), func(v graph.Value) bool { return v.Op() != graph.OpMatMul })
+		assert.LessOrEqual(t, len(products), 6*6, "many small heads go in groups")
+		for _, v := range products {
+			assert.LessOrEqual(t, v.Size(), limit)
+		}
 	}
-	for _, v := range graph.Sort(separate...) {
-		assert.True(t, v.Op() != graph.OpMatMul || v.Size() <= 200)
+}
+
+func TestGPUTilesKeepToTheDefaultLimits(t *testing.T) {
+	b := graphtest.New(1)
+	for range 3000 {
+		size, stride := 1+b.IntN(5), 1+b.IntN(3)
+		x := graph.Input("x", 1, 1+b.IntN(600), 5+b.IntN(300), 5+b.IntN(300))
+		y := x.Conv(graph.Input("k", 1+b.IntN(600), x.Dim(1), size, size), graph.Window{Stride: [2]int{stride, stride}})
+		c := contractionOf(underStrides(y))
+		tile := gpuTile(c)
+		_, span := c.span(tile)
+		require.LessOrEqual(t, tile.invocations(), 256)
+		require.LessOrEqual(t, tile.Depth*(span*tile.Down+4*c.taps()*tile.Across*tile.Blocks), workgroupVectors)
+		require.True(t, tile.Slices == 1 || tile.invocations()*tile.Pixels*tile.Blocks <= workgroupVectors)
 	}
 }
 

@@ -41,9 +41,9 @@ func (s separator) separate(v graph.Value) []graph.Value {
 		}
 	}
 	if v.Op() == graph.OpMatMul && v.Size() > s.limit {
-		count = v.Dim(0)
+		count = s.parts(v)
 	}
-	unfit := func(v graph.Value) bool { return leadingAxes(v.Shape(), count) < 0 }
+	unfit := func(v graph.Value) bool { shape, _ := partOf(v.Shape(), count); return shape == nil }
 	if count < 2 || unfit(v) || slices.ContainsFunc(v.Args(), unfit) {
 		return nil
 	}
@@ -54,24 +54,39 @@ func (s separator) separate(v graph.Value) []graph.Value {
 			args[j] = s.head(arg, i, count)
 		}
 		var ok bool
-		if heads[i], ok = onOneHead(v, args, leadingAxes(v.Shape(), count)); !ok {
+		if heads[i], ok = onOneHead(v, args, count); !ok {
 			return nil
 		}
 	}
 	return heads
 }
 
+// parts returns how many to cut a product into: its heads, or groups of them if it has very many.
+func (s separator) parts(product graph.Value) int {
+	const most = 64
+	if product.Dim(0) <= most {
+		return product.Dim(0)
+	}
+	for count := ceilDiv(product.Size(), s.limit); count <= most; count++ {
+		if product.Dim(0)%count == 0 {
+			return count
+		}
+	}
+	return 0
+}
+
 // onOneHead applies v's primitive, unless that mixes the heads.
-func onOneHead(v graph.Value, args []graph.Value, lead int) (graph.Value, bool) {
+func onOneHead(v graph.Value, args []graph.Value, count int) (graph.Value, bool) {
+	shape, lead := partOf(v.Shape(), count)
 	switch op, axes := v.Op(), v.Attrs().Axes; {
 	case op.Kind() == graph.Elementwise:
 		return graph.Apply(op, args...), true
 	case op == graph.OpMatMul && lead == 1:
 		return args[0].MatMul(args[1]), true
 	case op == graph.OpReshape:
-		return args[0].Reshape(headShape(v.Shape(), lead)...), true
+		return args[0].Reshape(shape...), true
 	case op == graph.OpBroadcast && v.Arg(0).Shape()[:lead].Equal(v.Shape()[:lead]):
-		return args[0].Broadcast(headShape(v.Shape(), lead)...), true
+		return args[0].Broadcast(shape...), true
 	case op == graph.OpTranspose && slices.IsSorted(axes[:lead]) && axes[lead-1] == lead-1:
 		return args[0].Transpose(axes...), true
 	case op.Kind() == graph.Reduction && axes[0] >= lead:
@@ -81,24 +96,28 @@ func onOneHead(v graph.Value, args []graph.Value, lead int) (graph.Value, bool) 
 	}
 }
 
-// head returns one of count equal parts of v, with the leading axes of size 1.
+// head returns one of count equal parts of v.
 func (s separator) head(v graph.Value, i, count int) graph.Value {
 	if heads := s.heads[v]; len(heads) == count {
 		return heads[i]
 	}
-	return v.Reshape(count, -1).Slice(0, i, 1).Reshape(headShape(v.Shape(), leadingAxes(v.Shape(), count))...)
+	shape, _ := partOf(v.Shape(), count)
+	return v.Reshape(count, -1).Slice(0, i, 1).Reshape(shape...)
 }
 
-// leadingAxes returns how many of the first axes count the heads, or -1 if no number does.
-func leadingAxes(shape graph.Shape, count int) int {
-	for lead := range len(shape) + 1 {
-		if shape[:lead].Size() == count {
-			return lead
+// partOf returns the shape of one of count equal parts, and how many of the first axes they are cut
+// along. The shape is nil if the axes do not divide so.
+func partOf(whole graph.Shape, count int) (part graph.Shape, lead int) {
+	part = slices.Clone(whole)
+	for ; count > 1 && lead < len(part); lead++ {
+		cuts := min(count, part[lead])
+		if count%cuts != 0 || part[lead]%cuts != 0 {
+			return nil, 0
 		}
+		count, part[lead] = count/cuts, part[lead]/cuts
 	}
-	return -1
-}
-
-func headShape(shape graph.Shape, lead int) graph.Shape {
-	return slices.Concat(slices.Repeat(graph.Shape{1}, lead), shape[lead:])
+	if count > 1 {
+		return nil, 0
+	}
+	return part, lead
 }

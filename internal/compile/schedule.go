@@ -60,7 +60,7 @@ func fusesEpilogue(c contraction, target Target) bool {
 	if !target.SwiftShader || c.depthwise {
 		return true
 	}
-	t := softwareTile(c, target)
+	t := scheduleTile(c, target)
 	return t.Pixels*t.Blocks*c.taps() <= 32 || c.flops() > 200e6
 }
 

@@ -65,13 +65,13 @@ func (p *Program) Start(run Run) *Reading {
 		}
 		commands := p.step
 		if !p.prepared {
-			commands, p.prepared = slices.Concat(p.prepare, p.step), true
+			commands = slices.Concat(p.prepare, p.step)
 		}
 		if err := driver.submit(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}
-		r.staging = staging.startMapping(bytes)
+		p.prepared, r.staging = true, staging.startMapping(bytes)
 		return nil
 	})
 	return r

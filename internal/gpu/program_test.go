@@ -105,3 +105,26 @@ func TestTheCacheKeepsOnlyWhatIsRecentOrInUse(t *testing.T) {
 	assert.Empty(t, cache.pipelines)
 	assert.Empty(t, cache.weights)
 }
+
+func TestWhatIsPreparedFollowsItsHeldInput(t *testing.T) {
+	cache := testDevice(t).NewCache()
+	defer cache.Close()
+	plan, err := compile.Compile([]graph.Value{graph.Input("x", 2).Mul(graph.Input("held", 2).Sum(0))}, cache.Device().Target, "x")
+	require.NoError(t, err)
+	require.NotEmpty(t, plan.Prepare)
+	program, err := cache.Load(t.Context(), plan)
+	require.NoError(t, err)
+	defer program.Close()
+	for _, c := range []struct {
+		inputs map[string][]float32
+		want   []float32
+	}{
+		{map[string][]float32{"x": {1, 2}, "held": {1, 2}}, []float32{3, 6}},
+		{map[string][]float32{"x": {2, 3}}, []float32{6, 9}},
+		{map[string][]float32{"held": {5, 5}}, []float32{20, 30}},
+	} {
+		got, err := program.Start(Run{Inputs: c.inputs, Read: []int{0}}).Wait(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got[0])
+	}
+}

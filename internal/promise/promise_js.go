@@ -40,7 +40,7 @@ func Go(work func() (any, error)) js.Value {
 	settle := js.Global().Get("Promise").Call("withResolvers")
 	go func() {
 		result, err := work()
-		if custom, ok := err.(interface{ JSValue() any }); ok { //nolint:errorlint // Only the outermost error says how to reject.
+		if custom, ok := err.(interface{ JSValue() any }); ok {
 			settle.Call("reject", custom.JSValue())
 		} else if err != nil {
 			settle.Call("reject", js.Global().Get("Error").New(err.Error()))

@@ -7,8 +7,8 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// mostIterations of conjugate gradients undo a blur about as well as the exact inverse does.
-const mostIterations = 12
+// blurIterations of conjugate gradients undo a blur about as well as the exact inverse does.
+const blurIterations = 12
 
 // A degradation is an operator, with what the samplers and the tiling need to know of it.
 type degradation struct {
@@ -47,7 +47,7 @@ func (d degradation) then(description string, next Operator) degradation {
 }
 
 func (d degradation) blurred(blur Blur) degradation {
-	d.reach, d.iterations = d.reach+blur.reach(), mostIterations
+	d.reach, d.iterations = d.reach+blur.reach(), blurIterations
 	return d.then(blur.description(), blur.Apply)
 }
 
@@ -64,7 +64,7 @@ func (d degradation) greyed() degradation {
 func degradationOf(operator Operator, x graph.Value) degradation {
 	y := operator(x)
 	gradient := graph.Grad(y.Mul(graph.Input("dy", y.Shape()...)), x)
-	return degradation{operator: operator, factor: 1, gain: 1, iterations: mostIterations, nonlinear: slices.Contains(graph.Sort(gradient), x)}
+	return degradation{operator: operator, factor: 1, gain: 1, iterations: blurIterations, nonlinear: slices.Contains(graph.Sort(gradient), x)}
 }
 
 func (d degradation) mustBeLinear() {

@@ -2,7 +2,6 @@ package fmps
 
 import (
 	"image"
-	"math"
 	"slices"
 	"testing"
 
@@ -50,7 +49,7 @@ func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 	} {
 		system, right, options := mat.DenseCopyOf(matrixOf(t, Identity)), mat.NewVecDense(64, nil), Options{Method: "flower", Steps: new(1), Noise: new(noise)}
 		for _, term := range terms {
-			a, precision := matrixOf(t, term.operator), math.Pow(term.weight/sigma, 2)
+			a, precision := matrixOf(t, term.operator), term.weight*term.weight/(sigma*sigma)
 			var normal mat.Dense
 			var back mat.VecDense
 			normal.Mul(a.T(), a)
@@ -88,6 +87,21 @@ func TestOneStepFromTheNoisesOwnTimeIsWienersFilter(t *testing.T) {
 	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(y)}, Method: "euler", Steps: new(1), Start: new(0.0), Noise: new(0.2)})
 	for i, value := range y.Values {
 		require.InDelta(t, value/(1+4*0.4*0.4), got[0][i], 1e-3)
+	}
+}
+
+func TestThePullThroughTheNetworkHasItsClosedForm(t *testing.T) {
+	const sigma, r = 0.4, 3
+	y := noisy(newArray(3, image.Pt(16, 16), [2]float64{}), 0.6, false)
+	got := sampleValues(t, tiny(t), Options{
+		Conditions: []Condition{Denoise(y)}, Method: "fmps-flower", Steps: new(1), Start: new(0.0), Strength: new(float64(r)), Noise: new(sigma / 2),
+	})
+	time, wiener := sigma/(1+sigma), 1/(1+4*sigma*sigma)
+	variance := time * time / (time*time + (1-time)*(1-time))
+	share := variance / (variance + sigma*sigma)
+	pulled := wiener - r*share*share*wiener*(wiener-1) // x is (1 - t) y, so (1 - t) ∂x̂/∂x is Wiener's gain.
+	for i, value := range y.Values {
+		require.InDelta(t, float64(value)*(pulled+share*(1-pulled)), got[0][i], 1e-3)
 	}
 }
 

@@ -44,8 +44,10 @@ func TestAPlanIsKeptAcrossRuns(t *testing.T) {
 		{with(hole, Options{Method: "flower"}), true},
 		{with(hole.Weighted(2), Options{}), true},
 		{with(Denoise(picture), Options{}), true},
+		{with(hole, Options{}), false},
 		{with(Deblur(picture, Blur{Kernel: noisePicture(3, 1)}), Options{}), true},
 		{with(Deblur(picture, Blur{Kernel: noisePicture(3, 2)}), Options{}), true},
+		{with(hole, Options{Count: new(2)}), true},
 		{with(hole, Options{}), false},
 	} {
 		before := plans

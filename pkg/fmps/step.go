@@ -30,12 +30,15 @@ const (
 	scalarCount
 )
 
+// changingInputs change with every step. The others are held for a job.
+var changingInputs = []string{"x", "scalars", "time", "fresh"}
+
 // timeRows is for how many steps at once the network's embedding of the time is computed.
 const timeRows = 32
 
 // stepRecipe's key has all that shapes the graph. A mask, a seed, a strength or a number of steps does not.
 func (r *run) stepRecipe(batch int, size image.Point) recipe {
-	step := recipe{outputs: func() []graph.Value { return r.stepGraph(batch, size) }, changing: []string{"x", "scalars", "time", "fresh"}}
+	step := recipe{outputs: func() []graph.Value { return r.stepGraph(batch, size) }, changing: changingInputs}
 	if goal, known := r.goal.key(); known {
 		step.key = fmt.Sprintf("%s, %T, %d of %v, part-way %t, %d texts, %s", r.name, r.noise, batch, size, r.start < 1, len(r.cues.prompts), goal)
 	}
@@ -55,12 +58,12 @@ func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
 	if r.start < 1 {
 		begin = begin.Add(r.goal.measurements[0].guess(shape).Mul(s.t.Complement()))
 	}
-	x, time := graph.Input("x", shape...), graph.Input("time")
-	s.x = graph.Where(s.first, begin, x)
+	time := graph.Input("time")
+	s.x = graph.Where(s.first, begin, graph.Input("x", shape...))
 	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, time) })
 	next := r.step(s)
 	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
-	return graph.Tabulate(outputs, time, graph.Input("times", timeRows), scalar(rowScalar), x, scalars)
+	return graph.Tabulate(outputs, time, graph.Input("times", timeRows), scalar(rowScalar), changingInputs...)
 }
 
 // startTime is never below that at which the measurement's own noise would be all the noise.

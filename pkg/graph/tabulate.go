@@ -8,7 +8,7 @@ const largestTabulated = 1 << 14
 // Tabulate rewrites outputs that depend on an input which will take each row of a table in turn, as
 // a network's time does. The small matrix products that depend on it, and on none of the other
 // changing inputs, are computed for all the rows at once. row then picks from those.
-func Tabulate(outputs []Value, input, table, row Value, changing ...Value) []Value {
+func Tabulate(outputs []Value, input, table, row Value, changing ...string) []Value {
 	t := tabulator{rows: table.Dim(0), tables: map[Value]Value{input: table}}
 	changes, picked, rewritten := map[Value]bool{}, map[Value]bool{}, map[Value]Value{}
 	lookup := func(values []Value) []Value {
@@ -19,7 +19,8 @@ func Tabulate(outputs []Value, input, table, row Value, changing ...Value) []Val
 		return result
 	}
 	for _, v := range Sort(outputs...) {
-		changes[v] = slices.Contains(changing, v) || slices.ContainsFunc(v.Args(), func(arg Value) bool { return changes[arg] })
+		changes[v] = (v != input && v.Op() == OpInput && slices.Contains(changing, v.Attrs().Name)) ||
+			slices.ContainsFunc(v.Args(), func(arg Value) bool { return changes[arg] })
 		if !changes[v] && slices.ContainsFunc(v.Args(), t.has) {
 			changes[v] = v.Size() > largestTabulated || !t.add(v)
 		}

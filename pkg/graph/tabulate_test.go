@@ -22,7 +22,7 @@ func TestTabulatingKeepsTheValues(t *testing.T) {
 		others := b.Normal(append([]int{2}, time.Shape()...)...)
 		table := graph.Concat(0, others, time.Reshape(append([]int{1}, time.Shape()...)...).Scale(1))
 		held := b.Given(graphtest.Eval(t, table, b.Data), table.Shape()...)
-		got := graph.Tabulate([]graph.Value{original}, time, held, b.Given([]float64{2}), x)[0]
+		got := graph.Tabulate([]graph.Value{original}, time, held, b.Given([]float64{2}), x.Attrs().Name)[0]
 		graphtest.RequireNear(t, graphtest.Eval(t, original, b.Data), graphtest.Eval(t, got, b.Data), 1e-9, seed)
 	}
 }
@@ -32,7 +32,7 @@ func TestTabulatedProductsDoNotDependOnTheChangingInput(t *testing.T) {
 	time, x := graph.Input("time", 1, 1), graph.Input("x", 1, 4)
 	y := x.Mul(time.MatMul(b.Weight(1, 4)).Sin().MatMul(b.Weight(4, 4))).MatMul(b.Weight(4, 2))
 	perStep := 0
-	for _, v := range graph.Sort(graph.Tabulate([]graph.Value{y}, time, graph.Input("times", 8, 1, 1), graph.Input("row"), x)...) {
+	for _, v := range graph.Sort(graph.Tabulate([]graph.Value{y}, time, graph.Input("times", 8, 1, 1), graph.Input("row"), "x")...) {
 		if leaves := graph.Sort(v); v.Op() == graph.OpMatMul && (slices.Contains(leaves, time) || slices.Contains(leaves, x)) {
 			perStep++
 		}

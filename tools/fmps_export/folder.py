@@ -75,7 +75,9 @@ def export_model(
     shapes = 2 * [config["shape"]]
     if "tiles" in config:
         multiple = config["tiles"]["multiple"]
-        shapes = [[config["shape"][0], *(-(-side // multiple) * multiple for side in s)] for s in ((128, 192), (48, 64))]
+        shapes = [
+            [config["shape"][0], *(-(-side // multiple) * multiple for side in s)] for s in ((128, 192), (48, 64))
+        ]
     examples = [example(2 if batches else 1, 0.8, shapes[0]), example(1, 0.35, shapes[1])]
     dynamic = {name: [0] for name in examples[0]} if batches else {}
     if "tiles" in config:

@@ -11,7 +11,7 @@ from .restoring import biharmonic, crops
 from .scenes import scenes
 
 
-def _centre_hole(picture: Pixels, side: int) -> Pixels:
+def centre_hole(picture: Pixels, side: int) -> Pixels:
     return np.pad(np.full((side, side), 255, np.uint8), (len(picture) - side) // 2)
 
 
@@ -21,7 +21,7 @@ def _fills(truth: Pixels, mask: Pixels, model: Path) -> list[Pixels]:
     return [holed, biharmonic(holed, mask), *fmps("inpaint", holed, "--mask", mask, "--model", model)]
 
 
-def _detail(picture: Pixels, inside: Pixels) -> float:
+def detail(picture: Pixels, inside: Pixels) -> float:
     """Returns the strength of what a blur of sigma 1.5 removes from the brightness."""
     grey = picture.mean(axis=2)
     return float((grey - gaussian_filter(grey, 1.5))[inside > 0].std())
@@ -29,16 +29,16 @@ def _detail(picture: Pixels, inside: Pixels) -> float:
 
 def report(photographs: list[Pixels], model: Path) -> None:
     """Also writes fills of drawn scenes to the model's fills.png."""
-    columns = [_fills(scene, _centre_hole(scene, 48), model) for scene in scenes()]
+    columns = [_fills(scene, centre_hole(scene, 48), model) for scene in scenes()]
     save_grid(list(zip(*columns, strict=True)), model / "fills.png")
 
     print("| Hole | Detail, biharmonic | Detail, photo | PSNR, biharmonic | PSNR, photo |")
     for side in (16, 48, 96):
         details, scores = [], []
         for truth in crops(photographs):
-            mask, inside = _centre_hole(truth, side), _centre_hole(truth, side - 8)
+            mask, inside = centre_hole(truth, side), centre_hole(truth, side - 8)
             fills = _fills(truth, mask, model)[1:]
-            details.append([_detail(fill, inside) / _detail(truth, inside) for fill in fills])
+            details.append([detail(fill, inside) / detail(truth, inside) for fill in fills])
             scores.append([peak_signal_noise_ratio(truth[mask > 0], fill[mask > 0]) for fill in fills])
         figures = [*(f"{d:.2f}" for d in np.median(details, axis=0)), *(f"{s:.1f}" for s in np.mean(scores, axis=0))]
         print(f"| {side} | {' | '.join(figures)} |", flush=True)

@@ -19,7 +19,7 @@ _Y, _X = np.indices([_FINE, _FINE]) / _FINE
 
 def _clouds(random: np.random.Generator, sigma: float | tuple[float, float]) -> Levels:
     field: Levels = gaussian_filter(random.normal(size=_X.shape), sigma, mode="wrap")
-    return field / field.std()
+    return field / float(field.std())
 
 
 def _mix(first: tuple[int, int, int], second: tuple[int, int, int], share: Levels) -> Levels:

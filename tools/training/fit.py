@@ -3,7 +3,7 @@
 import copy
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class Muon:
     PyTorch's own takes no convolution kernels. Matrices of one shape are handled together.
     """
 
-    def __init__(self, parameters: list[nn.Parameter], rate: Tensor, decay: float) -> None:
+    def __init__(self, parameters: list[Tensor], rate: Tensor, decay: float) -> None:
         by_shape = defaultdict(list)
         for parameter in parameters:
             by_shape[parameter.shape].append(parameter)
@@ -45,11 +45,15 @@ class Muon:
     @torch.no_grad()
     def step(self) -> None:
         for group, momentum in self.groups:
-            gradients = torch.stack([p.grad for p in group]).flatten(2)
+            gradients = torch.stack(_gradients(group)).flatten(2)
             update = _orthogonal(gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95))
             weights = torch.stack(group)
             weights -= self.rate * (update.reshape(weights.shape) + self.decay * weights)
             torch._foreach_copy_(group, weights.unbind())
+
+
+def _gradients(parameters: Iterable[Tensor]) -> list[Tensor]:
+    return [p.grad for p in parameters if p.grad is not None]
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:
@@ -94,9 +98,9 @@ def fit(network: Velocity, draw: Callable[[], Batch], times: Times, minutes: flo
         t = (times.mean + times.deviation * torch.randn(len(clean), device=DEVICE)).sigmoid()
         network.zero_grad()
         loss = loss_of(clean, prompt, torch.randn_like(clean), t)
-        (loss * _LOSS_SCALE).backward()
-        for parameter in network.parameters():
-            parameter.grad.nan_to_num_(0, 0, 0)
+        torch.autograd.backward(loss * _LOSS_SCALE)
+        for gradient in _gradients(network.parameters()):
+            gradient.nan_to_num_(0, 0, 0)  # after a rare overflow
         nn.utils.clip_grad_norm_(network.parameters(), 0.5 * _LOSS_SCALE)
         muon.step()
         adam.step()
@@ -123,7 +127,7 @@ def fit(network: Velocity, draw: Callable[[], Batch], times: Times, minutes: flo
 
 def _recorded(step: Callable[[], None]) -> Callable[[], None]:
     """Records a step as a CUDA graph. The kernels of so small a network are quicker than their launches."""
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()  # type: ignore[no-untyped-call]
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
         for _ in range(3):

@@ -119,7 +119,7 @@ class Velocity(nn.Module):
             x = self.ascent[level](skips[level] + functional.pixel_shuffle(self.up[level](x), 2), embedding)
         return functional.pixel_shuffle(self.head(self.gain(x, embedding)), 2)
 
-    def hidden_matrices(self) -> list[nn.Parameter]:
+    def hidden_matrices(self) -> list[Tensor]:
         """Returns the weights that map features to features."""
         parts = [self.descent, self.down, self.middle, self.up, self.ascent]
         named = [pair for part in parts for pair in part.named_parameters()]

@@ -32,7 +32,9 @@ class Batches:
 
     def __init__(self, folder: Path, size: int) -> None:
         photos = [Image.open(file).convert("RGB") for file in sorted(folder.glob("*.jpg"))]
-        photos = [photo.transpose(Image.Transpose.TRANSPOSE) if photo.height > photo.width else photo for photo in photos]
+        photos = [
+            photo.transpose(Image.Transpose.TRANSPOSE) if photo.height > photo.width else photo for photo in photos
+        ]
         self.copies = [_scaled(photos, scale) for scale in _SCALES]
         self.size = size
         self.pixels = torch.arange(SIDE, device=DEVICE)
@@ -109,6 +111,6 @@ class Batches:
 def _scaled(photos: list[Image.Image], scale: float) -> Tensor:
     """Returns [photos, rows, columns, RGB]. Rows that a crop lacks are mirrored in."""
     width, height = round(_SIZE[0] * scale), round(_SIZE[1] * scale)
-    scaled = np.stack([ImageOps.fit(photo, (width, height), Image.Resampling.LANCZOS) for photo in photos])
+    scaled = np.stack([np.asarray(ImageOps.fit(p, (width, height), Image.Resampling.LANCZOS)) for p in photos])
     padded = np.pad(scaled, [(0, 0), (0, max(SIDE - height, 0)), (0, 0), (0, 0)], mode="reflect")
     return torch.from_numpy(padded).to(DEVICE)

@@ -1,4 +1,4 @@
-"""Rewrites an export in the operators that jax-js can run and differentiate."""
+"""Rewrites an export for the peers: with fixed shapes, and in the operators that jax-js can differentiate."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -59,15 +59,20 @@ def _rewrite(b: _Builder, node: onnx.NodeProto, shape_of: Callable[[str], list[i
     b.nodes[-1].output[0] = node.output[0]
 
 
-def write_plain(source: Path, shapes: dict[str, list[int]], file: Path) -> None:
-    """Fixes the inputs' shapes, folds the constants, and spells out what jax-js lacks."""
+def write_fixed(source: Path, shapes: dict[str, list[int]], file: Path) -> None:
+    """Fixes the inputs' shapes, so that onnxruntime can specialise to them as the others do."""
     model = onnx.load(source)
     for name, shape in shapes.items():
         onnx_model_utils.make_input_shape_fixed(model.graph, name, shape)
+    onnx.save(model, file)
+
+
+def write_plain(fixed: Path, file: Path) -> None:
+    """Folds the constants, and spells out what jax-js lacks."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(file)
-    onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    onnxruntime.InferenceSession(fixed, options, providers=["CPUExecutionProvider"])
 
     model = onnx.shape_inference.infer_shapes(onnx.load(file), data_prop=True)
     graph, builder = model.graph, _Builder()
