@@ -1,7 +1,7 @@
 // The benchmark's page. bench/main.go calls run, and so does the button.
 
 import { messageOf } from "../../site/src/errors";
-import { measure, type Results } from "./measure";
+import { measure } from "./measure";
 import { header, row } from "./table";
 import type { Workload } from "./workload";
 
@@ -26,7 +26,8 @@ export async function* run(choice: Choice): AsyncGenerator<string> {
   let checked = 0;
   for (const workload of (await (await fetch("/workloads/workloads.json")).json()) as Workload[]) {
     for (const work of ["forward", "guided"] as const) {
-      const results: Results = rows.test(`${workload.name} ${work}`) ? await measure(workload, work, engines) : new Map<never, never>();
+      if (!rows.test(`${workload.name} ${work}`)) continue;
+      const results = await measure(workload, work, engines);
       if (results.size > 0) yield row(workload, work, results);
       for (const [engine, result] of results) {
         if (result instanceof Error) failures.push(`${engine} failed on ${workload.name}, ${work}: ${result.message}`);

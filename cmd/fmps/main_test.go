@@ -95,7 +95,7 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 func TestTheBundledModelsAreTheDefaults(t *testing.T) {
 	workspace(t)
 	require.NoError(t, writePicture("odd.png", imaging.Crop(ramp(40), image.Rect(0, 0, 37, 21))))
-	succeed(t, "denoise odd.png -o out.png")
+	succeed(t, "denoise odd.png --noise 0.002 -o out.png")
 	assert.InDeltaSlice(t, pixels(t, "odd.png").Pix, pixels(t, "out.png").Pix, 3, "a clean picture stays as it is")
 
 	var out, log bytes.Buffer

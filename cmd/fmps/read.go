@@ -13,9 +13,6 @@ import (
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-// mostPixels is the size of the largest picture that is decoded.
-const mostPixels = 100_000_000
-
 // readSample reads a picture, or an array in the model's range.
 func readSample(name string, config fmps.Config) (image.Image, error) {
 	if isArray(name) {
@@ -42,8 +39,8 @@ func readPicture(name string) (image.Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a PNG, JPEG, WebP, GIF, TIFF or BMP picture, or a .npy array: %w", name, err)
 	}
-	if config.Width*config.Height > mostPixels {
-		return nil, fmt.Errorf("%s is %dx%d, over the limit of %d megapixels", name, config.Width, config.Height, mostPixels/1_000_000)
+	if config.Width*config.Height > fmps.MaxPixels {
+		return nil, fmt.Errorf("%s is %dx%d, over the limit of %d megapixels", name, config.Width, config.Height, fmps.MaxPixels/1_000_000)
 	}
 	picture, err := imaging.Decode(bytes.NewReader(data), imaging.Backends(imaging.GO_IMAGE))
 	if err == nil && format == "webp" {

@@ -73,7 +73,7 @@ func (b Blur) scaled(scale float64) Blur {
 		return Blur{Sigma: new(min(max(b.sigma()*scale, leastSigma), MaxSigma))}
 	}
 	from := b.Kernel.Bounds().Size()
-	odd := func(side int) int { return int(float64(side)*scale) | 1 }
+	odd := func(side int) int { return min(int(float64(side)*scale)|1, MaxKernel) }
 	kernel := &Array{Shape: [3]int{1, from.Y, from.X}, Values: eval.Convert[float32](brightness(b.Kernel))}
 	return Blur{Kernel: kernel.resized(kernel.Bounds(), image.Pt(odd(from.X), odd(from.Y)))}
 }

@@ -30,7 +30,7 @@ func (g goal) preview(of Sample, tile tiling.Tile, numbers *Array) (Sample, imag
 	area := tile.Share().Intersect(g.content)
 	shown := part{area.Sub(g.content.Min), numbers.resized(area.Sub(tile.Min), area.Size())}
 	preview := Sample{bounds: shown.bounds, parts: []part{shown}}
-	if g.resized() {
+	if g.isResized() {
 		return preview, of.bounds
 	}
 	preview.source = of.source

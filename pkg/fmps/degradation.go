@@ -39,6 +39,8 @@ func shrinking(factor int) degradation {
 	}
 }
 
+func (d degradation) isIdentity() bool { return d.iterations == 0 }
+
 func (d degradation) then(description string, next Operator) degradation {
 	first := d.operator
 	d.description += ", " + description

@@ -8,85 +8,106 @@ import (
 )
 
 // The noise is estimated as by Ponomarenko and others (2007). The blocks with the least energy at
-// low frequencies are the flattest, and what they hold at high frequencies is noise.
+// low frequencies are the flattest, and what they hold at higher ones is noise.
 const (
 	blockSide  = 8
 	mostBlocks = 4096
-	highBand   = 9 // the least sum of a high coefficient's two frequencies
+	// A band starts at this sum of a coefficient's two frequencies.
+	middleBand, highBand = 4, 9
 )
 
-// noiseLevels has the noise's deviation in the brightness, and then in each difference of colours.
-// For white noise, they are all equal to its deviation in one channel.
-type noiseLevels []float64
-
-// visible includes film grain and the noise that JPEG leaves, which have no colour. In a sharp
-// picture with no flat part, it includes some texture too.
-func (l noiseLevels) visible() float64 { return l[0] }
-
-// certain is for tasks in which mistaking texture for noise would do more harm than the reverse.
-func (l noiseLevels) certain() float64 { return slices.Min(l) }
-
-func estimateNoise(f field) noiseLevels {
-	blocks, levels := unclippedBlocks(f), make(noiseLevels, f.channels)
-	if len(blocks) == 0 {
-		return levels
-	}
-	for k, mix := range cosines(f.channels) {
-		energies := make([]energy, len(blocks))
-		for i, block := range blocks {
-			energies[i] = energyOf(block, mix)
-		}
-		slices.SortFunc(energies, func(a, b energy) int { return cmp.Compare(a.low, b.low) })
-		flattest := energies[:min(max(len(energies)/10, 4), len(energies))]
-		slices.SortFunc(flattest, func(a, b energy) int { return cmp.Compare(a.high, b.high) })
-		const medianShare = 0.968 // of the mean, for a χ² of the band's 21 coefficients
-		levels[k] = math.Sqrt(flattest[len(flattest)/2].high / medianShare)
-	}
-	return levels
+// A noiseEstimate has two readings of a picture's noise. For white noise, both are its deviation in one channel.
+type noiseEstimate struct {
+	// visible includes the blotches that JPEG makes of noise. In a sharp picture with no flat part, it includes some texture too.
+	visible float64
+	// certain is for tasks in which mistaking texture for noise would do more harm than the reverse.
+	certain float64
 }
 
-// unclippedBlocks samples the blocks that are all known. Clipping at black or white hides noise,
-// so it passes over those, but a picture that is mostly blank has no noise.
-func unclippedBlocks(f field) []*Array {
+func estimateNoise(f field) noiseEstimate {
+	blocks := knownBlocks(f)
+	if len(blocks) == 0 {
+		return noiseEstimate{}
+	}
+	// The first mix of the channels is the brightness, and the others are differences of colours.
+	mixes, least := cosines(f.channels), math.Inf(1)
+	for _, mix := range mixes {
+		least = min(least, readBlocks(blocks, mix).high)
+	}
+	// A caption, a white page or a blown-out sky hides the noise. What is left is believed only if
+	// it is white: in a drawing, it is all edges.
+	if open := slices.DeleteFunc(slices.Clone(blocks), hidesNoise); 20*len(open) > len(blocks) {
+		faint := 0.01 * (f.limits[1] - f.limits[0])
+		if r := readBlocks(open, mixes[0]); r.white && r.high > faint {
+			return noiseEstimate{r.high, r.high}
+		}
+	}
+	r := readBlocks(blocks, mixes[0])
+	if r.compressed {
+		return noiseEstimate{max(r.high, r.middle), least}
+	}
+	return noiseEstimate{r.high, least}
+}
+
+// knownBlocks samples the blocks in which every pixel is trusted.
+func knownBlocks(f field) []*Array {
 	stride := max(blockSide/2, int(math.Ceil(math.Sqrt(float64(f.size.X*f.size.Y)/mostBlocks))))
-	var all, unclipped []*Array
-	blank := 0
+	var blocks []*Array
 	for y := 0; y+blockSide <= f.size.Y; y += stride {
 		for x := 0; x+blockSide <= f.size.X; x += stride {
 			block := f.copy(image.Rect(x, y, x+blockSide, y+blockSide))
-			if slices.Contains(block.trust, 0) || slices.ContainsFunc(block.Values, notFinite) {
-				continue
-			}
-			all = append(all, block.Array)
-			if share := clippedShare(block.Array); share < 0.1 {
-				unclipped = append(unclipped, block.Array)
-			} else if share > 0.9 {
-				blank++
+			if !slices.Contains(block.trust, 0) && !slices.ContainsFunc(block.Values, notFinite) {
+				blocks = append(blocks, block.Array)
 			}
 		}
 	}
-	switch {
-	case 2*blank > len(all):
-		return nil
-	case 10*len(unclipped) < len(all):
-		return all
-	default:
-		return unclipped
-	}
+	return blocks
 }
 
-func clippedShare(a *Array) float64 {
-	clipped := 0
-	for _, value := range a.Values {
-		if value == float32(a.Range[0]) || value == float32(a.Range[1]) {
+// hidesNoise reports whether much of a block is one flat colour, or is clipped at black or white.
+func hidesNoise(block *Array) bool {
+	repeated, clipped := 0, 0
+	for i, value := range block.Values {
+		if i > 0 && value == block.Values[i-1] {
+			repeated++
+		}
+		if value == float32(block.Range[0]) || value == float32(block.Range[1]) {
 			clipped++
 		}
 	}
-	return float64(clipped) / float64(len(a.Values))
+	return 4*repeated > len(block.Values) || 10*clipped > len(block.Values)
 }
 
-// An energy is the sum of a block's squared low coefficients, and the mean of its squared high ones.
-type energy struct{ low, high float64 }
+// A reading is the deviation of the flattest blocks in two bands.
+type reading struct {
+	middle, high float64
+	white        bool // whether they hold little more below the high band than in it
+	compressed   bool // whether they are white up to the high band, which JPEG may have cut
+}
+
+func readBlocks(blocks []*Array, mix []float64) reading {
+	energies := make([]energy, len(blocks))
+	for i, block := range blocks {
+		energies[i] = energyOf(block, mix)
+	}
+	// Blocks are chosen by other coefficients than those that are measured, so noise gives no bias.
+	deviation := func(chosenBy, measured func(energy) float64) float64 {
+		slices.SortFunc(energies, func(a, b energy) int { return cmp.Compare(chosenBy(a), chosenBy(b)) })
+		flattest := energies[:min(max(len(energies)/10, 4), len(energies))]
+		slices.SortFunc(flattest, func(a, b energy) int { return cmp.Compare(measured(a), measured(b)) })
+		const medianShare = 0.97 // of the mean, for a χ² of some 25 coefficients
+		return math.Sqrt(measured(flattest[len(flattest)/2]) / medianShare)
+	}
+	low, middle, high := func(e energy) float64 { return e[0] }, func(e energy) float64 { return e[1] }, func(e energy) float64 { return e[2] }
+	belowHigh := func(e energy) float64 { return (e[0] + 3*e[1]) / 4 }
+	r := reading{middle: deviation(low, middle), high: deviation(belowHigh, high)}
+	r.white = deviation(belowHigh, belowHigh) < 1.5*r.high
+	r.compressed = deviation(low, low) < 1.5*r.middle
+	return r
+}
+
+// An energy is the mean of a block's squared coefficients in the low, the middle and the high band.
+type energy [3]float64
 
 var blockCosines = cosines(blockSide)
 
@@ -101,19 +122,17 @@ func energyOf(block *Array, mix []float64) energy {
 			rows[u][y] = dot(wave, plane[y][:])
 		}
 	}
-	var e energy
-	highs := 0.0
+	var e, counts energy
 	for u := range rows {
 		for v, wave := range blockCosines {
-			switch c := dot(wave, rows[u][:]); {
-			case u+v >= highBand:
-				e.high, highs = e.high+c*c, highs+1
-			case u+v > 0:
-				e.low += c * c
+			if band, _ := slices.BinarySearch([]int{middleBand, highBand}, u+v+1); u+v > 0 {
+				c := dot(wave, rows[u][:])
+				counts[band]++
+				e[band] += (c*c - e[band]) / counts[band]
 			}
 		}
 	}
-	return energy{e.low, e.high / highs}
+	return e
 }
 
 // cosines returns the orthonormal basis of the discrete cosine transform.

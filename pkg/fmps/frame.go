@@ -52,7 +52,7 @@ func (c Config) frameFor(conditions []Condition, count int) frame {
 	return f
 }
 
-func (f frame) resized() bool { return f.content.Size() != f.size }
+func (f frame) isResized() bool { return f.content.Size() != f.size }
 
 // factorOf returns how many of the canvas's pixels lie along one of a picture's. A small picture
 // counts as a shrunk view of the canvas, since enlarging it would ask the model for a blur.

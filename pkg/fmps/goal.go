@@ -38,9 +38,13 @@ func (c Config) goalOf(o Options, count int) goal {
 	if len(sources) == 1 {
 		g.source = sources[0]
 	}
-	if g.resized() {
-		o.notify("model %s works at %dx%d, so the picture was resized for it, and the result to %dx%d",
+	if g.isResized() {
+		o.notify("model %s works at %dx%d and draws no finer detail, so the picture was resized for it, and the result to %dx%d",
 			c.Name, g.canvas.X, g.canvas.Y, g.size.X, g.size.Y)
+	}
+	const faint = 0.002
+	if taskOf(o.Conditions) == denoiseTask && o.Noise == nil && sources[0].noise < faint*(c.Range[1]-c.Range[0]) {
+		o.notify("almost no noise was found in the picture; if it has some, give its level as the noise option, such as 0.03")
 	}
 	g.cutIntoTiles(c, len(sources) == len(o.Conditions))
 	return g

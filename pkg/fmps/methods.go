@@ -23,11 +23,11 @@ var methods = map[string]method{
 
 // state is what a step from time t to time t - h starts from. It returns the next x.
 type state struct {
-	x, v         graph.Value // the samples, and the model's velocity at them
-	t, h, r      graph.Value // r is the strength
-	first        graph.Value // 1 at the first step, and 0 afterwards
-	start, fresh graph.Value // standard noise: where x began, and a new draw
-	kept         graph.Value // the share of x's own noise that a step with fresh noise keeps
+	x, v          graph.Value // the samples, and the model's velocity at them
+	t, h, r       graph.Value // r is the strength
+	first         graph.Value // 1 at the first step, and 0 afterwards
+	origin, fresh graph.Value // standard noise: where x began, and a new draw
+	kept          graph.Value // the share of x's own noise that a step with fresh noise keeps
 	goal
 }
 
@@ -43,7 +43,7 @@ func gradientStep(s state) graph.Value {
 
 // freeStep is Algorithm 2: x₀ is estimated from the starting noise, so the network needs no backward pass.
 func freeStep(s state) graph.Value {
-	clean := s.x.Sub(s.start.Mul(s.t)).Div(s.t.Complement().OrOne())
+	clean := s.x.Sub(s.origin.Mul(s.t)).Div(s.t.Complement().OrOne())
 	return eulerStep(s).Sub(s.correction(clean))
 }
 

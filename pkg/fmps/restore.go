@@ -71,15 +71,27 @@ func (r *restoration) source(c Config, noise *float64) *source {
 		s.hole = holeOf(r.mask)
 	}
 	s.stretchAlpha(r.resultSize())
-	switch {
-	case noise != nil:
+	if noise == nil {
+		s.noise = r.noiseIn(s)
+	} else {
 		s.noise = *noise * (c.Range[1] - c.Range[0])
-	case r.task == denoiseTask || r.task == deblurTask:
-		s.noise = estimateNoise(s.known()).visible()
-	case r.task != colorizeTask:
-		s.noise = estimateNoise(s.known()).certain()
 	}
 	return s
+}
+
+func (r *restoration) noiseIn(s *source) float64 {
+	switch _, isArray := s.picture.(*Array); {
+	case r.task == colorizeTask:
+		return 0
+	case r.task == deblurTask && !isArray:
+		// Undoing a blur magnifies the errors of compression, which no flat block shows.
+		const least = 0.01
+		return max(estimateNoise(s.known()).visible, least*(s.numbers.limits[1]-s.numbers.limits[0]))
+	case r.task == deblurTask || r.task == denoiseTask:
+		return estimateNoise(s.known()).visible
+	default:
+		return estimateNoise(s.known()).certain
+	}
 }
 
 // degradation returns how the picture came about. It has one pixel for so many of the model's a

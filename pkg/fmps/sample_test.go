@@ -94,7 +94,7 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 	model, picture := tiny(t), noisePicture(16, 1)
 	full := &image.Gray{Pix: slices.Repeat([]uint8{255}, 256), Stride: 16, Rect: picture.Rect}
 	hole := []Condition{Inpaint(picture, centreHole(16))}
-	for _, method := range Methods() {
+	for _, method := range slices.DeleteFunc(Methods(), func(name string) bool { return name == "euler" }) {
 		unguided := sampleValues(t, model, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0)})
 		for name, condition := range map[string]Condition{
 			"a full mask":     Inpaint(picture, full),
@@ -142,6 +142,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"texture must be from 0 to 1":                            {Texture: new(-1.0)},
 		"shift must be from 0.01 to 100":                         {Shift: new(0.0)},
 		"needs a picture to start from":                          {Start: new(0.5)},
+		"would ignore the conditions":                            {Method: "euler", Conditions: []Condition{Colorize(picture)}},
 		"takes no prompt":                                        {Prompt: "a cat"},
 		"every condition to be a measurement":                    {Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)}},
 		"the operator is not linear":                             {Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)}},

@@ -2,6 +2,7 @@ package fmps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,6 +57,8 @@ func (c Config) samplerFor(o Options) (sampler, error) {
 	s, err := c.sampler(cmp.Or(chosen.Method, recorded.Method), recorded, chosen)
 	if len(o.Conditions) == 0 {
 		s.name, s.step = "euler", eulerStep
+	} else if err == nil && s.name == "euler" && s.start == 1 {
+		err = errors.New("method euler from a start of 1 would ignore the conditions; give a lower start, or another method")
 	}
 	return s, err
 }

@@ -51,10 +51,10 @@ func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
 	s := state{
 		t: scalar(timeScalar), h: scalar(lengthScalar), r: scalar(strengthScalar), first: scalar(firstScalar),
-		start: r.noise.value("start", shape, place), fresh: r.noise.value("fresh", shape, place),
+		origin: r.noise.value("start", shape, place), fresh: r.noise.value("fresh", shape, place),
 		kept: scalar(keptScalar).Mul(r.goal.invented(shape)), goal: r.goal,
 	}
-	begin := s.start.Mul(scalar(startNoiseScalar))
+	begin := s.origin.Mul(scalar(startNoiseScalar))
 	if r.start < 1 {
 		begin = begin.Add(r.goal.measurements[0].guess(shape).Mul(s.t.Complement()))
 	}
@@ -87,7 +87,7 @@ func (r *run) startNoise() float64 {
 		return math.Hypot(t, 1-t)
 	}
 	own := 0.0
-	if m := r.goal.measurements[0]; m.iterations == 0 && !m.hasHole {
+	if m := r.goal.measurements[0]; m.isIdentity() && !m.hasHole {
 		own = (1 - t) * m.sigma
 	}
 	return math.Sqrt(max(t*t-own*own, 0))

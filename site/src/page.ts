@@ -37,6 +37,8 @@ let model: Model | undefined;
 let generated: Float32Array | undefined;
 /** The model's name, if it is one of the site's. The bundled ones take turns: one draws, and one restores. */
 let siteModel: string | undefined;
+/** Whether the picture is the user's own. */
+let opened = false;
 let running: AbortController | undefined;
 
 function enableControls(): void {
@@ -85,8 +87,8 @@ function watched(signal: AbortSignal, notices: string[]): SampleOptions {
   };
 }
 
-function resize({ width, height }: { width: number; height: number }): void {
-  for (const canvas of [source, brush.canvas, result]) {
+function resize({ width, height }: { width: number; height: number }, canvases: HTMLCanvasElement[]): void {
+  for (const canvas of canvases) {
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
   }
 }
@@ -99,7 +101,7 @@ function decode(file: Blob): Promise<ImageBitmap> {
 
 /** Shows a picture whole, or its middle if the model's size is fixed. */
 function show(bitmap: ImageBitmap): void {
-  if (model?.anySize) resize(bitmap);
+  if (model) resize(model.anySize ? bitmap : model, [source, brush.canvas, result]);
   const { width, height } = source;
   const scale = Math.max(width / bitmap.width, height / bitmap.height);
   const [w, h] = [bitmap.width * scale, bitmap.height * scale];
@@ -123,6 +125,8 @@ async function fill(signal: AbortSignal): Promise<string> {
   const method = methodInput.value as NonNullable<SampleOptions["method"]>;
   const conditions = [inpaint(generated ?? source, brush.mask())];
   const notices: string[] = [];
+  if (opened && siteModel === FACES_MODEL) await use(PHOTO_MODEL, signal);
+  resize(source, [result]);
   contextOf(result).drawImage(source, 0, 0);
   const [picture] = (await model?.sample({ ...watched(signal, notices), conditions, method })) ?? [];
   if (!picture) throw new Error("the model is not loaded");
@@ -152,12 +156,13 @@ async function use(folder: string | File[], signal: AbortSignal): Promise<void> 
 async function generate(signal: AbortSignal): Promise<string> {
   if (siteModel === PHOTO_MODEL) await use(FACES_MODEL, signal);
   if (!model) throw new Error("the model is not loaded");
-  startOver();
-  resize(model);
+  resize(model, [result]);
   const notices: string[] = [];
   const prompt = model.takesPrompt ? promptInput.value : "";
   const [numbers] = await model.sample({ ...watched(signal, notices), prompt, output: "array" });
+  resize(model, [source, brush.canvas]);
   contextOf(source).drawImage(result, 0, 0);
+  opened = false;
   startOver(numbers);
   return [INVITATION, ...notices].join(" ");
 }
@@ -166,6 +171,7 @@ async function openPicture(file: File, signal: AbortSignal): Promise<string> {
   const bitmap = await decode(file);
   if (siteModel === FACES_MODEL) await use(PHOTO_MODEL, signal);
   show(bitmap);
+  opened = true;
   if (model?.anySize) return "Paint over a scratch or a small blemish, then fill it.";
   return `The picture is cropped and scaled to ${source.width}x${source.height}. A model knows only what it was trained on.`;
 }

@@ -45,7 +45,7 @@ export async function aLargePictureIsPreviewedTileByTile() {
 
 export async function resizingIsNoticed() {
   const notices = [];
-  const [result] = await model.sample({ conditions: [denoise(orange(40))], onNotice: (notice) => notices.push(notice) });
+  const [result] = await model.sample({ conditions: [denoise(orange(40))], noise: 0, onNotice: (notice) => notices.push(notice) });
   assert(result.width === 40 && notices.length === 1 && notices[0].includes("16x16"), JSON.stringify(notices));
 }
 

@@ -31,6 +31,7 @@ def test_a_model_is_under_5_megabytes(name):
             "a dark-skinned person with white hair and shades",
             {"skin": "dark", "hair": "white", "eyewear": "sunglasses"},
         ),
+        ("not bald, ginger, doesn't wear glasses", {"hair": "orange", "eyewear": "none"}),
         ("pale skin, dark hair, glasses", {"skin": "light", "hair": "black", "eyewear": "glasses"}),
     ],
 )

@@ -32,10 +32,11 @@ _PHRASES = {
     ("eyewear", "glasses"): _GLASSES,
     ("eyewear", "sunglasses"): ["sunglasses", "sunglasses", "shades", "sun glasses", "dark glasses"],
     ("beard", "beard"): ["beard", "a beard", "bearded", "facial hair"],
-    ("beard", "none"): ["clean shaven", "shaved", "beardless"],
+    ("beard", "none"): ["clean shaven", "shaved", "beardless", "not bearded", "non - bearded", "beard - free"],
+    ("eyewear", "none"): ["glasses - free"],
     ("length", "bald"): ["bald", "bald head", "no hair", "without hair"],
 }
-_NEGATIONS = ["no", "without", "not wearing", "without any"]
+_NEGATIONS = ["no", "no", "without", "not", "not wearing", "without any", "doesn ' t wear", "does not have"]
 _SUBJECTS = ["a face", "face", "a person", "someone", "a cartoon face", "portrait of a person", "an avatar", "a head"]
 _LINKS = ["", "", ",", ",", ",", ".", ", and", "and", "with", "with a", "wearing", "who has", "in", "but", "having"]
 
@@ -58,6 +59,9 @@ def caption(chance: random.Random) -> tuple[str, dict[str, str]]:
     if chance.random() < 0.15:  # such as "brown eyes", which says nothing of the hair
         quality = chance.choice(["brown", "grey", "black", "red", "white", "dark", "long"])
         phrases.append(f"{quality} {UNKNOWN} {chance.choice([',', 'and'])}")
+    if chance.random() < 0.15:  # The network cannot be asked to avoid a value, but must not be asked for it.
+        avoided = [*_HAIR, "bald", "bald", "long", "short", "pale", "red hair", "long hair", "dark skin"]
+        phrases.append(f"{chance.choice(['not', 'no'])} {chance.choice(avoided)} ,")
     chance.shuffle(phrases)
     phrases = [phrase.strip().replace(" ", " - ", 1) if chance.random() < 0.1 else phrase for phrase in phrases]
     text = " ".join(f"{chance.choice(_LINKS) if i else ''} {phrase}" for i, phrase in enumerate(phrases))

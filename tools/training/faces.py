@@ -22,7 +22,10 @@ def network() -> Velocity:
 
 
 def read(folder: Path) -> list[Face]:
-    return [np.asarray(Image.open(file).convert("RGB")) for file in sorted(folder.glob("*.png"))]
+    faces = [np.asarray(Image.open(file).convert("RGB")) for file in sorted(folder.glob("*.png"))]
+    if {face.shape for face in faces} != {(SIDE, SIDE, 3)}:
+        raise SystemExit(f"{folder} must hold .png files, all of {SIDE}x{SIDE} pixels")
+    return faces
 
 
 class Batches:

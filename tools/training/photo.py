@@ -32,6 +32,8 @@ class Batches:
 
     def __init__(self, folder: Path, size: int) -> None:
         photos = [Image.open(file).convert("RGB") for file in sorted(folder.glob("*.jpg"))]
+        if not photos:
+            raise SystemExit(f"{folder} holds no .jpg files")
         photos = [
             photo.transpose(Image.Transpose.TRANSPOSE) if photo.height > photo.width else photo for photo in photos
         ]
