@@ -45,8 +45,8 @@ func softwareTile(c contraction, target Target) Tile {
 	case !target.SwiftShader: // Mesa keeps a tile in the CPU's registers, and no more would fit.
 	case c.taps() > 1:
 		pixels = 16
-	case c.shape[2] >= 128 && c.inBlocks() >= 32:
-		pixels, blocks = 16, 4
+	case c.shape[2] >= 128 && c.inBlocks() >= 12:
+		pixels, blocks = 32, 4
 	}
 	t := Tile{Pixels: evenShare(c.shape[2], pixels), Blocks: evenShare(c.outBlocks(), blocks), Slices: 1}
 	t.Down = min(c.pixelTiles(t), 8)

@@ -52,6 +52,9 @@ func Shared(ctx context.Context) (*Device, error) {
 // A verdict waits to learn whether the GPU accepted some calls.
 type verdict func(context.Context) error
 
+// A compilation waits for shaders, and returns the pipelines that were made before any error.
+type compilation func(context.Context) ([]pipeline, error)
+
 // do makes driver calls, which must not wait for anything.
 func (d *Device) do(calls func() error) verdict {
 	d.mu.Lock()

@@ -146,24 +146,27 @@ func (d *driver) checked(calls func() error) verdict {
 	}
 }
 
-// compile has the browser work on all the shaders at once. It returns the pipelines before any error.
-func (d *Device) compile(ctx context.Context, sources []string) ([]pipeline, error) {
+// compile has the browser start on all the shaders at once, on its own threads.
+func (d *Device) compile(sources []string) compilation {
 	var results []promise.Result
-	err := d.do(func() error {
+	started := d.do(func() error {
 		for _, source := range sources {
 			stage := object{"module": d.driver.device.Call("createShaderModule", object{"code": source}), "entryPoint": "main"}
 			results = append(results, promise.Watch(d.driver.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": stage})))
 		}
 		return nil
-	})(ctx)
-	var pipelines []pipeline
-	for i := 0; err == nil && i < len(results); i++ {
-		var p js.Value
-		if p, err = d.driver.await(ctx, results[i]); err == nil {
-			pipelines = append(pipelines, pipeline{p})
+	})
+	return func(ctx context.Context) ([]pipeline, error) {
+		var pipelines []pipeline
+		err := started(ctx)
+		for i := 0; err == nil && i < len(results); i++ {
+			var p js.Value
+			if p, err = d.driver.await(ctx, results[i]); err == nil {
+				pipelines = append(pipelines, pipeline{p})
+			}
 		}
+		return pipelines, err
 	}
-	return pipelines, err
 }
 
 func (d *driver) newBuffer(bytes, usage int) (buffer, error) {
@@ -189,10 +192,13 @@ func (d *driver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
 func (d *driver) submit(commands []command, transfers []transfer) error {
 	encoder := d.device.Call("createCommandEncoder")
 	pass := encoder.Call("beginComputePass")
+	// Call would decode a method's name each time, which takes longer than the method.
+	bound := func(method string) js.Value { return pass.Get(method).Call("bind", pass) }
+	setPipeline, setBindGroup, dispatch := bound("setPipeline"), bound("setBindGroup"), bound("dispatchWorkgroups")
 	for _, c := range commands {
-		pass.Call("setPipeline", c.pipeline.Value)
-		pass.Call("setBindGroup", 0, c.bindings.Value)
-		pass.Call("dispatchWorkgroups", c.workgroups[0], c.workgroups[1])
+		setPipeline.Invoke(c.pipeline.Value)
+		setBindGroup.Invoke(0, c.bindings.Value)
+		dispatch.Invoke(c.workgroups[0], c.workgroups[1])
 	}
 	pass.Call("end")
 	for _, t := range transfers {

@@ -72,8 +72,12 @@ func (d *driver) checked(calls func() error) verdict {
 	return func(context.Context) error { return err }
 }
 
-// compile returns the pipelines that it made before any error.
-func (d *Device) compile(ctx context.Context, sources []string) ([]pipeline, error) {
+// compile starts nothing: wgpu reports errors on one stack for the whole device, so it takes a shader at a time.
+func (d *Device) compile(sources []string) compilation {
+	return func(ctx context.Context) ([]pipeline, error) { return d.compileInTurn(ctx, sources) }
+}
+
+func (d *Device) compileInTurn(ctx context.Context, sources []string) ([]pipeline, error) {
 	var pipelines []pipeline
 	for _, source := range sources {
 		if err := ctx.Err(); err != nil {

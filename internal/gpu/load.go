@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/fmps/fmps/internal/compile"
@@ -23,15 +24,25 @@ func (p *Program) load(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.loads++
-	pipelines, err := p.loadPipelines(ctx)
+	// The weights are reordered and uploaded while the shaders compile.
+	missing := slices.DeleteFunc(slices.Clone(p.plan.Shaders), func(source string) bool { return c.pipelines[source] != nil })
+	compiling := device.compile(missing)
+	if err := p.upload(ctx); err != nil {
+		return err
+	}
+	compiled, err := compiling(ctx)
+	for i, pipe := range compiled {
+		c.pipelines[missing[i]] = &pooled[pipeline]{usage{lastLoad: c.loads}, pipe}
+	}
 	if err != nil {
 		return err
 	}
-	fresh := pool[compile.PackingKey, buffer]{}
-	err = device.do(func() error {
-		if err := p.loadBuffers(fresh); err != nil {
-			return err
-		}
+	pipelines := make([]pipeline, len(p.plan.Shaders))
+	for i, source := range p.plan.Shaders {
+		p.borrow(&c.pipelines[source].usage)
+		pipelines[i] = c.pipelines[source].resource
+	}
+	return device.do(func() error {
 		setup, err := p.bind(p.plan.Setup, pipelines)
 		if err != nil {
 			return err
@@ -44,12 +55,17 @@ func (p *Program) load(ctx context.Context) error {
 		}
 		return device.driver.submit(setup, nil)
 	})(ctx)
+}
+
+func (p *Program) upload(ctx context.Context) error {
+	fresh := pool[compile.PackingKey, buffer]{}
+	err := p.cache.device.do(func() error { return p.loadBuffers(fresh) })(ctx)
 	// A browser reports a failed allocation late, so weights enter the cache only now.
 	for key, entry := range fresh {
 		if err != nil {
 			p.owned = append(p.owned, entry.resource)
 		} else {
-			c.weights[key] = entry
+			p.cache.weights[key] = entry
 		}
 	}
 	return err
@@ -59,29 +75,6 @@ func (p *Program) borrow(u *usage) {
 	u.programs++
 	u.lastLoad = p.cache.loads
 	p.borrowed = append(p.borrowed, u)
-}
-
-func (p *Program) loadPipelines(ctx context.Context) ([]pipeline, error) {
-	c := p.cache
-	var missing []string
-	for _, source := range p.plan.Shaders {
-		if c.pipelines[source] == nil {
-			missing = append(missing, source)
-		}
-	}
-	compiled, err := c.device.compile(ctx, missing)
-	for i, pipe := range compiled {
-		c.pipelines[missing[i]] = &pooled[pipeline]{usage{lastLoad: c.loads}, pipe}
-	}
-	if err != nil {
-		return nil, err
-	}
-	pipelines := make([]pipeline, len(p.plan.Shaders))
-	for i, source := range p.plan.Shaders {
-		p.borrow(&c.pipelines[source].usage)
-		pipelines[i] = c.pipelines[source].resource
-	}
-	return pipelines, nil
 }
 
 func (p *Program) loadBuffers(fresh pool[compile.PackingKey, buffer]) error {
