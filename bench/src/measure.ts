@@ -45,13 +45,13 @@ class Contestant {
   }
 
   async result(): Promise<Result> {
-    // The difference between two runs leaves out the dispatches that a run makes only once.
-    const times = this.engine.endsWith("wasm") ? 0 : 20;
+    // The difference between two runs leaves out what a run does only once.
+    const times = this.engine.endsWith("wasm") ? 0 : 100;
     const [short, long] = times ? [await this.#ask({ times: 1, idle: true }), await this.#ask({ times: 1 + times, idle: true })] : [];
     return {
       load: this.#first?.milliseconds ?? NaN,
       time: this.#times.toSorted((a, b) => a - b)[this.#times.length >> 1] ?? NaN,
-      hostTime: long ? long.milliseconds / (1 + times) : NaN,
+      hostTime: long && short ? (long.milliseconds - short.milliseconds) / times : NaN,
       dispatches: long && short ? (long.dispatches - short.dispatches) / times : NaN,
       peakBytes: this.#first?.peakBytes ?? NaN,
     };

@@ -57,7 +57,7 @@ func softwareTile(c contraction, target Target) Tile {
 // fusesEpilogue is false on SwiftShader for a large tile in a layer that is quickly done.
 // Without their epilogues, all such layers share one shader.
 func fusesEpilogue(c contraction, target Target) bool {
-	if !target.SwiftShader || c.depthwise {
+	if !target.SwiftShader || c.depthwise || c.window.Stride[1] > 1 { // Few layers are strided, so they would share little.
 		return true
 	}
 	t := scheduleTile(c, target)

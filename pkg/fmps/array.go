@@ -49,6 +49,10 @@ func (a *Array) at(channel, y, x int) *float32 {
 	return &a.Values[(channel*a.Shape[1]+y)*a.Shape[2]+x]
 }
 
+func (a *Array) row(channel, y int) []float32 {
+	return a.Values[(channel*a.Shape[1]+y)*a.Shape[2]:][:a.Shape[2]]
+}
+
 // ColorModel implements [image.Image].
 func (a *Array) ColorModel() color.Model { return color.NRGBAModel }
 
@@ -63,20 +67,30 @@ func (a *Array) At(x, y int) color.Color {
 	return a.shown(x, y)
 }
 
+var firstChannels = []int{0, 1, 2}
+
 func (a *Array) shown(x, y int) color.NRGBA {
 	shown := a.Display
 	if len(shown) == 0 {
-		shown = []int{0, 1, 2}[:min(a.Shape[0], 3)]
+		shown = firstChannels[:min(a.Shape[0], 3)]
 	}
-	level := func(i int) uint8 {
-		fraction := a.fraction(*a.at(shown[i%len(shown)], y, x))
-		if len(shown) == 2 {
-			fraction = math.Hypot(float64(*a.at(shown[0], y, x)), float64(*a.at(shown[1], y, x))) / max(-a.Range[0], a.Range[1])
-		}
-		return uint8(math.Round(255 * min(max(fraction, 0), 1)))
+	channel := func(i int) float32 { return *a.at(shown[i], y, x) }
+	switch len(shown) {
+	case 1:
+		return opaqueGrey(a.fraction(channel(0)))
+	case 2:
+		return opaqueGrey(math.Hypot(float64(channel(0)), float64(channel(1))) / max(-a.Range[0], a.Range[1]))
+	default:
+		return color.NRGBA{byteOf(a.fraction(channel(0))), byteOf(a.fraction(channel(1))), byteOf(a.fraction(channel(2))), 255}
 	}
-	return color.NRGBA{level(0), level(1), level(2), 255}
 }
+
+func opaqueGrey(fraction float64) color.NRGBA {
+	level := byteOf(fraction)
+	return color.NRGBA{level, level, level, 255}
+}
+
+func byteOf(fraction float64) uint8 { return uint8(255*min(max(fraction, 0), 1) + 0.5) }
 
 // fraction returns where a value lies, from black at 0 to white at 1.
 func (a *Array) fraction(value float32) float64 {

@@ -86,7 +86,12 @@ func interpolate(at func(x, y int) float32, p, from, to image.Point) float32 {
 
 // resized returns an area of the array at another size.
 func (a *Array) resized(area image.Rectangle, size image.Point) *Array {
-	result := a.field().copy(area).Array
+	result := newArray(a.Shape[0], area.Size(), a.Range)
+	for c := range a.Shape[0] {
+		for y := range area.Dy() {
+			copy(result.row(c, y), a.row(c, area.Min.Y+y)[area.Min.X:])
+		}
+	}
 	if size != area.Size() {
 		result = result.field().resized(size).copy(image.Rectangle{Max: size}).Array
 	}

@@ -24,11 +24,15 @@ type part struct {
 // blend adds a tile's share.
 func (p part) blend(tile tiling.Tile, numbers *Array) {
 	area := tile.Share().Intersect(p.bounds)
+	weights := make([]float32, area.Dx())
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			weight := tile.Weight(x, y)
-			for c := range p.Shape[0] {
-				*p.at(c, y-p.bounds.Min.Y, x-p.bounds.Min.X) += weight * *numbers.at(c, y-tile.Min.Y, x-tile.Min.X)
+		for x := range weights {
+			weights[x] = tile.Weight(area.Min.X+x, y)
+		}
+		for c := range p.Shape[0] {
+			into, from := p.row(c, y-p.bounds.Min.Y)[area.Min.X-p.bounds.Min.X:], numbers.row(c, y-tile.Min.Y)[area.Min.X-tile.Min.X:]
+			for x, weight := range weights {
+				into[x] += weight * from[x]
 			}
 		}
 	}
@@ -93,10 +97,11 @@ func (s Sample) picture() image.Image {
 func (s Sample) pixels() iter.Seq2[image.Point, part] {
 	return func(yield func(image.Point, part) bool) {
 		for _, p := range s.parts {
-			for i := range p.bounds.Dx() * p.bounds.Dy() {
-				at := p.bounds.Min.Add(image.Pt(i%p.bounds.Dx(), i/p.bounds.Dx()))
-				if (!s.hasHole() || s.source.inHole(at.X, at.Y)) && !yield(at, p) {
-					return
+			for y := p.bounds.Min.Y; y < p.bounds.Max.Y; y++ {
+				for x := p.bounds.Min.X; x < p.bounds.Max.X; x++ {
+					if (!s.hasHole() || s.source.inHole(x, y)) && !yield(image.Pt(x, y), p) {
+						return
+					}
 				}
 			}
 		}
