@@ -158,7 +158,7 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 		"denoise half.png -o out.png":                         "half.png is cut short",
 		"denoise text.png -o out.png":                         "text.png is not a PNG",
 		"denoise huge.png -o out.png":                         "60000x60000, over the limit",
-		"denoise in.png --prompt face -o out.png":             "takes no prompt",
+		"colorize in.png --prompt face -o out.png":            "takes no prompt",
 		"denoise in.png -o ./in.png":                          "would overwrite the input",
 		"denoise x-2.png --count 2 -o x.png":                  "would overwrite the input",
 		"inpaint in.png --mask small.png -o out.png":          "the mask is 4x4 but the picture is 16x16",
