@@ -41,11 +41,12 @@ func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
 func TestCleanAndClippedPartsDoNotHideNoise(t *testing.T) {
 	picture := noisy(newArray(3, image.Pt(96, 96), [2]float64{-1, 1}), 0.1, false)
 	for i := range picture.Values {
-		if i%96 < 20 {
+		switch column := i % 96; {
+		case column < 20:
 			picture.Values[i] = 0.7 // a caption
-		} else if i%96 < 55 {
+		case column < 55:
 			picture.Values[i] = 1 // a white page
-		} else if i%96 < 70 {
+		case column < 70:
 			picture.Values[i] = max(picture.Values[i]-1, -1)
 		}
 	}
