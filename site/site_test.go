@@ -59,6 +59,7 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 		"/docs":      server.Tree{Site: built, Models: models.Files},
 		"/testdata":  http.FileServer(http.Dir("testdata")),
 		"/tiny":      http.FileServerFS(tiny),
+		"/guided":    http.FileServerFS(onnxtest.GuidedFolder()),
 		"/tiled":     http.FileServerFS(onnxtest.TiledFolder()),
 		"/channels1": http.FileServerFS(onnxtest.FolderOf(1, 1)),
 		"/channels2": http.FileServerFS(onnxtest.FolderOf(1, 2)),

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Exports a PyTorch model as an FMPS model folder, and checks the export against PyTorch.
 
-export.py google/ddpm-cifar10-32 -o cifar                 a diffusers model, by hub name or folder
+export.py google/ddpm-cifar10-32 -o cifar                 a diffusers model or SD3 pipeline, by hub name or folder
 export.py mine.py:build --shape 3 32 32 --convention torchcfm --time-first -o mine
                                                           any nn.Module that a function returns
 """
@@ -49,13 +49,35 @@ def build_module(source: str) -> torch.nn.Module:
 
 
 def run(args: argparse.Namespace) -> None:
+    if ".py:" not in args.source:
+        from fmps_export import from_sd3  # Only these users need diffusers installed.
+
+        if from_sd3.is_sd3(args.source):
+            unused = [
+                "convention",
+                "betas",
+                "shift",
+                "clamp",
+                "integer_time",
+                "range",
+                "labels",
+                "time_first",
+                "batches",
+            ]
+            if any(getattr(args, flag) for flag in unused):
+                raise ExportError("an SD3 pipeline takes only --shape, which is that of a latent, and --exporter")
+            return from_sd3.export_sd3(args.source, args.output, args.shape, args.exporter)
+    return export_network(args)
+
+
+def export_network(args: argparse.Namespace) -> None:
     call: Callable[..., Any]
     config = dict(CONVENTIONS.get(args.convention, {}))
     if ".py:" in args.source:
         module = build_module(args.source)
         call = (lambda x, t, *label: module(t, x, *label)) if args.time_first else module
     else:
-        from fmps_export import from_diffusers  # Only these users need diffusers installed.
+        from fmps_export import from_diffusers
 
         module, call, found = from_diffusers.load_network(args.source)
         args.integer_time |= getattr(module.config, "time_embedding_type", None) == "learned"
@@ -73,11 +95,11 @@ def run(args: argparse.Namespace) -> None:
             raise ExportError(f"this model needs {flag}")
     options = {"exporter": args.exporter, "batches": args.batches, "integer_time": args.integer_time}
     export_model(module, args.output, config, call=call, **options)
-    print(f"Wrote {args.output}, which matches PyTorch. Next: fmps check {args.output}")
 
 
 if __name__ == "__main__":
     try:
-        run(parse())
+        run(arguments := parse())
     except ExportError as error:
         sys.exit(f"export.py: {error}")
+    print(f"Wrote {arguments.output}, which matches PyTorch. Next: fmps check {arguments.output}")

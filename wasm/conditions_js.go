@@ -13,6 +13,7 @@ import (
 type request struct {
 	pictures []image.Image
 	options  []byte
+	guide    string
 }
 
 type weight struct {
@@ -21,9 +22,11 @@ type weight struct {
 
 // builders has an entry for each condition that site/src/conditions.ts offers.
 var builders = map[string]func(request) (fmps.Condition, error){
-	"inpaint":  plain(func(p []image.Image) fmps.Condition { return fmps.Inpaint(p[0], p[1]) }),
-	"denoise":  plain(func(p []image.Image) fmps.Condition { return fmps.Denoise(p[0]) }),
-	"colorize": plain(func(p []image.Image) fmps.Condition { return fmps.Colorize(p[0]) }),
+	"inpaint":  plain(func(r request) fmps.Condition { return fmps.Inpaint(r.pictures[0], r.pictures[1]) }),
+	"denoise":  plain(func(r request) fmps.Condition { return fmps.Denoise(r.pictures[0]) }),
+	"colorize": plain(func(r request) fmps.Condition { return fmps.Colorize(r.pictures[0]) }),
+	"match":    plain(func(r request) fmps.Condition { return fmps.Match(r.guide, r.pictures[0]) }),
+	"solve":    plain(func(r request) fmps.Condition { return fmps.Solve(append(r.pictures, nil)[0]) }),
 	"upscale": func(r request) (fmps.Condition, error) {
 		options := struct {
 			weight
@@ -46,11 +49,11 @@ var builders = map[string]func(request) (fmps.Condition, error){
 }
 
 // plain is the builder of a condition whose only option is its weight.
-func plain(condition func([]image.Image) fmps.Condition) func(request) (fmps.Condition, error) {
+func plain(condition func(request) fmps.Condition) func(request) (fmps.Condition, error) {
 	return func(r request) (fmps.Condition, error) {
 		var options weight
 		err := strictjson.Decode(r.options, &options)
-		return options.apply(condition(r.pictures)), err
+		return options.apply(condition(r)), err
 	}
 }
 
@@ -63,12 +66,12 @@ func (w weight) apply(c fmps.Condition) fmps.Condition {
 
 func conditionOf(description js.Value, config fmps.Config) (fmps.Condition, error) {
 	kind := description.Get("kind").String()
-	r := request{options: []byte(description.Get("options").String())}
+	r := request{options: []byte(description.Get("options").String()), guide: description.Get("guide").String()}
 	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
 		// Masks, kernels and what is to be coloured have one channel.
 		channels := 1
 		if i == 0 && kind != "colorize" {
-			channels = config.Shape[0]
+			channels = config.PictureShape()[0]
 		}
 		picture, err := fromPixels(pictures.Index(i), channels, config)
 		if err != nil {

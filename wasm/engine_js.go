@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strings"
 	"syscall/js"
 
 	"github.com/fmps/fmps/internal/strictjson"
@@ -23,19 +24,30 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 		return nil, err
 	}
 	e.models[call.Get("model").Int()] = model
-	c := model.Config()
-	classes, labels := 0, []any{}
+	return describe(model.Config(), adapter), nil
+}
+
+// describe returns a ModelInfo.
+func describe(c fmps.Config, adapter string) object {
+	classes, labels, guides, shape := 0, []any{}, object{}, c.PictureShape()
 	if c.Labels != nil {
 		classes = c.Labels.Count
 		for _, name := range c.Labels.Names {
 			labels = append(labels, name)
 		}
 	}
+	for name, guide := range c.Guides {
+		parts := []any{}
+		for _, part := range guide.Parts {
+			parts = append(parts, object{"name": part.Name, "color": "#" + strings.TrimPrefix(part.Color, "#")})
+		}
+		guides[name] = object{"compare": guide.Compare, "parts": parts}
+	}
 	return object{
-		"name": c.Name, "channels": c.Shape[0], "height": c.Shape[1], "width": c.Shape[2],
+		"name": c.Name, "channels": shape[0], "height": shape[1], "width": shape[2],
 		"license": c.License, "credit": c.Credit, "adapter": adapter, "classes": classes, "labels": labels,
-		"anySize": c.Tiles != nil, "takesPrompt": c.Prompt != nil,
-	}, nil
+		"anySize": c.Tiles != nil, "takesPrompt": c.Prompt != nil, "guides": guides, "solves": c.Operator != nil,
+	}
 }
 
 func (e engine) dispose(_ context.Context, call js.Value) (any, error) {
@@ -60,13 +72,18 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		if given := conditions.Index(i).Get("network"); given.Truthy() {
+			network, err := fmps.OpenNetwork(folder{ctx, conditions.Index(i).Get("open")}, given.Get("file").String())
+			if err != nil {
+				return nil, err
+			}
+			defer network.Close()
+			condition = condition.Using(network)
+		}
 		options.Conditions = append(options.Conditions, condition)
 	}
 	if onStep := call.Get("onStep"); onStep.Truthy() {
-		options.OnStep = func(p fmps.Progress) {
-			bounds := object{"x": p.Bounds.Min.X, "y": p.Bounds.Min.Y, "width": p.Bounds.Dx(), "height": p.Bounds.Dy()}
-			onStep.Invoke(object{"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews), "bounds": bounds})
-		}
+		options.OnStep, options.Previews = func(p fmps.Progress) { onStep.Invoke(toStepProgress(p)) }, true
 	}
 	options.OnNotice = func(notice string) { call.Call("onNotice", notice) }
 	samples, err := model.Sample(ctx, options)
@@ -74,4 +91,15 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		return toFloat32Arrays(samples), err
 	}
 	return toImageData(samples), err
+}
+
+func toStepProgress(p fmps.Progress) object {
+	distances := make([]any, len(p.Distances))
+	for i, distance := range p.Distances {
+		distances[i] = distance
+	}
+	return object{
+		"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews), "distances": distances,
+		"bounds": object{"x": p.Bounds.Min.X, "y": p.Bounds.Min.Y, "width": p.Bounds.Dx(), "height": p.Bounds.Dy()},
+	}
 }

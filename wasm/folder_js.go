@@ -17,6 +17,12 @@ type folder struct {
 	open js.Value        // (name: string) => Promise<Blob>
 }
 
+// WithContext implements [fmps.ContextFS]. A model's later files are fetched by the call that needs them.
+func (folder) WithContext(ctx context.Context) fs.FS {
+	call, _ := ctx.Value(callKey{}).(js.Value)
+	return folder{ctx, call.Get("open")}
+}
+
 func (f folder) Open(name string) (fs.File, error) {
 	contents, err := promise.Await(f.ctx, f.open.Invoke(name))
 	if err != nil {

@@ -28,6 +28,9 @@ func main() {
 // A handler serves one call. Its context is cancelled by the call's AbortSignal.
 type handler func(ctx context.Context, call js.Value) (any, error)
 
+// callKey finds the call in its context.
+type callKey struct{}
+
 // method makes a handler an async function. It rejects with {code, message}, where blame is the
 // code for any error that is not the GPU's.
 func method(blame string, handle handler) js.Func {
@@ -57,7 +60,7 @@ func serve(call js.Value, handle handler) (_ any, err error) {
 			err = fmt.Errorf("%w: %v", errInternal, cause)
 		}
 	}()
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(context.WithValue(context.Background(), callKey{}, call))
 	defer cancel()
 	onAbort := js.FuncOf(func(js.Value, []js.Value) any { cancel(); return nil })
 	defer onAbort.Release()

@@ -27,7 +27,7 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	for _, folder := range cmd.Folders {
 		report, err := check.Folder(ctx, device, device.Target, os.DirFS(folder))
 		if _, absent := os.Stat(filepath.Join(folder, "model.json")); err == nil && absent == nil {
-			err = checkLoads(os.DirFS(folder))
+			err = checkLoads(ctx, os.DirFS(folder))
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -50,10 +50,13 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	return nil
 }
 
-func checkLoads(folder fs.FS) error {
+// checkLoads also opens what a model loads only on first use.
+func checkLoads(ctx context.Context, folder fs.FS) error {
 	model, err := fmps.Load(folder)
-	if err == nil {
-		model.Close()
+	if err != nil {
+		return err
 	}
+	defer model.Close()
+	_, err = model.Files(ctx)
 	return err
 }

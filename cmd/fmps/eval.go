@@ -3,16 +3,22 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"image"
+	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/fmps/fmps/internal/metrics"
+	"github.com/fmps/fmps/internal/scoring"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -20,127 +26,194 @@ import (
 // paperNoise is the paper's deviation of 0.05 on a range from -1 to 1.
 const paperNoise = 0.025
 
+var restorations = []string{"inpaint", "upscale", "deblur", "denoise", "colorize"}
+
 type evalCommand struct {
-	Folder string `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
-	Task   string `required:"" enum:"${tasks}" placeholder:"T" help:"One of ${enum}."`
-	Limit  uint   `placeholder:"N" help:"Use only the first N pictures, by name."`
+	Folder   string           `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
+	Task     string           `required:"" placeholder:"T" help:"inpaint, upscale, deblur, denoise, colorize, solve, or a guide such as sketch."`
+	Method   []scoring.Method `default:"default" placeholder:"M" help:"Any of default, unguided, ${methods}, each perhaps with settings of its own, as in dps:steps=20."`
+	Output   string           `short:"o" placeholder:"DIR" help:"A folder for the table, JSON, a contact sheet and every result. A second run goes on where the first stopped."`
+	Limit    uint             `placeholder:"N" help:"Use only the first N pictures, by name."`
+	Count    *int             `placeholder:"N" help:"Results for each picture. With 2 or more, their variety is scored."`
+	Features string           `placeholder:"FILE" help:"A guide's .json or an ONNX file, whose outputs give a perceptual distance and KID."`
+	Real     string           `placeholder:"DIR" help:"The pictures that KID takes for real, in place of the clean ones."`
+	Network  string           `placeholder:"FILE" help:"The task's guide or operator, in place of the model's own."`
 	factorFlag
 	blurFlags
 	samplerFlags
 }
 
-// Validate refuses a flag that the task would ignore.
+// Validate refuses a flag that would be ignored.
 func (cmd evalCommand) Validate() error {
-	if (cmd.Task != "upscale" && cmd.Factor != fmps.DefaultFactor) || (cmd.Task != "deblur" && cmd.blurFlags != blurFlags{}) {
+	switch {
+	case (cmd.Task != "upscale" && cmd.Factor != fmps.DefaultFactor) || (cmd.Task != "deblur" && cmd.blurFlags != blurFlags{}):
 		return errors.New("--factor goes only with upscale, and --sigma and --kernel only with deblur")
+	case cmd.Network != "" && slices.Contains(restorations, cmd.Task):
+		return errors.New("--network goes only with solve or a guide")
+	case cmd.Real != "" && cmd.Features == "":
+		return errors.New("--real needs --features")
+	default:
+		return nil
 	}
-	return nil
 }
 
 func (cmd evalCommand) Run(ctx context.Context, c console) error {
-	names, err := cmd.pictureNames()
-	if err != nil {
-		return err
+	byDefault := models.Faces
+	if slices.Contains(restorations, cmd.Task) {
+		byDefault = models.Photo
 	}
-	model, err := cmd.load(models.Photo)
+	model, folder, err := cmd.load(byDefault)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
-	config := model.Config()
-	task, err := tasks[cmd.Task](cmd)
-	if err != nil {
+	var opened networks
+	defer opened.close()
+	study := scoring.Study{Model: model, Options: cmd.options(c)}
+	study.Options.Noise, study.Options.Count = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count
+	if study.Task, err = cmd.task(model, folder, &opened); err != nil {
 		return err
 	}
-	adapter, err := fmps.Adapter(ctx)
-	if err != nil {
+	if study.Features, err = opened.open(cmd.Features); err != nil {
 		return err
 	}
-
-	var psnr, ssim, scored float64
-	start := time.Now()
-	for i, name := range names {
-		truth, err := cmd.truth(name, config)
-		if err != nil {
-			c.printf("%s\tskipped: %v\n", name, err)
-			continue
-		}
-		result, err := cmd.restore(ctx, c, model, task, truth, uint64(i))
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		p, s := metrics.PSNR(truth, result), metrics.SSIM(truth, result)
-		c.printf("%s\tPSNR %.2f\tSSIM %.4f\n", name, p, s)
-		psnr, ssim, scored = psnr+p, ssim+s, scored+1
-	}
-	if scored > 0 {
-		c.printf("mean of %.0f\tPSNR %.2f\tSSIM %.4f\t%.2f s each on %s\n", scored, psnr/scored, ssim/scored, time.Since(start).Seconds()/scored, adapter)
-	}
-	if skipped := len(names) - int(scored); skipped > 0 {
-		return fmt.Errorf("%d of %d pictures could not be read", skipped, len(names))
-	}
-	return nil
-}
-
-func (cmd evalCommand) pictureNames() ([]string, error) {
-	entries, err := os.ReadDir(cmd.Folder)
+	pictures, err := picturesIn(cmd.Folder, model.Config())
 	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, entry := range entries {
-		if _, err := imaging.FormatFromFilename(entry.Name()); (err == nil || isArray(entry.Name())) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("there are no pictures in %s", cmd.Folder)
+		return err
 	}
 	if cmd.Limit > 0 {
-		names = names[:min(uint(len(names)), cmd.Limit)]
+		pictures = pictures[:min(uint(len(pictures)), cmd.Limit)]
 	}
-	return names, nil
-}
-
-// mostScored is the longest side of what is scored. The host degrades pictures slowly.
-const mostScored = 1024
-
-// truth returns the part of a picture that is scored.
-func (cmd evalCommand) truth(name string, config fmps.Config) (*fmps.Array, error) {
-	full, err := readNumbers(filepath.Join(cmd.Folder, name), config)
-	if err != nil {
-		return nil, err
-	}
-	rows, columns, scale := config.Shape[1], config.Shape[2], scaleToFit(full, config)
-	if config.Tiles != nil {
-		unit := 1
-		if cmd.Task == "upscale" {
-			unit = max(cmd.Factor, 1)
+	if cmd.Output != "" {
+		if study.Store, err = cmd.openStore(ctx, model, folder, opened); err != nil {
+			return err
 		}
-		rows, columns, scale = min(full.Shape[1], mostScored)/unit*unit, min(full.Shape[2], mostScored)/unit*unit, 1
 	}
-	if min(rows, columns) < metrics.Window {
-		return nil, fmt.Errorf("SSIM needs at least %dx%[1]d pixels", metrics.Window)
+	real, err := cmd.real(ctx, study)
+	if err != nil {
+		return err
 	}
-	return middle(full, rows, columns, scale)
+
+	bar := newProgressBar(c.log)
+	report, err := study.Run(ctx, pictures, cmd.Method, bar.show)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	report.Summarize(real)
+	if study.Store != nil {
+		err = study.Store.Save(report)
+	}
+	return errors.Join(err, show(c, report, len(pictures)))
 }
 
-// restore degrades picture number i, and returns the model's raw answer.
-func (cmd evalCommand) restore(ctx context.Context, c console, model *fmps.Model, t task, truth *fmps.Array, i uint64) (*fmps.Array, error) {
-	options := cmd.options(c)
-	options.Seed += i
-	options.Noise = cmp.Or(options.Noise, new(paperNoise))
-	measured, err := degrade(truth, t.operator, *options.Noise, options.Seed)
+func show(c console, report *scoring.Report, pictures int) error {
+	var failures []error
+	for _, reason := range report.Skipped {
+		failures = append(failures, errors.New(reason))
+	}
+	if len(report.Skipped) > 0 {
+		failures = append(failures, fmt.Errorf("%d of %d pictures could not be read", len(report.Skipped), pictures))
+	}
+	for _, row := range report.Methods {
+		if row.Failure != "" {
+			failures = append(failures, fmt.Errorf("method %s failed on %s", row.Label, row.Failure))
+		}
+	}
+	if slices.ContainsFunc(report.Methods, func(row *scoring.Row) bool { return row.Scores != nil }) {
+		c.printf("%s\nMeans of %d pictures, by model %s on %s.\n", report.Table(), pictures-len(report.Skipped), report.Model, report.Adapter)
+	}
+	return errors.Join(failures...)
+}
+
+func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (scoring.Task, error) {
+	network, err := opened.open(cmd.Network)
+	if err != nil {
+		return scoring.Task{}, err
+	}
+	config := model.Config()
+	switch _, isGuide := config.Guides[cmd.Task]; {
+	case cmd.Task == "inpaint":
+		return scoring.Inpainting(), nil
+	case cmd.Task == "upscale":
+		return scoring.Upscaling(cmd.Factor), nil
+	case cmd.Task == "deblur":
+		blur, err := cmd.blur()
+		return scoring.Measuring(blur.Apply, func(y image.Image) fmps.Condition { return fmps.Deblur(y, blur) }), err
+	case cmd.Task == "denoise":
+		return scoring.Measuring(fmps.Unchanged, fmps.Denoise), nil
+	case cmd.Task == "colorize":
+		return scoring.Measuring(fmps.Luma, fmps.Colorize), nil
+	case cmd.Task == "solve" && (network != nil || config.Operator != nil):
+		if network == nil {
+			network, err = opened.openIn(folder, config.Operator.Network)
+		}
+		return scoring.Measuring(network.Apply, func(y image.Image) fmps.Condition { return fmps.Solve(y).Using(network) }), err
+	case isGuide || network != nil:
+		return scoring.Matching(model, cmd.Task, network), nil
+	default:
+		return scoring.Task{}, fmt.Errorf("model %s has no task %q; choose from %s, or give --network",
+			config.Name, cmd.Task, strings.Join(slices.Concat(restorations, slices.Sorted(maps.Keys(config.Guides))), ", "))
+	}
+}
+
+func (cmd evalCommand) real(ctx context.Context, study scoring.Study) ([]metrics.Item, error) {
+	if cmd.Real == "" {
+		return nil, nil
+	}
+	pictures, err := picturesIn(cmd.Real, study.Model.Config())
 	if err != nil {
 		return nil, err
 	}
-	options.Conditions = []fmps.Condition{t.condition(measured)}
-	bar := newProgressBar(c.log)
-	defer bar.clear()
-	options.OnStep = func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
-	samples, err := model.Sample(ctx, options)
+	return study.Real(ctx, pictures)
+}
+
+// openStore takes a fingerprint of the program, the adapter, the task and every file that it reads.
+func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder fs.FS, opened networks) (*scoring.Store, error) {
+	adapter, noAdapter := fmps.Adapter(ctx)
+	program, noProgram := os.Executable()
+	names, err := model.Files(ctx)
+	if err = cmp.Or(noAdapter, noProgram, err); err != nil {
+		return nil, err
+	}
+	sources := append([]source{{folder, names}, fileSource(program)}, opened.sources...)
+	if cmd.Kernel != "" {
+		sources = append(sources, fileSource(cmd.Kernel))
+	}
+	hash := sha256.New()
+	for _, source := range sources {
+		for _, name := range source.names {
+			file, err := source.folder.Open(name)
+			if err != nil {
+				return nil, err
+			}
+			if _, err := io.Copy(hash, file); errors.Join(err, file.Close()) != nil {
+				return nil, fmt.Errorf("reading %s: %w", name, err)
+			}
+		}
+	}
+	return scoring.OpenStore(cmd.Output, fmt.Sprintf("%x %s %s %d %v", hash.Sum(nil), adapter, cmd.Task, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
+}
+
+// picturesIn lists a folder's pictures by name. A text file with a picture's name holds its prompt.
+func picturesIn(folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
+	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
 	}
-	return samples[0].Raw(), nil
+	for _, entry := range entries {
+		name := filepath.Join(folder, entry.Name())
+		if _, err := imaging.FormatFromFilename(name); (err != nil && !isArray(name)) || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		pictures = append(pictures, scoring.Picture{Name: entry.Name(), Read: func() (*fmps.Array, string, error) {
+			numbers, err := readNumbers(name, config)
+			prompt, _ := os.ReadFile(strings.TrimSuffix(name, filepath.Ext(name)) + ".txt") // Most have none.
+			return numbers, strings.Trim(string(prompt), "\uFEFF \t\r\n"), err
+		}})
+	}
+	if len(pictures) == 0 {
+		return nil, fmt.Errorf("there are no pictures in %s", folder)
+	}
+	return pictures, nil
 }

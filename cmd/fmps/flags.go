@@ -19,9 +19,8 @@ import (
 
 // samplerFlags are shared by every command that samples.
 type samplerFlags struct {
-	Model    string   `placeholder:"NAME|DIR" help:"A bundled model or a model folder. The default is ${faces} to generate, and ${photo} to restore."`
-	Method   string   `placeholder:"M" help:"One of ${methods}. This and the next five default to the model's best for the task."`
-	Steps    *int     `placeholder:"N" help:"Steps to take."`
+	Model    string   `placeholder:"NAME|DIR" help:"A bundled model or a model folder. The default is ${photo} to restore, and otherwise ${faces}."`
+	Steps    *int     `placeholder:"N" help:"Steps to take. This and the next four default to the model's best for the task."`
 	Strength *float64 `placeholder:"R" help:"How hard to steer."`
 	Start    *float64 `placeholder:"T" help:"Below 1, the time at which to begin, from the input with noise added."`
 	Shift    *float64 `placeholder:"K" help:"Above 1 spends more steps at high noise, and below 1 fewer."`
@@ -35,26 +34,24 @@ type samplerFlags struct {
 
 func (f samplerFlags) options(c console) fmps.Options {
 	return fmps.Options{
-		Method: f.Method, Steps: f.Steps, Strength: f.Strength, Start: f.Start, Shift: f.Shift, Texture: f.Texture,
-		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise, OnNotice: c.notify,
+		Steps: f.Steps, Strength: f.Strength, Start: f.Start, Shift: f.Shift, Texture: f.Texture,
+		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise, OnNotice: c.onceEach(),
 	}
 }
 
-func (f samplerFlags) load(byDefault string) (*fmps.Model, error) {
+func (f samplerFlags) load(byDefault string) (model *fmps.Model, folder fs.FS, err error) {
 	f.Model = cmp.Or(f.Model, byDefault)
-	var folder fs.FS
 	if slices.Contains(models.Names(), f.Model) {
 		folder = models.Folder(f.Model)
 	} else if info, err := os.Stat(f.Model); err == nil && info.IsDir() {
 		folder = os.DirFS(f.Model)
 	} else {
-		return nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", f.Model, strings.Join(models.Names(), ", "))
+		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", f.Model, strings.Join(models.Names(), ", "))
 	}
-	model, err := fmps.Load(folder)
-	if err != nil {
-		return nil, fmt.Errorf("model %s: %w", f.Model, err)
+	if model, err = fmps.Load(folder); err != nil {
+		return nil, nil, fmt.Errorf("model %s: %w", f.Model, err)
 	}
-	return model, nil
+	return model, folder, nil
 }
 
 type factorFlag struct {

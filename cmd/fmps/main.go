@@ -24,6 +24,7 @@ type commands struct {
 	Deblur   deblurCommand   `cmd:"" help:"Undo a known blur."`
 	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
 	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
+	Solve    solveCommand    `cmd:"" help:"Invert a forward operator of your own."`
 	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
 	Pack     packCommand     `cmd:"" help:"Make a model folder from an ONNX file."`
 	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
@@ -39,6 +40,17 @@ func (c console) printf(format string, args ...any) {
 // notify writes over any progress bar, which draws itself again.
 func (c console) notify(notice string) {
 	_, _ = fmt.Fprintf(c.log, "%sfmps: %s\n", eraseLine(c.log), notice)
+}
+
+// onceEach returns a function that passes each notice on only the first time.
+func (c console) onceEach() func(string) {
+	seen := map[string]bool{}
+	return func(notice string) {
+		if !seen[notice] {
+			c.notify(notice)
+		}
+		seen[notice] = true
+	}
 }
 
 func main() {
@@ -68,7 +80,6 @@ func run(ctx context.Context, args []string, c console) error {
 			"faces":   models.Faces,
 			"photo":   models.Photo,
 			"methods": strings.Join(fmps.Methods(), ", "),
-			"tasks":   strings.Join(taskNames(), ","),
 			"factor":  fmt.Sprint(fmps.DefaultFactor),
 			"sigma":   fmt.Sprint(fmps.DefaultSigma),
 		},

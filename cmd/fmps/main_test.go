@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"image"
 	"image/color"
@@ -176,7 +175,7 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 		"generate --strength much -o out.png":                 "--strength",
 		"generate --stpes 3 -o out.png":                       "--steps",
 		"eval tiny --task inpaint":                            "no pictures in tiny",
-		"eval . --task sharpen":                               "must be one of",
+		"eval . --task sharpen":                               `has no task "sharpen"`,
 		"eval . --task upscale --factor 3 --model tiny":       "factor must divide",
 		"eval . --task denoise --noise NaN --model tiny":      "noise must be from 0",
 		"eval . --task deblur --kernel text.png --model tiny": "text.png is not a PNG",
@@ -215,42 +214,6 @@ func TestCheckPrintsALineForEachFolder(t *testing.T) {
 	out, err := command(t, "check wrong exotic absent good")
 	require.ErrorContains(t, err, "3 of 4 did not pass")
 	assert.Regexp(t, `^FAIL wrong\b.*-2.01.*\nunsupported exotic\b.*Det.*\nFAIL absent\b.*\nok good\b.*\n$`, out)
-}
-
-func TestEvalScoresEachPicture(t *testing.T) {
-	workspace(t)
-	require.NoError(t, os.Mkdir("set", 0o755))
-	require.NoError(t, writePicture("set/a.png", ramp(32)))
-	require.NoError(t, writePicture("set/b.png", ramp(21)))
-	mean := func(flags string) (psnr float64) {
-		out := succeed(t, "eval set --model tiny "+flags)
-		require.Regexp(t, `^a.png\tPSNR .*\nb.png\tPSNR .*\nmean of 2\t`, out)
-		_, err := fmt.Sscanf(strings.Split(out, "\n")[2], "mean of 2\tPSNR %f", &psnr)
-		require.NoError(t, err)
-		return psnr
-	}
-	for _, task := range taskNames() {
-		assert.Greater(t, mean("--task "+task), mean("--strength 0 --task "+task)+1, task)
-	}
-
-	require.NoError(t, os.WriteFile("set/0.png", nil, 0o644))
-	out, err := command(t, "eval set --model tiny --task denoise --limit 2")
-	require.ErrorContains(t, err, "1 of 2 pictures could not be read")
-	assert.Regexp(t, `^0.png\tskipped.*\na.png\t.*\nmean of 1\t`, out)
-}
-
-func TestEvalHalvesAPictureByTheMeanOfFourPixels(t *testing.T) {
-	workspace(t)
-	wide := image.NewGray(image.Rect(0, 0, 40, 32))
-	wide.SetGray(3, 0, color.Gray{255}) // It is cropped away.
-	wide.SetGray(5, 1, color.Gray{255})
-	require.NoError(t, writePicture("wide.png", wide))
-	model, err := samplerFlags{}.load("tiny")
-	require.NoError(t, err)
-	defer model.Close()
-	truth, err := evalCommand{}.truth("wide.png", model.Config())
-	require.NoError(t, err)
-	assert.InDeltaSlice(t, []float32{-0.5, -1}, truth.Values[:2], 1e-6)
 }
 
 func TestWithoutADriverTheCommandSaysWhatToInstall(t *testing.T) {

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/scoring"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -52,7 +54,12 @@ func (cmd packCommand) Run(ctx context.Context, c console) error {
 	} else if assumed {
 		c.printf("Assuming %s. Pass --example PICTURE to find out.\n", config.Convention())
 	}
-	if err := cmd.write(network, config); err != nil {
+	files, err := model.Files(ctx)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(files, func(name string) bool { return name == "model.json" || slices.Contains(network.Files(), name) })
+	if err := cmd.write(ctx, network, config, others); err != nil {
 		return err
 	}
 	c.printf("Wrote %s\n", cmd.Output)
@@ -102,7 +109,7 @@ func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Mode
 	if err != nil {
 		return before, err
 	}
-	example, err := middle(full, before.Shape[1], before.Shape[2], scaleToFit(full, before))
+	example, err := scoring.Fitted(full, before)
 	if err != nil {
 		return before, err
 	}
@@ -125,7 +132,7 @@ func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Mode
 }
 
 // write builds the folder under another name, and moves it into place once it is known to load.
-func (cmd packCommand) write(network *onnx.Model, config fmps.Config) error {
+func (cmd packCommand) write(ctx context.Context, network *onnx.Model, config fmps.Config, others []string) error {
 	parent := filepath.Dir(filepath.Clean(cmd.Output))
 	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return err
@@ -136,10 +143,10 @@ func (cmd packCommand) write(network *onnx.Model, config fmps.Config) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	stage := filepath.Join(scratch, "model")
-	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyPrompt(stage, config.Prompt), cmd.copyTestCase(stage)); err != nil {
+	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyFiles(stage, others), cmd.copyTestCase(stage)); err != nil {
 		return err
 	}
-	if err := checkLoads(os.DirFS(stage)); err != nil {
+	if err := checkLoads(ctx, os.DirFS(stage)); err != nil {
 		return fmt.Errorf("the packed model does not load: %w", err)
 	}
 	if info, err := os.Lstat(cmd.Output); err == nil && info.IsDir() {
@@ -168,18 +175,30 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))
 }
 
-func (cmd packCommand) copyPrompt(folder string, prompt *fmps.Prompt) error {
-	if prompt == nil {
-		return nil
-	}
-	for _, name := range []string{prompt.Tokenizer, prompt.Encoder} {
-		data, err := os.ReadFile(filepath.Join(filepath.Dir(cmd.Network), name))
-		copied := filepath.Join(folder, name)
-		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(copied), 0o777), os.WriteFile(copied, data, 0o666)); err != nil {
+func (cmd packCommand) copyFiles(folder string, names []string) error {
+	for _, name := range names {
+		if err := copyFile(filepath.Join(filepath.Dir(cmd.Network), name), filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func copyFile(from, to string) (err error) {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }() // It was only read.
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
 }
 
 // copyTestCase leaves the case out where the weights were rounded, since its numbers are for the exact ones.

@@ -16,9 +16,30 @@ import (
 // readSample reads a picture, or an array in the model's range.
 func readSample(name string, config fmps.Config) (image.Image, error) {
 	if isArray(name) {
-		return readArray(name, config.Shape[0], config.Range)
+		return readArray(name, config.PictureShape()[0], config.Range)
 	}
 	return readPicture(name)
+}
+
+func readNumbers(name string, config fmps.Config) (*fmps.Array, error) {
+	picture, err := readSample(name, config)
+	if err != nil {
+		return nil, err
+	}
+	return fmps.ArrayOf(picture, config.PictureShape()[0], [2]float64(config.Range))
+}
+
+// readMeasurement reads a picture, or an array of any shape. It returns nil for no name.
+func readMeasurement(name string) (image.Image, error) {
+	switch {
+	case name == "":
+		return nil, nil
+	case isArray(name):
+		stored, err := readNPY(name)
+		return fmps.NewArray(stored.Values, stored.Shape...), err
+	default:
+		return readPicture(name)
+	}
 }
 
 // readPlane reads a mask or a kernel.

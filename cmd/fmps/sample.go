@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"image"
+	"maps"
+	"slices"
 
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
@@ -12,24 +14,34 @@ import (
 type job struct {
 	Output string `short:"o" required:"" placeholder:"OUT" help:"The picture or .npy array to write. With --count, a number is added to its name."`
 	Count  *int   `placeholder:"N" help:"How many different results to make."`
+	Method string `placeholder:"M" help:"One of ${methods}. The default is the model's best for the task."`
 	samplerFlags
+	guideFlags
 }
 
+type conditionMaker func(fmps.Config, *networks) ([]fmps.Condition, error)
+
 // run samples under the conditions that are made for the model. inputs names the files that they read.
-func (j job) run(ctx context.Context, c console, defaultModel string, inputs []string, conditions func(fmps.Config) ([]fmps.Condition, error)) error {
-	outputs, err := outputNames(j.Output, j.Count, inputs)
+func (j job) run(ctx context.Context, c console, defaultModel string, inputs []string, conditions conditionMaker) error {
+	outputs, err := outputNames(j.Output, j.Count, slices.AppendSeq(inputs, maps.Values(j.references())))
 	if err != nil {
 		return err
 	}
-	model, err := j.load(defaultModel)
+	model, _, err := j.load(defaultModel)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
 	options := j.options(c)
-	options.Count = j.Count
-	if options.Conditions, err = conditions(model.Config()); err != nil {
-		return err
+	options.Method, options.Count = j.Method, j.Count
+	var opened networks
+	defer opened.close()
+	for _, maker := range []conditionMaker{conditions, j.conditions} {
+		made, err := maker(model.Config(), &opened)
+		if err != nil {
+			return err
+		}
+		options.Conditions = append(options.Conditions, made...)
 	}
 
 	bar := newProgressBar(c.log)
@@ -51,7 +63,24 @@ func (j job) run(ctx context.Context, c console, defaultModel string, inputs []s
 type generateCommand struct{ job }
 
 func (cmd generateCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, models.Faces, nil, func(fmps.Config) ([]fmps.Condition, error) { return nil, nil })
+	return cmd.run(ctx, c, models.Faces, nil, func(fmps.Config, *networks) ([]fmps.Condition, error) { return nil, nil })
+}
+
+type solveCommand struct {
+	Measurement string `arg:"" optional:"" help:"The .npy array or picture that was measured. The default is the model folder's."`
+	Operator    string `placeholder:"FILE" help:"The forward operator, in ONNX. The default is the model folder's."`
+	job
+}
+
+func (cmd solveCommand) Run(ctx context.Context, c console) error {
+	return cmd.run(ctx, c, models.Faces, []string{cmd.Measurement}, func(_ fmps.Config, opened *networks) ([]fmps.Condition, error) {
+		measurement, err := readMeasurement(cmd.Measurement)
+		if err != nil {
+			return nil, err
+		}
+		operator, err := opened.open(cmd.Operator)
+		return []fmps.Condition{fmps.Solve(measurement).Using(operator)}, err
+	})
 }
 
 // restoreJob is a job with an input picture.
@@ -61,7 +90,7 @@ type restoreJob struct {
 }
 
 func (j restoreJob) restore(ctx context.Context, c console, condition func(image.Image) fmps.Condition, otherInputs ...string) error {
-	return j.run(ctx, c, models.Photo, append(otherInputs, j.In), func(config fmps.Config) ([]fmps.Condition, error) {
+	return j.run(ctx, c, models.Photo, append(otherInputs, j.In), func(config fmps.Config, _ *networks) ([]fmps.Condition, error) {
 		in, err := readSample(j.In, config)
 		return []fmps.Condition{condition(in)}, err
 	})

@@ -13,6 +13,14 @@ type Plan struct {
 	Step    []Dispatch // runs for each new set of inputs
 }
 
+// Bytes returns the GPU memory that the plan takes.
+func (p *Plan) Bytes() (total int) {
+	for _, b := range p.Buffers {
+		total += b.Bytes()
+	}
+	return total
+}
+
 // Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform sizes, or else float32, which may start as Data.
 type Buffer struct {
 	Len     int

@@ -21,6 +21,9 @@ type Program struct {
 	readings map[*Reading]bool // those that nobody has waited for
 }
 
+// Bytes returns the GPU memory that the program takes, with its weights.
+func (p *Program) Bytes() int { return p.plan.Bytes() }
+
 // Run describes one run of a program. Outputs are named by their place in the plan's list.
 type Run struct {
 	// Inputs are written first. One that is left out keeps its numbers, which start as zeros.

@@ -78,6 +78,16 @@ func Open(fsys fs.FS, name string) (*Model, error) {
 	return m, nil
 }
 
+// Files lists the model's file, and those that hold its weights.
+func (m *Model) Files() []string {
+	var names []string
+	for name := range m.files.decoders {
+		names = append(names, path.Join(m.files.dir, name))
+	}
+	slices.Sort(names)
+	return names
+}
+
 // Close closes the model's files. Graphs built from it can no longer be loaded.
 func (m *Model) Close() { m.files.close() }
 

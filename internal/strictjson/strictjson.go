@@ -10,8 +10,9 @@ import (
 	"strings"
 )
 
-// Decode is [json.Unmarshal], except that a key with no field is an error.
+// Decode is [json.Unmarshal], except that a key with no field is an error, and a byte-order mark is none.
 func Decode(text []byte, into any) error {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(any))); ok {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), syntax)
 	}
@@ -36,7 +37,7 @@ func describe(t reflect.Type) string {
 		return "a number"
 	case reflect.Slice:
 		return "a list"
-	case reflect.Struct:
+	case reflect.Struct, reflect.Map:
 		return "an object"
 	default:
 		return "a " + t.Kind().String()

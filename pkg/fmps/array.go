@@ -26,7 +26,19 @@ type Array struct {
 func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (_ *Array, err error) {
 	defer graph.Catch(&err)
 	size := sizeOf("picture", picture)
-	return fieldOf(picture, channels, valueRange).copy(image.Rectangle{Max: size}).Array, nil
+	return fieldOf(picture, channels, valueRange).array(size), nil
+}
+
+// NewArray returns numbers of any shape as an array, in the model's range. Axes of size 1 are added in
+// front, or the first axes joined, to make three.
+func NewArray(values []float32, shape ...int) *Array {
+	return &Array{Shape: folded(shape), Values: values}
+}
+
+func folded(shape graph.Shape) [3]int {
+	shape = append(graph.Shape{1, 1, 1}, shape...)
+	rest := len(shape) - 2
+	return [3]int{shape[:rest].Size(), shape[rest], shape[rest+1]}
 }
 
 func newArray(channels int, size image.Point, valueRange [2]float64) *Array {

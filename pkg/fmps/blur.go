@@ -75,7 +75,7 @@ func (b Blur) scaled(scale float64) Blur {
 	from := b.Kernel.Bounds().Size()
 	odd := func(side int) int { return min(int(float64(side)*scale)|1, MaxKernel) }
 	kernel := &Array{Shape: [3]int{1, from.Y, from.X}, Values: eval.Convert[float32](brightness(b.Kernel))}
-	return Blur{Kernel: kernel.resized(kernel.Bounds(), image.Pt(odd(from.X), odd(from.Y)))}
+	return Blur{Kernel: kernel.resized(image.Pt(odd(from.X), odd(from.Y)))}
 }
 
 func spreadPoints(x graph.Value, kernel image.Image) graph.Value {

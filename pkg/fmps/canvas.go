@@ -21,14 +21,14 @@ func (g goal) emptySample(c Config) Sample {
 // finish takes the result out of a canvas of the model's own size.
 func (g goal) finish(s *Sample) {
 	if !g.tiled {
-		s.parts[0] = part{s.bounds, s.parts[0].resized(g.content, g.size)}
+		s.parts[0] = part{s.bounds, s.parts[0].cropped(g.content).resized(g.size)}
 	}
 }
 
 // preview returns a tile of a sample, and its place in the result. It is never larger than the tile.
 func (g goal) preview(of Sample, tile tiling.Tile, numbers *Array) (Sample, image.Rectangle) {
 	area := tile.Share().Intersect(g.content)
-	shown := part{area.Sub(g.content.Min), numbers.resized(area.Sub(tile.Min), area.Size())}
+	shown := part{area.Sub(g.content.Min), numbers.cropped(area.Sub(tile.Min))}
 	preview := Sample{bounds: shown.bounds, parts: []part{shown}}
 	if g.isResized() {
 		return preview, of.bounds

@@ -1,7 +1,12 @@
 package fmps
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"image"
+	"maps"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -9,15 +14,21 @@ import (
 // Condition is a distance that sampling drives down. A mistake in one is reported by [Model.Sample].
 type Condition struct {
 	weights []float64
+	network *Network
 	// One of these is set.
 	restoration *restoration
 	measured    *measuredBy
+	matching    *matching
 	distance    *func(clean graph.Value) graph.Value
 }
 
 type measuredBy struct {
 	operator Operator
 	picture  image.Image
+	// byNetwork is set if the operator is a network, which has the description once it is known.
+	byNetwork   bool
+	description string
+	noise       float64 // unless the run gives one
 }
 
 // Distance returns a condition from any differentiable expression. The function takes a batch of
@@ -31,13 +42,37 @@ func Distance(distance func(clean graph.Value) graph.Value) Condition {
 // Measured returns the condition that the operator gives this measurement, but for [Options.Noise].
 // The measurement is a picture or an [*Array].
 func Measured(operator Operator, measurement image.Image) Condition {
-	return Condition{measured: &measuredBy{operator, measurement}}
+	return Condition{measured: &measuredBy{operator: operator, picture: measurement}}
 }
 
 // Weighted returns the condition with its distance multiplied, to set its share among several.
 func (c Condition) Weighted(weight float64) Condition {
 	c.weights = append([]float64{weight}, c.weights...)
 	return c
+}
+
+// Using returns the condition with another network than the model's own: as the guide of [Match] and
+// its like, or as the operator of [Solve].
+func (c Condition) Using(network *Network) Condition {
+	c.network = network
+	return c
+}
+
+// complete fills in what a condition leaves to the model's folder.
+func (m *Model) complete(ctx context.Context, c Condition) (_ Condition, err error) {
+	switch {
+	case c.matching != nil && c.network == nil:
+		guide, known := m.config.Guides[c.task()]
+		if !known {
+			return c, fmt.Errorf("model %s has no guide for %q, so a network must be given for it; it has %q", m.config.Name, c.task(), slices.Sorted(maps.Keys(m.config.Guides)))
+		}
+		c.network, err = m.own(ctx, c.task(), guide)
+	case c.measured != nil && c.measured.byNetwork:
+		return m.completeProblem(ctx, c)
+	case c.matching == nil && c.network != nil:
+		err = errors.New("only a guide's condition and Solve take a network")
+	}
+	return c, err
 }
 
 func (c Condition) weight() float64 {
@@ -49,14 +84,27 @@ func (c Condition) weight() float64 {
 	return product
 }
 
+func (c Condition) task() string {
+	switch {
+	case c.restoration != nil:
+		return c.restoration.task
+	case c.matching != nil:
+		return c.matching.guide
+	case c.measured != nil && c.measured.byNetwork:
+		return solveTask
+	default:
+		return ""
+	}
+}
+
 // taskOf returns the task that all the conditions are of, if there is one.
 func taskOf(conditions []Condition) string {
 	task := generateTask
 	for i, c := range conditions {
-		if c.restoration == nil || (i > 0 && c.restoration.task != task) {
+		if i > 0 && c.task() != task {
 			return ""
 		}
-		task = c.restoration.task
+		task = c.task()
 	}
 	return task
 }

@@ -29,7 +29,8 @@ type Config struct {
 	// Velocity names the network's ONNX file. Its inputs are the sample, the time, perhaps a
 	// label, and then the outputs of any text encoder.
 	Velocity string `json:"velocity"`
-	// Shape is the channels, rows and columns of one sample. With Tiles, it is also the largest tile.
+	// Shape is the channels, rows and columns of one sample. With Tiles, it is also the largest tile,
+	// and with a Decoder, that of a latent.
 	Shape []int `json:"shape"`
 	// Prediction says what the network returns: "velocity" or "clean" for a flow, and "noise", "v"
 	// or "clean" for a diffusion model.
@@ -38,6 +39,9 @@ type Config struct {
 	Time Times `json:"time"`
 	// Shift, above 1, spends more of a flow's steps at high noise.
 	Shift float64 `json:"shift,omitempty"`
+	// LastTime, if given, is where a flow's last step starts, before any shift. The others are spread
+	// evenly down to it, as diffusers spreads them.
+	LastTime float64 `json:"lastTime,omitempty"`
 	// Diffusion is set for a model that was trained as DDPM is.
 	Diffusion *Diffusion `json:"diffusion,omitempty"`
 	// Clamp keeps each estimate of the clean sample within Range.
@@ -45,11 +49,16 @@ type Config struct {
 	// Range gives the values of black and white.
 	Range []float64 `json:"range"`
 	// Display lists the channels that a picture shows; see [Array.Display].
-	Display []int   `json:"display,omitempty"`
-	Labels  *Labels `json:"labels,omitempty"`
-	Prompt  *Prompt `json:"prompt,omitempty"`
-	Tiles   *Tiles  `json:"tiles,omitempty"`
-	// Defaults has the best settings for "generate", "inpaint", "upscale", "deblur", "denoise" or "colorize".
+	Display []int    `json:"display,omitempty"`
+	Labels  *Labels  `json:"labels,omitempty"`
+	Prompt  *Prompt  `json:"prompt,omitempty"`
+	Tiles   *Tiles   `json:"tiles,omitempty"`
+	Decoder *Decoder `json:"decoder,omitempty"`
+	// Guides are what [Match] takes, by name. Each is loaded when it is first used.
+	Guides map[string]Guide `json:"guides,omitempty"`
+	// Operator is what [Solve] inverts.
+	Operator *Problem `json:"operator,omitempty"`
+	// Defaults has the best settings for "generate", "inpaint", "upscale", "deblur", "denoise", "colorize", "solve" or a guide.
 	Defaults map[string]Settings `json:"defaults,omitempty"`
 	License  string              `json:"license,omitempty"`
 	Credit   string              `json:"credit,omitempty"`
@@ -118,15 +127,22 @@ func (c Config) validate() error {
 		return errors.New(`"name" is missing`)
 	case !inFolder(c.Velocity):
 		return fmt.Errorf(`"velocity" must name an ONNX file inside the model's folder, but is %q`, c.Velocity)
-	case len(c.Shape) != 3 || slices.Min(c.Shape) < 1 || slices.Max(c.Shape) > largestSide:
+	case !validShape(c.Shape):
 		return fmt.Errorf(`"shape" must be [channels, rows, columns], each from 1 to %d, but is %v`, largestSide, c.Shape)
-	case len(c.Range) != 2 || !positive(c.Range[1]-c.Range[0]):
+	case c.validateDecoder() != nil:
+		return c.validateDecoder()
+	case len(c.Range) != 2 || !positive(c.span()):
 		return fmt.Errorf(`"range" must be [black, white], as in [-1, 1], but is %v`, c.Range)
-	case len(c.Display) > 3 || slices.ContainsFunc(c.Display, func(channel int) bool { return channel < 0 || channel >= c.Shape[0] }):
-		return fmt.Errorf(`"display" must list up to 3 channels from 0 to %d, but is %v`, c.Shape[0]-1, c.Display)
+	case len(c.Display) > 3 || slices.ContainsFunc(c.Display, func(channel int) bool { return channel < 0 || channel >= c.PictureShape()[0] }):
+		return fmt.Errorf(`"display" must list up to 3 channels from 0 to %d, but is %v`, c.PictureShape()[0]-1, c.Display)
 	default:
-		return cmp.Or(c.validateConvention(), c.Labels.validate(), c.Prompt.validate(), c.Tiles.validate(c.size()), c.validateDefaults())
+		return cmp.Or(c.validateConvention(), c.Labels.validate(), c.Prompt.validate(), c.Tiles.validate(c.size()),
+			c.validateGuides(), c.Operator.validate(), c.validateDefaults())
 	}
+}
+
+func validShape(shape []int) bool {
+	return len(shape) == 3 && slices.Min(shape) >= 1 && slices.Max(shape) <= largestSide
 }
 
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat32 }
@@ -140,13 +156,25 @@ func (c Config) clone() (copied Config) {
 	return copied
 }
 
-func (c Config) size() image.Point { return image.Pt(c.Shape[2], c.Shape[1]) }
+// span is the difference between white and black.
+func (c Config) span() float64 { return c.Range[1] - c.Range[0] }
 
+func (c Config) size() image.Point { return image.Pt(c.PictureShape()[2], c.PictureShape()[1]) }
+
+// shapeOf returns that of a batch of pictures.
 func (c Config) shapeOf(batch int, size image.Point) graph.Shape {
-	return graph.Shape{batch, c.Shape[0], size.Y, size.X}
+	return graph.Shape{batch, c.PictureShape()[0], size.Y, size.X}
 }
 
-// array wraps one sample's numbers.
+// stateShape returns that of what the network takes for those pictures.
+func (c Config) stateShape(batch int, size image.Point) graph.Shape {
+	if c.Decoder != nil {
+		return append(graph.Shape{batch}, c.Shape...)
+	}
+	return c.shapeOf(batch, size)
+}
+
+// array wraps one picture's numbers.
 func (c Config) array(values []float32, size image.Point) *Array {
-	return &Array{[3]int{c.Shape[0], size.Y, size.X}, values, [2]float64(c.Range), slices.Clone(c.Display)}
+	return &Array{[3]int(c.shapeOf(1, size)[1:]), values, [2]float64(c.Range), slices.Clone(c.Display)}
 }

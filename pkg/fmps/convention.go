@@ -23,8 +23,10 @@ func (c Config) validateConvention() error {
 		return fmt.Errorf(`"prediction" must be one of %q here, but is %q`, predictions, c.Prediction)
 	case !positive(math.Abs(c.Time.Noise - c.Time.Data)):
 		return errors.New(`"time" must give two different values, as in {"noise": 1, "data": 0}`)
-	case c.Shift != 0 && c.Diffusion != nil:
-		return errors.New(`"shift" is for flows, and cannot go with "diffusion"`)
+	case (c.Shift != 0 || c.LastTime != 0) && c.Diffusion != nil:
+		return errors.New(`"shift" is for flows, as is "lastTime", and cannot go with "diffusion"`)
+	case !(c.LastTime >= 0 && c.LastTime < 1):
+		return fmt.Errorf(`"lastTime" must be from 0 to below 1, but is %v`, c.LastTime)
 	case c.Shift != 0:
 		return inRange(`"shift"`, c.Shift, leastShift, 1/leastShift)
 	default:

@@ -109,7 +109,7 @@ func TestSchedules(t *testing.T) {
 func TestClampKeepsTheEstimateInRange(t *testing.T) {
 	c := Config{Prediction: "clean", Clamp: true, Range: []float64{0, 1}}
 	x := graph.Const([]float64{-3, 0.5, 3}, 3)
-	v := c.velocity(x, graph.Scalar(0.5), Identity)
+	v := c.velocity(x, graph.Scalar(0.5), Unchanged)
 	assert.Equal(t, []float64{0, 0.5, 1}, graphtest.Eval(t, x.Sub(v.Scale(0.5)), eval.Inputs{}))
 }
 

@@ -31,7 +31,7 @@ type degradation struct {
 
 func shrinking(factor int) degradation {
 	if factor == 1 {
-		return degradation{operator: Identity, description: "identity", factor: 1, gain: 1, averages: true}
+		return degradation{operator: Unchanged, description: "identity", factor: 1, gain: 1, averages: true}
 	}
 	return degradation{
 		operator: Downscale(factor), description: fmt.Sprint("shrunk by ", factor),
@@ -71,12 +71,12 @@ func degradationOf(operator Operator, x graph.Value) degradation {
 
 func (d degradation) mustBeLinear() {
 	if d.nonlinear {
-		graph.Refuse("the operator is not linear, so it cannot go with a flower method or a start below 1")
+		graph.Refuse("the operator is not linear, or comes after a decoder, so it cannot go with piflow, a flower method or a start below 1")
 	}
 }
 
 // transposed returns Aᵀy, for a linear operator on samples of a shape.
 func transposed(operator Operator, y graph.Value, shape graph.Shape) graph.Value {
 	x := graph.Input("any", shape...)
-	return graph.Grad(operator(x).Mul(y), x)
+	return graph.Pullback(operator(x), x, y)
 }

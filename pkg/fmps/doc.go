@@ -1,8 +1,9 @@
 // Package fmps steers a flow-matching image model at sampling time, without retraining it.
 //
 // [Load] a model folder, then call [Model.Sample] with any number of conditions: [Inpaint],
-// [Upscale], [Deblur], [Denoise], [Colorize], which take pictures of any size, or your own, written as an expression of package
-// graph and passed to [Distance] or [Measured].
+// [Upscale], [Deblur], [Denoise] and [Colorize], which take pictures of any size; [Sketch],
+// [Segmentation], [Identity], [Style] and [Solve], which use ONNX networks; or your own, written as an
+// expression of package graph and passed to [Distance] or [Measured].
 //
 // All of a step runs on the GPU: through wgpu natively, which needs cgo, and through the browser
 // in WebAssembly.

@@ -53,6 +53,20 @@ func fieldOf(picture image.Image, channels int, valueRange [2]float64) field {
 	return f
 }
 
+// fieldOf reads a picture as the model's own are.
+func (c Config) fieldOf(picture image.Image) field {
+	sizeOf("picture", picture)
+	return fieldOf(picture, c.PictureShape()[0], [2]float64(c.Range))
+}
+
+// array returns all the field, at a size.
+func (f field) array(size image.Point) *Array {
+	if size != f.size {
+		f = f.resized(size)
+	}
+	return f.copy(image.Rectangle{Max: size}).Array
+}
+
 // copy returns a rectangle of the field. Outside the field, the numbers are mirrored and have no trust.
 func (f field) copy(area image.Rectangle) patch {
 	p := patch{newArray(f.channels, area.Size(), f.limits), make([]float32, area.Dx()*area.Dy())}

@@ -91,7 +91,7 @@ func (g *goal) cutIntoTiles(c Config, local bool) {
 	whole, err := rules.Whole(g.size)
 	must(err)
 	if !local && whole.Tiles[0].Rectangle != whole.Bounds {
-		graph.Refuse("a condition of your own cannot be cut into tiles, so the result must be at most %dx%d, in multiples of %d, but is %dx%d",
+		graph.Refuse("a guide, or a condition of your own, cannot be cut into tiles, so the result must be at most %dx%d, in multiples of %d, but is %dx%d",
 			rules.Largest.X, rules.Largest.Y, rules.Unit, g.size.X, g.size.Y)
 	}
 	g.regions = []tiling.Region{whole}

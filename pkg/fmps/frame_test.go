@@ -54,6 +54,7 @@ func TestTilesGiveWhatOnePieceDoes(t *testing.T) {
 		want, err := whole.Sample(t.Context(), options)
 		require.NoError(t, err)
 		steps := 0
+		options.Previews = true
 		options.OnStep = func(p Progress) {
 			steps++
 			assert.Equal(t, p.Bounds.Size(), p.Previews[0].Picture().Rect.Size())

@@ -1,8 +1,12 @@
 package fmps
 
 import (
+	"context"
 	"fmt"
 	"image"
+	"maps"
+	"math"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -11,26 +15,45 @@ import (
 type goal struct {
 	frame
 	measurements []*measurement
-	distances    []func(clean graph.Value) graph.Value
+	terms        []term
+	decode       func(graph.Value) graph.Value
+	latent       bool
 	// source is the picture to paste back. With several, that would undo what the others ask for.
 	source *source
 }
 
-func (c Config) goalOf(o Options, count int) goal {
+// A term is a distance that is not a measurement's.
+type term struct {
+	description string // equal for equal expressions, and empty for a user's own
+	distance    func(pictures graph.Value) graph.Value
+	inputs      map[string][]float32
+	weight      float64
+	relative    bool // if it is near 1 between unrelated pictures, whatever their size
+	direct      bool // as for a comparison
+}
+
+func (m *Model) goalOf(ctx context.Context, o Options, count int) (goal, error) {
+	c := m.config
 	must(choose("noise", new(float64), o.Noise, 0, 1))
-	g := goal{frame: c.frameFor(o.Conditions, count)}
+	g := goal{frame: c.frameFor(o.Conditions, count), decode: m.decode, latent: c.Decoder != nil}
 	x := graph.Input("x", c.shapeOf(1, g.canvas)...)
 	var sources []*source
-	for _, condition := range o.Conditions {
-		switch weight := condition.weight(); {
+	for i, condition := range o.Conditions {
+		condition, err := m.complete(ctx, condition)
+		if err != nil {
+			return g, err
+		}
+		switch name, weight := fmt.Sprintf("condition %d ", i), condition.weight(); {
 		case condition.restoration != nil:
 			sources = append(sources, condition.restoration.source(c, o.Noise))
-			g.add(g.measurement(condition.restoration, sources[len(sources)-1]), weight)
+			g.addMeasurement(g.measurement(condition.restoration, sources[len(sources)-1]), name, weight)
 		case condition.measured != nil:
-			g.add(condition.measured.measurement(c, x, o.Noise), weight)
+			g.addMeasurement(condition.measured.measurement(c, x, o.Noise), name, weight)
+		case condition.matching != nil:
+			g.addTerm(condition.matching.term(name, condition.network, c, x, o), weight)
 		case condition.distance != nil:
 			probe("distance", *condition.distance, x)
-			g.distances = append(g.distances, weighted(*condition.distance, weight))
+			g.addTerm(term{distance: *condition.distance}, weight)
 		default:
 			graph.Refuse("a condition is empty; make it with a function such as Inpaint")
 		}
@@ -43,61 +66,116 @@ func (c Config) goalOf(o Options, count int) goal {
 			c.Name, g.canvas.X, g.canvas.Y, g.size.X, g.size.Y)
 	}
 	const faint = 0.002
-	if taskOf(o.Conditions) == denoiseTask && o.Noise == nil && sources[0].noise < faint*(c.Range[1]-c.Range[0]) {
+	if taskOf(o.Conditions) == denoiseTask && o.Noise == nil && sources[0].noise < faint*c.span() {
 		o.notify("almost no noise was found in the picture; if it has some, give its level as the noise option, such as 0.03")
 	}
 	g.cutIntoTiles(c, len(sources) == len(o.Conditions))
-	return g
+	return g, nil
 }
 
-func (g *goal) add(m *measurement, weight float64) {
-	m.name, m.weight = fmt.Sprintf("measurement %d ", len(g.measurements)), weight
+func (g *goal) addMeasurement(m *measurement, name string, weight float64) {
+	m.name, m.weight, m.nonlinear = name, weight, m.nonlinear || g.latent
 	g.measurements = append(g.measurements, m)
 }
 
-func weighted(distance func(graph.Value) graph.Value, weight float64) func(graph.Value) graph.Value {
-	return func(clean graph.Value) graph.Value {
-		d := distance(clean)
-		if d.Size() != clean.Dim(0) {
-			graph.Refuse("a distance must be one number for each of the %d samples, but has shape %v", clean.Dim(0), d.Shape())
-		}
-		return d.Reshape(-1, 1, 1, 1).Scale(weight)
-	}
+func (g *goal) addTerm(t term, weight float64) {
+	t.weight = weight
+	g.terms = append(g.terms, t)
 }
 
-// key describes the goal's expressions. Those of the user's own conditions are not known.
-func (g goal) key() (key string, known bool) {
+// recipe gives a key to expressions of the goal, unless it has a user's own, which are not known.
+func (g goal) recipe(key string, outputs func() []graph.Value) recipe {
+	known := true
 	for _, m := range g.measurements {
-		if m.description == "" {
-			return "", false
-		}
-		key += fmt.Sprintf("[%s, hole %t, weight %v]", m.description, m.hasHole, m.weight)
+		key, known = key+fmt.Sprintf("[%s%s, hole %t, weight %v]", m.name, m.description, m.hasHole, m.weight), known && m.description != ""
 	}
-	return key, len(g.distances) == 0
+	for _, t := range g.terms {
+		key, known = key+fmt.Sprintf("[%s%s, weight %v]", slices.Collect(maps.Keys(t.inputs)), t.description, t.weight), known && t.description != ""
+	}
+	if !known {
+		key = ""
+	}
+	return recipe{key: key, outputs: outputs}
 }
 
 // feed sets the inputs for a tile.
 func (g goal) feed(tile image.Rectangle, inputs map[string][]float32) {
-	floor := 0.0
 	for _, m := range g.measurements {
-		floor += m.feed(tile, inputs)
+		m.feed(tile, inputs)
 	}
-	inputs["floor"] = []float32{float32(floor)}
+	for _, t := range g.terms {
+		maps.Copy(inputs, t.inputs)
+	}
 }
 
 // floor is the distance that the true picture would have, on account of noise.
-func (goal) floor() graph.Value { return graph.Input("floor") }
-
-// distance takes estimates of shape [n, c, h, w], and returns shape [n, 1, 1, 1].
-func (g goal) distance(clean graph.Value) graph.Value {
+func (g goal) floor() graph.Value {
 	total := graph.Scalar(0)
 	for _, m := range g.measurements {
-		total = total.Add(m.residual(clean).Norm().Scale(m.weight))
-	}
-	for _, distance := range g.distances {
-		total = total.Add(distance(clean))
+		total = total.Add(m.floor())
 	}
 	return total
+}
+
+// distance takes estimates of shape [n, c, h, w], and returns shape [n, 1, 1, 1]. A relative distance of 1
+// counts as much as a measurement of every number that is off by 1/4.
+func (g goal) distance(clean graph.Value) graph.Value {
+	pictures := g.decode(clean)
+	return g.sum(pictures, math.Sqrt(float64(pictures.Size()/pictures.Dim(0)))/4)
+}
+
+// reported is the distance of pictures as the user is told it, with relative distances as they are.
+func (g goal) reported(pictures graph.Value) graph.Value { return g.sum(pictures, 1) }
+
+func (g goal) sum(pictures graph.Value, relativeUnit float64) graph.Value {
+	total := graph.Scalar(0).Broadcast(pictures.Dim(0), 1, 1, 1)
+	for _, m := range g.measurements {
+		total = total.Add(m.residual(pictures).Norm().Scale(m.weight))
+	}
+	for _, t := range g.terms {
+		d := t.distance(pictures)
+		if d.Size() != pictures.Dim(0) {
+			graph.Refuse("a distance must be one number for each of the %d samples, but has shape %v", pictures.Dim(0), d.Shape())
+		}
+		if t.relative {
+			d = d.Scale(relativeUnit)
+		}
+		total = total.Add(d.Reshape(-1, 1, 1, 1).Scale(t.weight))
+	}
+	return total
+}
+
+// byRoute sorts the conditions by how they are best met: by a projection, by a move of the estimate
+// as it stands, or through the network.
+func (g goal) byRoute() (linear, direct, deep goal) {
+	g, all := goal{frame: g.frame, decode: g.decode, latent: g.latent}, g
+	linear, direct, deep = g, g, g
+	for _, m := range all.measurements {
+		if m.nonlinear {
+			deep.measurements = append(deep.measurements, m)
+		} else {
+			linear.measurements = append(linear.measurements, m)
+		}
+	}
+	for _, t := range all.terms {
+		if t.direct {
+			direct.terms = append(direct.terms, t)
+		} else {
+			deep.terms = append(deep.terms, t)
+		}
+	}
+	return linear, direct, deep
+}
+
+// heaviest returns the largest of the conditions' weights, or 0 if there are none.
+func (g goal) heaviest() (weight float64) {
+	for _, m := range g.measurements {
+		weight = max(weight, m.weight)
+	}
+	for _, t := range g.terms {
+		weight = max(weight, t.weight)
+	}
+	return weight
 }
 
 // invented returns 1 for the pixels that may have invented texture, and 0 for the others. Beside
@@ -105,7 +183,7 @@ func (g goal) distance(clean graph.Value) graph.Value {
 func (g goal) invented(shape graph.Shape) graph.Value {
 	where := graph.Scalar(1)
 	for _, m := range g.measurements {
-		if m.hasHole {
+		if m.hasHole && !g.latent {
 			where = where.Mul(m.deep(shape))
 		}
 	}

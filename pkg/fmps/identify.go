@@ -27,6 +27,9 @@ type Guess struct {
 // ones on it. It returns them with the best first.
 func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, err error) {
 	defer graph.Catch(&err)
+	if m.decoder != nil {
+		return nil, errors.New("the convention of a model with a decoder cannot be found from a picture")
+	}
 	numbers, err := ArrayOf(example, m.config.Shape[0], [2]float64(m.config.Range))
 	if err != nil {
 		return nil, err
@@ -72,7 +75,7 @@ func (c Config) usualConventions() []Config {
 			guess := c.clone()
 			guess.Time, guess.Diffusion, guess.Prediction = time, diffusion, prediction
 			if diffusion != nil {
-				guess.Shift = 0
+				guess.Shift, guess.LastTime = 0, 0
 			}
 			all = append(all, guess)
 		}

@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -43,23 +44,22 @@ func (by *measuredBy) measurement(c Config, x graph.Value, noise *float64) *meas
 	if len(want) != 4 || want[0] != 1 {
 		graph.Refuse("an operator must return shape [n, channels, rows, columns], but returns %v for one sample", want)
 	}
-	if size := sizeOf("picture", by.picture); size != image.Pt(want[3], want[2]) {
+	size, picture := sizeOf("measurement", by.picture), by.picture
+	if array, ok := picture.(*Array); ok && by.byNetwork {
+		picture = array.shapedAs([3]int(want[1:]))
+	} else if size != image.Pt(want[3], want[2]) {
 		graph.Refuse("the measurement is %dx%d, but the operator returns %dx%d", size.X, size.Y, want[3], want[2])
 	}
-	whole := fieldOf(by.picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
+	whole := fieldOf(picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
 	m := &measurement{degradation: degradationOf(by.operator, x), cut: func(image.Rectangle) patch { return whole }}
-	if noise != nil {
-		m.sigma = *noise * (c.Range[1] - c.Range[0])
-	}
+	m.description, m.sigma = by.description, *cmp.Or(noise, &by.noise)*c.span()
 	return m
 }
 
-// feed sets the inputs for a tile, and returns the distance that the true picture would have there.
-func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) (floor float64) {
+// feed sets the inputs for a tile.
+func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) {
 	p := m.cut(tile)
-	if slices.ContainsFunc(p.Values, notFinite) {
-		graph.Refuse("the measurement holds numbers that are not finite")
-	}
+	mustBeFinite("measurement", p.Values)
 	const sharpest = 1e4 // Its fourth power must fit a float32, summed over a tile.
 	sharpness := min(m.weight/max(m.sigma, leastNoise), sharpest)
 	inputs[m.name+"y"], inputs[m.name+"trust"], inputs[m.name+"sharpness"] = p.Values, p.trust, []float32{float32(sharpness)}
@@ -71,12 +71,14 @@ func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) (f
 		measured += float64(trust*trust) * float64(p.Shape[0])
 	}
 	// The noise's own length is σ√m. The sampler aims a little closer than that.
-	return 0.8 * m.weight * m.sigma * math.Sqrt(measured)
+	inputs[m.name+"floor"] = []float32{float32(0.8 * m.weight * m.sigma * math.Sqrt(measured))}
 }
 
-// inputs returns what feed sets, for samples of a shape.
-func (m *measurement) inputs(shape graph.Shape) (y, trust graph.Value) {
-	measured := m.operator(graph.Input("any", shape...)).Shape()
+// floor is the distance that the true picture would have.
+func (m *measurement) floor() graph.Value { return graph.Input(m.name + "floor") }
+
+// inputs returns what feed sets, where the operator returns a shape.
+func (m *measurement) inputs(measured graph.Shape) (y, trust graph.Value) {
 	return graph.Input(m.name+"y", measured[1:]...), graph.Input(m.name+"trust", measured[2:]...)
 }
 
@@ -85,24 +87,26 @@ func (m *measurement) sharpness() graph.Value { return graph.Input(m.name + "sha
 
 // residual returns A x - y, with each pixel weighed by its trust.
 func (m *measurement) residual(x graph.Value) graph.Value {
-	y, trust := m.inputs(x.Shape())
-	return m.operator(x).Sub(y).Mul(trust)
+	measured := m.operator(x)
+	y, trust := m.inputs(measured.Shape())
+	return measured.Sub(y).Mul(trust)
 }
 
 // linear returns A x, weighed likewise, and without any offset that a user's operator adds.
 func (m *measurement) linear(x graph.Value) graph.Value {
-	_, trust := m.inputs(x.Shape())
+	measured := m.operator(x)
+	_, trust := m.inputs(measured.Shape())
 	if m.averages {
-		return m.operator(x).Mul(trust)
+		return measured.Mul(trust)
 	}
-	return m.operator(x).Sub(m.operator(graph.Scalar(0).Broadcast(x.Shape()...))).Mul(trust)
+	return measured.Sub(m.operator(graph.Scalar(0).Broadcast(x.Shape()...))).Mul(trust)
 }
 
 // guess spreads the measured numbers back over the pixels that they came from.
 func (m *measurement) guess(shape graph.Shape) graph.Value {
 	m.mustBeLinear()
 	shape = shape.Replace(0, 1)
-	y, _ := m.inputs(shape)
+	y, _ := m.inputs(m.operator(graph.Input("any", shape...)).Shape())
 	if !m.averages {
 		return transposed(m.operator, y, shape)
 	}
@@ -113,6 +117,12 @@ func (m *measurement) guess(shape graph.Shape) graph.Value {
 func (m *measurement) deep(shape graph.Shape) graph.Value {
 	rows, columns := shape[2]/m.factor, shape[3]/m.factor
 	return graph.Input(m.name+"deep", rows, 1, columns, 1).Broadcast(rows, m.factor, columns, m.factor).Reshape(shape[2:]...)
+}
+
+func mustBeFinite(role string, numbers []float32) {
+	if slices.ContainsFunc(numbers, notFinite) {
+		graph.Refuse("the %s holds numbers that are not finite", role)
+	}
 }
 
 func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }

@@ -1,6 +1,10 @@
 package fmps
 
-import "github.com/fmps/fmps/pkg/graph"
+import (
+	"math"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
 
 // The samplers follow "Flow Matching Posterior Sampling" (arXiv 2411.07625). The path is
 // x = (1 - t) x₀ + t ε, from data at t = 0 to noise at t = 1. docs/method.md has the formulas.
@@ -8,17 +12,31 @@ import "github.com/fmps/fmps/pkg/graph"
 // A method is a sampler's step, with its default settings.
 type method struct {
 	step     func(state) graph.Value
-	steps    int
-	strength float64
+	backward func(goal) bool // whether a step takes a backward pass of the network
+	defaults Settings
 }
 
 var methods = map[string]method{
-	"fmps":          {cappedStep, 20, 3},
-	"fmps-gradient": {gradientStep, 100, 0.1},
-	"fmps-free":     {freeStep, 100, 1},
-	"flower":        {flowerStep, 40, 0},
-	"fmps-flower":   {pulledFlowerStep, 20, 2},
-	"euler":         {eulerStep, 20, 0},
+	"euler":             {eulerStep, never, Settings{Steps: new(20)}},
+	"fmps-gradient":     {gradientStep, always, Settings{Steps: new(100), Strength: new(0.1)}},
+	"fmps-free":         {freeStep, never, Settings{Steps: new(100), Strength: new(1.0)}},
+	"fmps-gradient-raw": {unnormalized(gradientStep), always, Settings{Steps: new(100), Strength: new(20.0)}},
+	"fmps-free-raw":     {unnormalized(freeStep), never, Settings{Steps: new(100), Strength: new(20.0)}},
+	"fmps":              {cappedStep, always, Settings{Steps: new(20), Strength: new(3.0)}},
+	"fmps-flower":       {pulledFlowerStep, always, Settings{Steps: new(20), Strength: new(2.0)}},
+	"fmps-guide":        {guidedStep, hasDeepConditions, Settings{Steps: new(20), Strength: new(0.03), Shift: new(3.0), Texture: new(0.5)}},
+	"flower":            {flowerStep, never, Settings{Steps: new(40)}},
+	"dps":               {dpsStep, always, Settings{Steps: new(100), Strength: new(1.0)}},
+	"mpgd":              {mpgdStep, never, Settings{Steps: new(100), Strength: new(2.0)}},
+	"piflow":            {piflowStep, always, Settings{Steps: new(80), Strength: new(2.0), Start: new(0.8)}},
+}
+
+func always(goal) bool { return true }
+func never(goal) bool  { return false }
+
+func hasDeepConditions(g goal) bool {
+	_, _, deep := g.byRoute()
+	return deep.heaviest() > 0
 }
 
 // state is what a step from time t to time t - h starts from. It returns the next x.
@@ -28,6 +46,7 @@ type state struct {
 	first         graph.Value // 1 at the first step, and 0 afterwards
 	origin, fresh graph.Value // standard noise: where x began, and a new draw
 	kept          graph.Value // the share of x's own noise that a step with fresh noise keeps
+	raw           bool        // leaves out the paper's normalisation
 	goal
 }
 
@@ -47,25 +66,60 @@ func freeStep(s state) graph.Value {
 	return eulerStep(s).Sub(s.correction(clean))
 }
 
-// correction is h r β g, with g scaled to the length of v (Eq 28). The paper's Eq 13 prints β
-// upside down. It is infinite at t = 1, so the first step has no correction.
+// correction is h r β g, with g scaled to the length of v (Eq 28). The first step has none.
 func (s state) correction(clean graph.Value) graph.Value {
-	g := graph.Grad(s.distance(clean), s.x)
-	beta := s.t.Div(s.t.Complement().OrOne())
-	length := s.h.Mul(s.r).Mul(beta).Mul(s.v.Norm())
-	return graph.Where(s.first, graph.Scalar(0), g.Mul(length.Div(g.Norm().OrOne())))
+	g, length := graph.Grad(s.distance(clean), s.x), s.h.Mul(s.r).Mul(s.beta())
+	if !s.raw {
+		length = length.Mul(s.v.Norm()).Div(g.Norm().OrOne())
+	}
+	return graph.Where(s.first, graph.Scalar(0), g.Mul(length))
 }
 
-// cappedStep is our own. It draws fresh noise, weighs all times alike, and never moves further than
-// would bring the distance down to its floor, to first order.
+// beta is t/(1 - t), which the paper's Eq 13 prints upside down. At t = 1 it is infinite, and this gives 1.
+func (s state) beta() graph.Value { return s.t.Div(s.t.Complement().OrOne()) }
+
+// unnormalized is the paper's ablation of a step.
+func unnormalized(step func(state) graph.Value) func(state) graph.Value {
+	return func(s state) graph.Value {
+		s.raw = true
+		return step(s)
+	}
+}
+
+// cappedStep is our own. It draws fresh noise, weighs all times alike, and never overshoots.
 func cappedStep(s state) graph.Value {
 	clean := s.clean()
-	distance := s.distance(clean)
-	g := graph.Grad(distance, s.x)
-	slope := g.Norm().OrOne()
-	reach := distance.Sub(s.floor()).Max(graph.Scalar(0)).Div(slope)
-	length := s.h.Mul(s.r).Mul(s.v.Norm()).Min(reach)
-	return s.renoise(clean).Sub(g.Mul(length.Div(slope)))
+	return s.renoise(clean).Sub(s.descent(clean, s.x, s.h.Mul(s.r).Mul(s.v.Norm())))
+}
+
+// descent returns a move of the given length along the distance's gradient by a value. It is cut short where
+// it would, to first order, bring the distance down to its floor.
+func (g goal) descent(clean, by, length graph.Value) graph.Value {
+	distance := g.distance(clean)
+	gradient := graph.Grad(distance, by)
+	slope := gradient.Norm().OrOne()
+	reach := distance.Sub(g.floor()).Max(graph.Scalar(0)).Div(slope)
+	return gradient.Mul(length.Min(reach).Div(slope))
+}
+
+// guidedStep is our own, and meets each condition in the way that suits it. What says where things are
+// pulls through the network, by a share of the noise's length, so that later steps can tidy up. A
+// style moves the estimate itself, and mostly at the end, or the network would undo it.
+func guidedStep(s state) graph.Value {
+	linear, direct, deep := s.byRoute()
+	clean, next := s.clean(), s.t.Sub(s.h)
+	length := s.r.Scale(math.Sqrt(float64(s.x.Size() / s.x.Dim(0))))
+	moved, pull := clean, graph.Scalar(0)
+	if weight := direct.heaviest(); weight > 0 {
+		moved = moved.Sub(direct.descent(clean, clean, length.Mul(next.Complement().Square()).Scale(6)).Scale(weight / s.heaviest()))
+	}
+	if weight := deep.heaviest(); weight > 0 {
+		pull = deep.descent(clean, s.x, length.Mul(next)).Scale(weight / s.heaviest())
+	}
+	if linear.heaviest() > 0 {
+		moved = linear.project(moved, s.variance())
+	}
+	return s.renoise(clean).Add(moved.Sub(clean).Mul(next.Complement())).Sub(pull)
 }
 
 // flowerStep projects the estimate onto the measurements, and needs no backward pass (Flower,

@@ -1,7 +1,7 @@
 package fmps
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -10,7 +10,6 @@ import (
 	"path"
 	"sync"
 
-	"github.com/fmps/fmps/internal/compile"
 	"github.com/fmps/fmps/internal/gpu"
 	"github.com/fmps/fmps/internal/onnx"
 	"github.com/fmps/fmps/pkg/graph"
@@ -22,11 +21,14 @@ type Model struct {
 	network func(x, time graph.Value, further ...graph.Value) graph.Value
 	batches bool     // whether it takes several samples at once
 	encoder *encoder // nil if it takes no prompt
+	decoder *Network // nil if its samples are pictures
+	folder  fs.FS
 
-	mu     sync.Mutex
-	closed bool
-	files  []*onnx.Model
-	cache  *gpu.Cache
+	mu       sync.Mutex
+	closed   bool
+	files    []*onnx.Model
+	networks map[string]*Network // its guides and its operator, by task, once they have been used
+	cache    *gpu.Cache
 }
 
 var errClosed = errors.New("the model has been closed")
@@ -50,8 +52,8 @@ func LoadWith(folder fs.FS, config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{config: config.clone(), files: []*onnx.Model{file}}
-	if err := m.openPrompt(folder); err != nil {
+	m := &Model{config: config.clone(), folder: folder, files: []*onnx.Model{file}, networks: map[string]*Network{}}
+	if err := cmp.Or(m.openPrompt(), m.openDecoder()); err != nil {
 		m.Close()
 		return nil, err
 	}
@@ -108,7 +110,7 @@ func (m *Model) adopt(file *onnx.Model) error {
 func (m *Model) takes(batch int, size image.Point) (err error) {
 	defer graph.Catch(&err)
 	further := m.furtherInputs(0, batch)
-	output := m.network(graph.Input("x", m.config.shapeOf(batch, size)...), graph.Input("time"), further...)
+	output := m.network(graph.Input("x", m.config.stateShape(batch, size)...), graph.Input("time"), further...)
 	if m.config.Labels != nil {
 		m.config.Labels.checkTables(output, further[0])
 	}
@@ -128,44 +130,5 @@ func (m *Model) Close() {
 	for _, file := range m.files {
 		file.Close()
 	}
-	m.cache, m.files, m.closed = nil, nil, true
-}
-
-// A recipe makes expressions of the network. Recipes with the same key make the same ones; an
-// empty key promises nothing.
-type recipe struct {
-	key      string
-	outputs  func() []graph.Value
-	changing []string // as for compile.Compile
-}
-
-// program puts a recipe's expressions on the GPU.
-func (m *Model) program(ctx context.Context, r recipe) (*gpu.Program, error) {
-	cache, err := m.currentCache(ctx)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := cache.Plan(r.key, func(target compile.Target) (*compile.Plan, error) {
-		return compile.Compile(r.outputs(), target, r.changing...)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return cache.Load(ctx, plan)
-}
-
-func (m *Model) currentCache(ctx context.Context) (*gpu.Cache, error) {
-	device, err := gpu.Shared(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.closed {
-		return nil, errClosed
-	}
-	if m.cache == nil || m.cache.Device() != device { // A lost device takes its memory with it.
-		m.cache = device.NewCache()
-	}
-	return m.cache, nil
+	m.cache, m.files, m.networks, m.closed = nil, nil, nil, true
 }

@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -11,7 +12,7 @@ import (
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
 )
 
-func load(t *testing.T, folder fstest.MapFS) *Model {
+func load(t *testing.T, folder fs.FS) *Model {
 	t.Helper()
 	model, err := Load(folder)
 	require.NoError(t, err)
@@ -26,7 +27,7 @@ func tiny(t *testing.T) *Model {
 }
 
 func withConfig(folder fstest.MapFS, pairs ...string) fstest.MapFS {
-	folder["model.json"].Data = []byte(strings.NewReplacer(pairs...).Replace(ox.Config))
+	folder["model.json"].Data = []byte(strings.NewReplacer(pairs...).Replace(string(folder["model.json"].Data)))
 	return folder
 }
 

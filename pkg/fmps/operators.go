@@ -7,8 +7,8 @@ import "github.com/fmps/fmps/pkg/graph"
 // the paper's do.
 type Operator func(x graph.Value) graph.Value
 
-// Identity measures every number.
-func Identity(x graph.Value) graph.Value { return x }
+// Unchanged measures every number.
+func Unchanged(x graph.Value) graph.Value { return x }
 
 // lumaWeights are those of ITU-R BT.601.
 var lumaWeights = []float64{0.299, 0.587, 0.114}

@@ -40,11 +40,14 @@ type Options struct {
 	// Guidance is how closely to follow the prompt. At 0 it is ignored, and above 1 exaggerated.
 	Guidance *float64 `json:"guidance"`
 	// Noise is the standard deviation of the noise in the conditions' measurements, where black to
-	// white is 1. By default it is estimated from each picture; [Colorize] and [Measured] assume none.
+	// white is 1. By default it is estimated from each picture; [Colorize] and [Measured] assume none,
+	// and [Solve] what the model folder says.
 	Noise *float64 `json:"noise"`
 
 	// OnStep is called after each step, on the goroutine that called [Model.Sample].
 	OnStep func(Progress) `json:"-"`
+	// Previews asks for previews and distances in each [Progress]. They cost a little time, and with a [Decoder] much.
+	Previews bool `json:"-"`
 	// OnNotice is told what the user should know, such as that a picture was resized or a word
 	// ignored. By default, notices go to the standard logger.
 	OnNotice func(string) `json:"-"`
@@ -57,6 +60,8 @@ type Progress struct {
 	// Previews are the current guesses at the samples being made, which start at index First.
 	Previews []Sample
 	First    int
+	// Distances says how far each of those guesses is from the conditions, as [Model.Distance] would.
+	Distances []float64
 	// Bounds is the part of the result that the previews show. They have its size, unless the
 	// picture was resized for the model.
 	Bounds image.Rectangle

@@ -5,8 +5,8 @@ import "github.com/fmps/fmps/pkg/graph"
 // project returns the picture that best fits both an estimate, whose error has the variance ν², and
 // the measurements: x̂ + ν² Bᵀ(ν² BBᵀ + I)⁻¹(y/σ - B x̂), where B stacks each A/σ.
 func (g goal) project(clean, variance graph.Value) graph.Value {
-	if len(g.distances) > 0 {
-		graph.Refuse("a flower method needs every condition to be a measurement; choose another method")
+	if len(g.terms) > 0 {
+		graph.Refuse("piflow and the flower methods need every condition to be a measurement; choose another method")
 	}
 	iterations, grey := len(g.measurements)-1, true
 	for _, m := range g.measurements {
@@ -60,6 +60,7 @@ func conjugateGradients(system func(graph.Value) graph.Value, b graph.Value, ite
 func (g goal) misfit(clean, variance graph.Value) graph.Value {
 	total := graph.Scalar(0)
 	for _, m := range g.measurements {
+		m.mustBeLinear()
 		odds := variance.Mul(m.sharpness().Square())
 		fade := odds.Div(odds.Shift(m.gain))
 		total = total.Add(m.residual(clean).Mul(fade).Square().Sum(1, 2, 3).Scale(m.gain / 2))

@@ -47,7 +47,7 @@ func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 		"an own operator":  {{Measured(func(x graph.Value) graph.Value { return flip(x).Shift(3) }, shifted(large, 3)), flip, large, 1}},
 		"two with weights": {{Deblur(large, blur).Weighted(0.2), blur.Apply, large, 0.2}, {Upscale(small, 2).Weighted(0.5), Downscale(2), small, 0.5}},
 	} {
-		system, right, options := mat.DenseCopyOf(matrixOf(t, Identity)), mat.NewVecDense(64, nil), Options{Method: "flower", Steps: new(1), Noise: new(noise)}
+		system, right, options := mat.DenseCopyOf(matrixOf(t, Unchanged)), mat.NewVecDense(64, nil), Options{Method: "flower", Steps: new(1), Noise: new(noise)}
 		for _, term := range terms {
 			a, precision := matrixOf(t, term.operator), term.weight*term.weight/(sigma*sigma)
 			var normal mat.Dense

@@ -3,10 +3,12 @@ package fmps
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/fmps/fmps/internal/eval"
 	"github.com/fmps/fmps/internal/gpu"
@@ -17,19 +19,30 @@ import (
 
 // Prompt describes how a model takes text.
 type Prompt struct {
-	// Tokenizer names a tokenizer.json of the Hugging Face library.
-	Tokenizer string `json:"tokenizer"`
-	// Encoder names an ONNX file that takes the tokens, as [1, length]. Its outputs are the network's last inputs.
+	// Tokenizer names a tokenizer.json of the Hugging Face library, or several.
+	Tokenizer Names `json:"tokenizer"`
+	// Encoder names an ONNX file that takes each one's tokens, as [1, length]. Its outputs are the network's last inputs.
 	Encoder string `json:"encoder"`
 	// Guidance is the default for [Options.Guidance]. If it is 0, that is 1.
 	Guidance float64 `json:"guidance,omitempty"`
+}
+
+// Names is a list of files. In JSON, a list of one may be a string.
+type Names []string
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (n *Names) UnmarshalJSON(text []byte) error {
+	if *n = make(Names, 1); json.Unmarshal(text, &(*n)[0]) == nil {
+		return nil
+	}
+	return json.Unmarshal(text, (*[]string)(n))
 }
 
 func (p *Prompt) validate() error {
 	if p == nil {
 		return nil
 	}
-	if !inFolder(p.Tokenizer) || !inFolder(p.Encoder) {
+	if len(p.Tokenizer) == 0 || slices.ContainsFunc(p.Tokenizer, func(name string) bool { return !inFolder(name) }) || !inFolder(p.Encoder) {
 		return errors.New(`"prompt" must name a "tokenizer" and an "encoder" inside the model's folder`)
 	}
 	return inRange(`"guidance" of "prompt"`, p.Guidance, 0, MaxGuidance)
@@ -37,34 +50,37 @@ func (p *Prompt) validate() error {
 
 // An encoder turns text into inputs of the network.
 type encoder struct {
-	tokenizer *tokenizer.Tokenizer
-	length    int
-	outputs   []graph.Value // of the input "tokens", each for a batch of 1
+	tokenizers []*tokenizer.Tokenizer
+	inputs     []graph.Value // the tokens of each
+	outputs    []graph.Value // each for a batch of 1
 }
 
-func (m *Model) openPrompt(folder fs.FS) error {
+func (m *Model) openPrompt() error {
 	p := m.config.Prompt
 	if p == nil {
 		return nil
 	}
-	text, err := fs.ReadFile(folder, path.Clean(p.Tokenizer))
-	if err != nil {
-		return err
-	}
-	e := new(encoder)
-	if e.tokenizer, err = tokenizer.Parse(text); err != nil {
-		return fmt.Errorf("%s: %w", p.Tokenizer, err)
-	}
-	file, err := onnx.Open(folder, path.Clean(p.Encoder))
+	file, err := onnx.Open(m.folder, path.Clean(p.Encoder))
 	if err != nil {
 		return err
 	}
 	m.files = append(m.files, file)
-	if len(file.Inputs) != 1 || len(file.Inputs[0].Shape) != 2 || file.Inputs[0].Shape[1] < 1 {
-		return fmt.Errorf("%s must have one input, the tokens, of shape [1, length] with a fixed length", p.Encoder)
+	e := new(encoder)
+	for i, name := range p.Tokenizer {
+		text, err := fs.ReadFile(m.folder, path.Clean(name))
+		if err != nil {
+			return err
+		}
+		parsed, err := tokenizer.Parse(text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if len(file.Inputs) != len(p.Tokenizer) || len(file.Inputs[i].Shape) != 2 || file.Inputs[i].Shape[1] < 1 {
+			return fmt.Errorf("%s must have one input for each tokenizer, of shape [1, length] with a fixed length", p.Encoder)
+		}
+		e.tokenizers, e.inputs = append(e.tokenizers, parsed), append(e.inputs, graph.Input(fmt.Sprint("tokens ", i), 1, file.Inputs[i].Shape[1]))
 	}
-	e.length = file.Inputs[0].Shape[1]
-	if e.outputs, err = file.Apply(nil, graph.Input("tokens", 1, e.length)); err != nil {
+	if e.outputs, err = file.Apply(nil, e.inputs...); err != nil {
 		return fmt.Errorf("%s: %w", p.Encoder, err)
 	}
 	for _, output := range e.outputs {
@@ -80,14 +96,17 @@ func (m *Model) openPrompt(folder fs.FS) error {
 func (m *Model) encode(ctx context.Context, o Options, texts ...string) ([][][]float32, error) {
 	runs := make([]gpu.Run, len(texts))
 	for i, text := range texts {
-		tokens, unknown, err := m.encoder.tokenizer.Encode(text, m.encoder.length)
-		if err != nil {
-			return nil, err
+		runs[i].Inputs = map[string][]float32{}
+		for k, input := range m.encoder.inputs {
+			tokens, unknown, err := m.encoder.tokenizers[k].Encode(text, input.Size())
+			if err != nil {
+				return nil, err
+			}
+			if len(unknown) > 0 && k == 0 {
+				o.notify("model %s does not know these words of the prompt, and ignores them: %q", m.config.Name, unknown)
+			}
+			runs[i].Inputs[input.Attrs().Name] = eval.Convert[float32](tokens)
 		}
-		if len(unknown) > 0 {
-			o.notify("model %s does not know these words of the prompt, and ignores them: %q", m.config.Name, unknown)
-		}
-		runs[i].Inputs = map[string][]float32{"tokens": eval.Convert[float32](tokens)}
 		for output := range m.encoder.outputs {
 			runs[i].Read = append(runs[i].Read, output)
 		}

@@ -84,17 +84,23 @@ func interpolate(at func(x, y int) float32, p, from, to image.Point) float32 {
 	return (1-down)*row(top) + down*row(bottom)
 }
 
-// resized returns an area of the array at another size.
-func (a *Array) resized(area image.Rectangle, size image.Point) *Array {
+// cropped returns a copy of an area of the array.
+func (a *Array) cropped(area image.Rectangle) *Array {
 	result := newArray(a.Shape[0], area.Size(), a.Range)
 	for c := range a.Shape[0] {
 		for y := range area.Dy() {
 			copy(result.row(c, y), a.row(c, area.Min.Y+y)[area.Min.X:])
 		}
 	}
-	if size != area.Size() {
-		result = result.field().resized(size).copy(image.Rectangle{Max: size}).Array
+	result.Display = a.Display
+	return result
+}
+
+func (a *Array) resized(size image.Point) *Array {
+	if size == a.Bounds().Size() {
+		return a
 	}
+	result := a.field().array(size)
 	result.Display = a.Display
 	return result
 }

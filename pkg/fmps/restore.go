@@ -59,7 +59,7 @@ func (r *restoration) resultSize() image.Point {
 
 // source reads the picture and the mask, and finds the noise unless it is given.
 func (r *restoration) source(c Config, noise *float64) *source {
-	s, channels := &source{picture: snapshot(r.picture)}, c.Shape[0]
+	s, channels := &source{picture: snapshot(r.picture)}, c.PictureShape()[0]
 	if r.task == colorizeTask {
 		channels = 1
 	}
@@ -74,7 +74,7 @@ func (r *restoration) source(c Config, noise *float64) *source {
 	if noise == nil {
 		s.noise = r.noiseIn(s)
 	} else {
-		s.noise = *noise * (c.Range[1] - c.Range[0])
+		s.noise = *noise * c.span()
 	}
 	return s
 }

@@ -42,7 +42,7 @@ func TestEachConditionIsMet(t *testing.T) {
 		condition func(image.Image) Condition
 	}{
 		"colorize": {Luma, Colorize},
-		"denoise":  {Identity, Denoise},
+		"denoise":  {Unchanged, Denoise},
 		"kernel":   {Blur{Kernel: streak}.Apply, func(y image.Image) Condition { return Deblur(y, Blur{Kernel: streak}) }},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,9 +10,21 @@ import (
 
 // Sample is one result.
 type Sample struct {
+	Effort Effort
+
 	bounds image.Rectangle // all of the result, but for a preview
 	parts  []part          // one for all of the bounds, or else one around each hole
 	source *source         // nil if nothing is kept
+}
+
+// Effort says how a sample was made, and at what cost.
+type Effort struct {
+	// Settings are those that were used, with none left open.
+	Settings
+	// Passes counts the forward and backward passes of the model's network, for one tile of one sample.
+	Passes int `json:"passes"`
+	// Bytes is the GPU memory that the steps took, with the weights.
+	Bytes int `json:"bytes"`
 }
 
 // A part is the sampler's numbers for a rectangle of a result.

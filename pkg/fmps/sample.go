@@ -24,15 +24,17 @@ func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
 // A run is one call of Sample.
 type run struct {
 	sampler
-	model  *Model
-	noise  noiseSource
-	goal   goal
-	cues   cues
-	times  []instant
-	onStep func(Progress)
+	model    *Model
+	noise    noiseSource
+	goal     goal
+	cues     cues
+	times    []instant
+	onStep   func(Progress)
+	previews bool
 
 	samples     []Sample // on the canvas, filled in as jobs finish
 	done, total int      // steps
+	bytes       int      // the most of any program
 }
 
 // A job is all the steps of one tile, for a batch of samples. The last batch may hold more than were asked for.
@@ -55,17 +57,20 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 	}
 	for i := range r.samples {
 		r.goal.finish(&r.samples[i])
+		r.samples[i].Effort = r.effort()
 	}
 	return r.samples, nil
 }
 
 func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) (r *run, err error) {
-	r, count := &run{model: m, noise: noise, onStep: options.OnStep}, 1
+	r, count := &run{model: m, noise: noise, onStep: options.OnStep, previews: options.Previews && options.OnStep != nil}, 1
 	r.sampler, err = m.config.samplerFor(options)
 	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
 		return nil, err
 	}
-	r.goal = m.config.goalOf(options, count)
+	if r.goal, err = m.goalOf(ctx, options, count); err != nil {
+		return nil, err
+	}
 	if r.times, err = m.config.schedule(r.steps, r.startTime(), r.shift); err != nil {
 		return nil, err
 	}
@@ -76,6 +81,14 @@ func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) 
 		r.samples = append(r.samples, r.goal.emptySample(m.config))
 	}
 	return r, nil
+}
+
+func (r *run) effort() Effort {
+	passes := r.steps * max(len(r.cues.prompts), 1)
+	if r.backward(r.goal) {
+		passes *= 2
+	}
+	return Effort{r.settings(), passes, r.bytes}
 }
 
 // jobsBySize returns the jobs in groups that can share a program, and counts their steps.
@@ -113,6 +126,7 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 		return err
 	}
 	defer program.Close()
+	r.bytes = max(r.bytes, program.Bytes())
 
 	var queued []*gpu.Reading
 	var pace pacer
@@ -134,30 +148,41 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 			return fmt.Errorf("step %d of %d gave numbers that are not finite; "+
 				"check the model's time convention and the conditions, or lower the strength", done%r.steps+1, r.steps)
 		}
-		if r.done++; len(outputs) > 1 {
-			r.receive(jobs[done/r.steps], outputs[1], done%r.steps == r.steps-1)
+		r.done++
+		if err := r.receive(ctx, jobs[done/r.steps], outputs[1:], done%r.steps == r.steps-1); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// receive takes a batch of previews, which are the results if they are the last.
-func (r *run) receive(j job, batch []float32, last bool) {
+// receive takes what a step read back: any previews, which are the results if they are the last, and any distances.
+func (r *run) receive(ctx context.Context, j job, outputs [][]float32, last bool) (err error) {
 	progress := Progress{Step: r.done, Steps: r.total, First: j.first}
+	if last {
+		if outputs[0], err = r.model.decodeNumbers(ctx, outputs[0], j.batch); err != nil {
+			return err
+		}
+	}
 	for i, sample := range r.samples[j.first:min(j.first+j.batch, len(r.samples))] {
-		numbers := r.model.config.array(batch[i*len(batch)/j.batch:][:len(batch)/j.batch], j.tile.Size())
+		if len(outputs) == 0 {
+			break
+		}
+		size := len(outputs[0]) / j.batch
+		numbers := r.model.config.array(outputs[0][i*size:][:size], j.tile.Size())
 		if last {
 			sample.parts[j.region].blend(j.tile, numbers)
 		}
-		if r.onStep != nil {
+		if r.previews {
 			var preview Sample
 			preview, progress.Bounds = r.goal.preview(sample, j.tile, numbers)
-			progress.Previews = append(progress.Previews, preview)
+			progress.Previews, progress.Distances = append(progress.Previews, preview), append(progress.Distances, float64(outputs[1][i]))
 		}
 	}
 	if r.onStep != nil {
 		r.onStep(progress)
 	}
+	return nil
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -48,7 +48,7 @@ func TestASampleDependsOnlyOnItsSeedAndPlace(t *testing.T) {
 func TestProgressReportsEveryStep(t *testing.T) {
 	var reports []Progress
 	samples, err := load(t, ox.Folder(1)).Sample(t.Context(), Options{
-		Steps: new(3), Count: new(2), OnStep: func(p Progress) { reports = append(reports, p) },
+		Steps: new(3), Count: new(2), Previews: true, OnStep: func(p Progress) { reports = append(reports, p) },
 	})
 	require.NoError(t, err)
 	require.Len(t, reports, 6)
@@ -95,18 +95,27 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 	full := &image.Gray{Pix: slices.Repeat([]uint8{255}, 256), Stride: 16, Rect: picture.Rect}
 	hole := []Condition{Inpaint(picture, centreHole(16))}
 	for _, method := range slices.DeleteFunc(Methods(), func(name string) bool { return name == "euler" }) {
-		unguided := sampleValues(t, model, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0)})
+		unguided := sampleValues(t, model, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0), Start: new(1.0), Texture: new(0.0)})
 		for name, condition := range map[string]Condition{
 			"a full mask":     Inpaint(picture, full),
 			"a zero residual": Measured(func(x graph.Value) graph.Value { return x.Scale(0) }, &Array{Shape: [3]int{3, 16, 16}, Values: make([]float32, 768)}),
 			"no weight":       hole[0].Weighted(0),
 		} {
-			got := sampleValues(t, model, Options{Method: method, Conditions: []Condition{condition}})
+			got := sampleValues(t, model, Options{Method: method, Conditions: []Condition{condition}, Start: new(1.0), Texture: new(0.0)})
 			assert.InDeltaSlice(t, unguided[0], got[0], 1e-5, "%s with %s", name, method)
 		}
 		assert.Len(t, sampleValues(t, model, Options{Method: method, Conditions: hole, Steps: new(1)}), 1)
 	}
 	assert.Len(t, sampleValues(t, model, Options{Conditions: hole, Strength: new(MaxStrength)}), 1)
+}
+
+func TestMoreStepsDoNotWeakenTheDefault(t *testing.T) {
+	for want, options := range map[float64]Options{15: {Steps: new(100)}, 3: {Steps: new(5)}, 2: {Steps: new(100), Strength: new(2.0)}} {
+		options.Conditions = []Condition{Colorize(noisePicture(16, 1))}
+		samples, err := tiny(t).Sample(t.Context(), options)
+		require.NoError(t, err)
+		assert.InDelta(t, want, *samples[0].Effort.Strength, 1e-9)
+	}
 }
 
 func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
@@ -124,7 +133,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 	picture, small := noisePicture(16, 1), noisePicture(8, 1)
 	with := func(c Condition) Options { return Options{Conditions: []Condition{c}} }
 	for want, options := range map[string]Options{
-		`unknown method "dsp"; choose from euler, flower`:        {Method: "dsp"},
+		`unknown method "dsp"; choose from dps, euler`:        {Method: "dsp"},
 		"steps must be from 1 to 10000, but is 0":                {Steps: new(0)},
 		"strength must be from 0":                                {Strength: new(math.NaN())},
 		"count must be from 1":                                   {Count: new(-1)},
@@ -133,7 +142,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"the mask marks no hole":                                 with(Inpaint(picture, image.NewGray(picture.Rect))),
 		"the mask is missing":                                    with(Inpaint(picture, nil)),
 		"the picture is missing":                                 with(Colorize(nil)),
-		"the measurement is 8x8, but the operator returns 16x16": with(Measured(Identity, small)),
+		"the measurement is 8x8, but the operator returns 16x16": with(Measured(Unchanged, small)),
 		"a result of 16x16, and another for 32x32":               {Conditions: []Condition{Denoise(picture), Upscale(small, 4)}},
 		"factor must be from 1 to 16, but is 0":                  with(Upscale(small, 0)),
 		"12000x12000, over the limit of 100 megapixels":          with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),

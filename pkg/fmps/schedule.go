@@ -102,6 +102,9 @@ func (c Config) schedule(steps int, start, shift float64) ([]instant, error) {
 	instants, first := make([]instant, steps+1), shareAt(start, trained)
 	for i := range steps {
 		share := float64(steps-i) / float64(steps)
+		if c.LastTime > 0 {
+			share = lerp(1, c.LastTime, float64(i)/float64(max(steps-1, 1)))
+		}
 		share = first * shift * share / (1 + (shift-1)*share)
 		if n := float64(len(trained)); trained != nil { // This is the spacing that diffusers calls trailing.
 			share = max(math.RoundToEven(share*n)-1, 0) / (n - 1)

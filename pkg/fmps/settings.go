@@ -12,7 +12,7 @@ import (
 // Settings say how to sample. A model folder may record them for each task, and [Options] may
 // replace them. What neither gives is the method's own default. docs/method.md explains each.
 type Settings struct {
-	// Method is one of [Methods]. The default is "fmps".
+	// Method is one of [Methods]. The default is "fmps-free" with a [Decoder], "fmps-guide" with a guide, and otherwise "fmps".
 	Method   string   `json:"method,omitempty"`
 	Steps    *int     `json:"steps,omitempty"`
 	Strength *float64 `json:"strength,omitempty"`
@@ -32,11 +32,12 @@ const (
 	deblurTask   = "deblur"
 	denoiseTask  = "denoise"
 	colorizeTask = "colorize"
+	solveTask    = "solve"
+	styleTask    = "style"
 )
 
-var tasks = []string{generateTask, inpaintTask, upscaleTask, deblurTask, denoiseTask, colorizeTask}
-
-const defaultMethod = "fmps"
+// plainTasks are those that are no guide's.
+var plainTasks = []string{generateTask, inpaintTask, upscaleTask, deblurTask, denoiseTask, colorizeTask, solveTask}
 
 // Methods lists the names that [Options.Method] takes.
 func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
@@ -44,35 +45,63 @@ func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
 // A sampler is a method with all its settings decided.
 type sampler struct {
 	method
-	name                  string
-	start, shift, texture float64
+	name                            string
+	steps                           int
+	strength, start, shift, texture float64
+}
+
+func (s sampler) settings() Settings {
+	return Settings{s.name, &s.steps, &s.strength, &s.start, &s.shift, &s.texture}
+}
+
+// defaultMethod takes no backward pass of a latent model's network, since those are large.
+func (c Config) defaultMethod(conditions []Condition) string {
+	switch {
+	case c.Decoder != nil:
+		return "fmps-free"
+	case slices.ContainsFunc(conditions, func(c Condition) bool { return c.matching != nil }):
+		return "fmps-guide"
+	default:
+		return "fmps"
+	}
 }
 
 // samplerFor takes the model's settings only with their own method, since they are tuned for it.
 func (c Config) samplerFor(o Options) (sampler, error) {
 	chosen, recorded := Settings{o.Method, o.Steps, o.Strength, o.Start, o.Shift, o.Texture}, c.Defaults[taskOf(o.Conditions)]
-	if len(o.Conditions) > 0 && o.Method != "" && o.Method != cmp.Or(recorded.Method, defaultMethod) {
-		recorded = Settings{}
-	}
-	s, err := c.sampler(cmp.Or(chosen.Method, recorded.Method), recorded, chosen)
 	if len(o.Conditions) == 0 {
-		s.name, s.step = "euler", eulerStep
-	} else if err == nil && s.name == "euler" && s.start == 1 {
+		s, err := c.sampler(cmp.Or(o.Method, "euler"), recorded, chosen)
+		s.name, s.method = "euler", methods["euler"]
+		return s, err
+	}
+	name := cmp.Or(recorded.Method, c.defaultMethod(o.Conditions))
+	if o.Method != "" && o.Method != name {
+		name, recorded = o.Method, Settings{}
+	}
+	usual, _ := c.sampler(name, recorded) // The next call has any error.
+	s, err := c.sampler(name, recorded, chosen)
+	switch {
+	case err != nil:
+	case name == "euler" && s.start == 1:
 		err = errors.New("method euler from a start of 1 would ignore the conditions; give a lower start, or another method")
+	case name == "fmps" && o.Strength == nil && s.steps > usual.steps:
+		s.strength *= float64(s.steps) / float64(usual.steps) // Its pull shrinks with the step, and its fresh noise does not.
 	}
 	return s, err
 }
 
 // sampler applies settings in turn over a method's defaults.
 func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
-	name = cmp.Or(name, defaultMethod)
 	m, known := methods[name]
 	if !known {
 		return sampler{}, fmt.Errorf("unknown method %q; choose from %s", name, strings.Join(Methods(), ", "))
 	}
-	s := sampler{method: m, name: name, start: 1, shift: cmp.Or(c.Shift, 1)}
+	s, base := sampler{method: m, name: name, start: 1, shift: 1}, m.defaults
+	if c.Shift != 0 {
+		base.Shift = &c.Shift
+	}
 	var err error
-	for _, layer := range layers {
+	for _, layer := range append([]Settings{base}, layers...) {
 		err = cmp.Or(err,
 			choose("steps", &s.steps, layer.Steps, 1, MaxSteps),
 			choose("strength", &s.strength, layer.Strength, 0, MaxStrength),
@@ -85,11 +114,12 @@ func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
 }
 
 func (c Config) validateDefaults() error {
+	tasks := slices.Concat(plainTasks, slices.Sorted(maps.Keys(c.Guides)))
 	for _, task := range slices.Sorted(maps.Keys(c.Defaults)) {
 		if !slices.Contains(tasks, task) {
 			return fmt.Errorf(`"defaults" has the unknown task %q; choose from %s`, task, strings.Join(tasks, ", "))
 		}
-		if _, err := c.sampler(c.Defaults[task].Method, c.Defaults[task]); err != nil {
+		if _, err := c.sampler(cmp.Or(c.Defaults[task].Method, "fmps"), c.Defaults[task]); err != nil {
 			return fmt.Errorf(`"defaults" for %s: %w`, task, err)
 		}
 	}

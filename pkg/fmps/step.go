@@ -16,6 +16,7 @@ const (
 	nextOutput = iota
 	magnitudeOutput
 	previewOutput
+	distanceOutput
 )
 
 // The numbers in the input "scalars", which changes with every step.
@@ -38,16 +39,15 @@ const timeRows = 32
 
 // stepRecipe's key has all that shapes the graph. A mask, a seed, a strength or a number of steps does not.
 func (r *run) stepRecipe(batch int, size image.Point) recipe {
-	step := recipe{outputs: func() []graph.Value { return r.stepGraph(batch, size) }, changing: changingInputs}
-	if goal, known := r.goal.key(); known {
-		step.key = fmt.Sprintf("%s, %T, %d of %v, part-way %t, %d texts, %s", r.name, r.noise, batch, size, r.start < 1, len(r.cues.prompts), goal)
-	}
+	key := fmt.Sprintf("%s, %T, %d of %v, part-way %t, previews %t, %d texts", r.name, r.noise, batch, size, r.start < 1, r.previews, len(r.cues.prompts))
+	step := r.goal.recipe(key, func() []graph.Value { return r.stepGraph(batch, size) })
+	step.changing = changingInputs
 	return step
 }
 
 func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
 	config := r.model.config
-	shape, scalars, place := config.shapeOf(batch, size), graph.Input("scalars", scalarCount), graph.Input("place", 3)
+	shape, scalars, place := config.stateShape(batch, size), graph.Input("scalars", scalarCount), graph.Input("place", 3)
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
 	s := state{
 		t: scalar(timeScalar), h: scalar(lengthScalar), r: scalar(strengthScalar), first: scalar(firstScalar),
@@ -62,7 +62,11 @@ func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
 	s.x = graph.Where(s.first, begin, graph.Input("x", shape...))
 	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, time) })
 	next := r.step(s)
-	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3), previewOutput: s.clean()}
+	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3)}
+	if r.previews {
+		guess := r.model.decode(s.clean())
+		outputs = append(outputs, guess, r.goal.reported(guess))
+	}
 	return graph.Tabulate(outputs, time, graph.Input("times", timeRows), scalar(rowScalar), changingInputs...)
 }
 
@@ -93,7 +97,7 @@ func (r *run) startNoise() float64 {
 	return math.Sqrt(max(t*t-own*own, 0))
 }
 
-// request describes one step of a job. It reads the magnitude, and then the samples or their previews.
+// request describes one step of a job. It reads the magnitude, then the samples or their previews, and then their distances.
 func (r *run) request(j job, step int) gpu.Run {
 	now, next := r.times[step], r.times[step+1]
 	request := gpu.Run{
@@ -111,7 +115,7 @@ func (r *run) request(j job, step int) gpu.Run {
 	}
 	if step == 0 {
 		request.Inputs["start"] = r.noise.numbers(0, j.first, j.batch)
-		request.Inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(r.goal.canvas.Y)}
+		request.Inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(r.model.config.stateShape(1, r.goal.canvas)[2])}
 		r.cues.feed(j.first, j.batch, request.Inputs)
 		r.goal.feed(j.tile.Rectangle, request.Inputs)
 	}
@@ -124,8 +128,11 @@ func (r *run) request(j job, step int) gpu.Run {
 	}
 	if step == r.steps-1 {
 		request.Read = append(request.Read, nextOutput)
-	} else if r.onStep != nil {
+	} else if r.previews {
 		request.Read = append(request.Read, previewOutput)
+	}
+	if r.previews {
+		request.Read = append(request.Read, distanceOutput)
 	}
 	return request
 }

@@ -7,21 +7,27 @@ import (
 
 // Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph.
 // The result is an expression like any other, and is zero if y does not depend on x.
-func Grad(y, x Value) Value {
-	if gradient, ok := TryGrad(y, x); ok {
+func Grad(y, x Value) Value { return Pullback(y, x, Scalar(1)) }
+
+// TryGrad is [Grad], but fails if no gradient can reach x, whatever the numbers.
+func TryGrad(y, x Value) (Value, bool) { return pullBack(y, x, Scalar(1)) }
+
+// Pullback returns the gradient by x of the sum of y's elements, each times that of dy. It holds dy
+// fixed, even if that depends on x.
+func Pullback(y, x, dy Value) Value {
+	if gradient, ok := pullBack(y, x, dy); ok {
 		return gradient
 	}
 	return Scalar(0).Broadcast(x.Shape()...)
 }
 
-// TryGrad is [Grad], but fails if no gradient can reach x, whatever the numbers.
-func TryGrad(y, x Value) (Value, bool) {
+func pullBack(y, x, cotangent Value) (Value, bool) {
 	order := Sort(y)
 	depends := map[Value]bool{x: true}
 	for _, v := range order {
 		depends[v] = depends[v] || slices.ContainsFunc(v.Args(), func(arg Value) bool { return depends[arg] })
 	}
-	gradient := map[Value]Value{y: Scalar(1).Broadcast(y.Shape()...)}
+	gradient := map[Value]Value{y: cotangent.Broadcast(y.Shape()...)}
 	for _, v := range slices.Backward(order) {
 		dy, reached := gradient[v]
 		if !reached {

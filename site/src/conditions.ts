@@ -1,9 +1,17 @@
-import { expectOptions } from "./errors";
+import { expect, expectOptions } from "./errors";
 import type { Picture } from "./pictures";
 
 export interface ConditionOptions {
   /** This condition's share among several. The default is 1. */
   weight?: number;
+}
+
+/** The URL of an ONNX file or of a guide's .json, or such a file, perhaps among the others that it needs. */
+export type Network = string | URL | File | Iterable<File>;
+
+export interface GuideOptions extends ConditionOptions {
+  /** In place of the model's own. */
+  network?: Network;
 }
 
 /** Something for a sample to meet. Its pictures are read when a run starts. */
@@ -12,6 +20,7 @@ export class Condition {
     readonly kind: string,
     readonly pictures: Readonly<Record<string, Picture>>,
     readonly options: ConditionOptions,
+    readonly uses: { guide?: string; network?: Network | undefined } = {},
   ) {
     expectOptions(options, kind);
   }
@@ -45,4 +54,31 @@ export function denoise(picture: Picture, options: ConditionOptions = {}): Condi
 /** Finds colours that have the picture's brightness. */
 export function colorize(picture: Picture, options: ConditionOptions = {}): Condition {
   return new Condition("colorize", { picture }, options);
+}
+
+/** Asks that the guide of this name find the sample like a reference picture. */
+export function match(guide: string, reference: Picture, options: GuideOptions = {}): Condition {
+  expect(typeof guide === "string", "match takes a guide's name, and then a picture");
+  expectOptions(options, guide);
+  const { network, ...others } = options;
+  return new Condition("match", { [guide]: reference }, others, { guide, network });
+}
+
+/** Follows a few dark strokes on white. */
+export const sketch = (strokes: Picture, options?: GuideOptions): Condition => match("sketch", strokes, options);
+
+/** Follows a map that is painted in the colours of `model.guides.segmentation.parts`. */
+export const segmentation = (map: Picture, options?: GuideOptions): Condition => match("segmentation", map, options);
+
+/** Draws the person whom a picture shows. */
+export const identity = (face: Picture, options?: GuideOptions): Condition => match("identity", face, options);
+
+/** Draws in the manner of a painting. */
+export const style = (painting: Picture, options?: GuideOptions): Condition => match("style", painting, options);
+
+/** Inverts a forward operator in ONNX. It and the measurement default to the model folder's. */
+export function solve(measurement?: Picture, options: ConditionOptions & { operator?: Network } = {}): Condition {
+  expectOptions(options, "solve");
+  const { operator, ...others } = options;
+  return new Condition("solve", measurement === undefined ? {} : { measurement }, others, { network: operator });
 }

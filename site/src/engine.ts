@@ -1,6 +1,7 @@
 // Starts the Go program in wasm/, and gives its interface a type.
 
-import type { Calls, ConditionMessage, StepProgress, Tensor } from "./protocol";
+import type { Opener } from "./files";
+import type { Calls, ConditionMessage, Pixels, StepProgress } from "./protocol";
 
 type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
   args: Args & { signal: AbortSignal },
@@ -8,12 +9,13 @@ type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
 
 /** Each method rejects with a Failure. */
 export interface Engine {
-  load: Method<"load", { model: number; open(name: string): Promise<Blob> }>;
+  load: Method<"load", { model: number; open: Opener }>;
   sample: Method<
     "sample",
     {
       model: number;
-      conditions: ConditionMessage<ImageData | Tensor>[];
+      open: Opener;
+      conditions: (ConditionMessage<Exclude<Pixels, ImageBitmap>> & { open: Opener })[];
       arrays: boolean;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;

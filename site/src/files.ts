@@ -1,14 +1,20 @@
 // Finds a model's files for the engine.
 
 import { messageOf } from "./errors";
-import type { LoadProgress } from "./protocol";
+import type { LoadProgress, Source } from "./protocol";
 
-export function pick(files: File[], name: string): Promise<Blob> {
+export type Opener = (name: string) => Promise<Blob>;
+
+export function opener(source: Source, report: (progress: LoadProgress) => void, signal: AbortSignal): Opener {
+  return (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name));
+}
+
+function pick(files: File[], name: string): Promise<Blob> {
   const file = files.find((candidate) => candidate.name === name || candidate.webkitRelativePath.endsWith(`/${name}`));
   return file ? Promise.resolve(file) : Promise.reject(new Error(`${name} is not among the chosen files`));
 }
 
-export async function download(
+async function download(
   folder: string,
   file: string,
   report: (progress: LoadProgress) => void,

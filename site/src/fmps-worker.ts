@@ -2,9 +2,9 @@
 
 import { startEngine, type Engine } from "./engine";
 import { messageOf } from "./errors";
-import { download, pick } from "./files";
+import { opener, type Opener } from "./files";
 import { readPixels } from "./pixels";
-import type { Calls, Failure, Reply, Request } from "./protocol";
+import type { Calls, Failure, Reply, Request, Source } from "./protocol";
 
 interface Context<Progress> {
   engine: Engine;
@@ -12,21 +12,27 @@ interface Context<Progress> {
   report: (progress: Progress) => void;
 }
 
+/** Where each model is from. A run may be the first to need one of its files. */
+const sources = new Map<number, Source>();
+
 const handlers: {
   [M in keyof Calls]: (args: Calls[M]["args"], context: Context<Calls[M]["progress"]>) => Promise<Calls[M]["result"]>;
 } = {
-  load: ({ model, source }, { engine, signal, report }) =>
-    engine.load({
-      model,
-      signal,
-      open: (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name)),
-    }),
-  sample: async ({ conditions, previews, ...args }, { engine, signal, report }) => {
-    const read = conditions.map(async (c) => ({ ...c, pictures: await Promise.all(c.pictures.map(readPixels)) }));
-    const onStep = previews ? report : undefined;
-    return engine.sample({ ...args, conditions: await Promise.all(read), signal, onStep, onNotice: report });
+  load: async ({ model, source }, { engine, signal, report }) => {
+    const info = await engine.load({ model, signal, open: opener(source, report, signal) });
+    sources.set(model, source);
+    return info;
   },
-  dispose: (args, { engine, signal }) => engine.dispose({ ...args, signal }),
+  sample: async ({ conditions, previews, ...args }, { engine, signal, report }) => {
+    const open = (source: Source | undefined): Opener => opener(source ?? [], report, signal);
+    const read = conditions.map(async (c) => ({ ...c, open: open(c.network?.source), pictures: await Promise.all(c.pictures.map(readPixels)) }));
+    const listeners = { onStep: previews ? report : undefined, onNotice: report };
+    return engine.sample({ ...args, ...listeners, conditions: await Promise.all(read), open: open(sources.get(args.model)), signal });
+  },
+  dispose: (args, { engine, signal }) => {
+    sources.delete(args.model);
+    return engine.dispose({ ...args, signal });
+  },
   encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),
 };
 

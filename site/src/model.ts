@@ -3,6 +3,7 @@ import { call } from "./connection";
 import { expect, expectOptions, FmpsError } from "./errors";
 import { decode } from "./pictures";
 import type { ConditionMessage, LoadProgress, ModelInfo, StepProgress } from "./protocol";
+import { modelSource, networkSource } from "./sources";
 
 export interface LoadOptions {
   onProgress?: (progress: LoadProgress) => void;
@@ -13,7 +14,7 @@ export interface SampleOptions {
   /** They add up. With none, the model is sampled plainly. */
   conditions?: readonly Condition[];
   /** This and the next five default to the model's best for the conditions. */
-  method?: "fmps" | "fmps-gradient" | "fmps-free" | "flower" | "fmps-flower" | "euler";
+  method?: `fmps${"" | "-flower" | "-guide" | `-${"gradient" | "free"}${"" | "-raw"}`}` | "flower" | "dps" | "mpgd" | "piflow" | "euler";
   steps?: number;
   strength?: number;
   /** Below 1, the time at which to begin, from the picture with noise added. */
@@ -33,6 +34,8 @@ export interface SampleOptions {
   /** The deviation of the noise in the conditions' pictures, where black to white is 1. By default it is estimated. */
   noise?: number;
   onStep?: (progress: StepProgress) => void;
+  /** Is told of the download of a guide or an operator, which a run may be the first to need. */
+  onProgress?: (progress: LoadProgress) => void;
   /** Is told what the user should know, such as that a word was ignored. The default is `console.warn`. */
   onNotice?: (notice: string) => void;
   signal?: AbortSignal;
@@ -55,7 +58,7 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   const { onProgress, signal, ...unknown } = options;
   expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
   const model = ++lastModel;
-  const info = await call("load", { model, source: sourceOf(folder) }, { onProgress, signal });
+  const info = await call("load", { model, source: modelSource(folder) }, { onProgress, signal });
 
   const runs = new Set<Promise<unknown>>();
   const track = <T>(run: Promise<T>): Promise<T> => {
@@ -69,21 +72,9 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   };
 }
 
-function sourceOf(folder: string | URL | Iterable<File>): string | File[] {
-  if (typeof folder === "string" || folder instanceof URL) {
-    expect(URL.canParse(folder, document.baseURI), `${String(folder)} is not a URL`);
-    const address = new URL(folder, document.baseURI);
-    address.pathname = address.pathname.replace(/(\/model\.json|\/)?$/, "/");
-    return address.href;
-  }
-  const files = Symbol.iterator in Object(folder) ? [...folder] : [];
-  expect(files.length > 0 && files.every((file) => file instanceof File), "load takes a model folder's URL, or its files");
-  return files;
-}
-
 async function sample(model: number, all: SampleOptions & { output?: string }): Promise<ImageData[] | Float32Array[]> {
   expectOptions(all, "sample");
-  const { conditions = [], onStep, onNotice = console.warn, signal, output = "picture", ...options } = all;
+  const { conditions = [], onStep, onProgress, onNotice = console.warn, signal, output = "picture", ...options } = all;
   expect(output === "picture" || output === "array", 'output must be "picture" or "array"');
   expect(
     Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
@@ -93,16 +84,18 @@ async function sample(model: number, all: SampleOptions & { output?: string }): 
   const messages = await Promise.all(conditions.map(describe));
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
   const args = { model, conditions: messages, options: json, previews: onStep !== undefined, arrays: output === "array" };
-  const onProgress = (report: StepProgress | string): void => {
+  const onReport = (report: StepProgress | LoadProgress | string): void => {
     if (typeof report === "string") onNotice(report);
+    else if ("file" in report) onProgress?.(report);
     else onStep?.(report);
   };
-  return call("sample", args, { onProgress, signal, transfer });
+  return call("sample", args, { onProgress: onReport, signal, transfer });
 }
 
-async function describe({ kind, pictures, options }: Condition): Promise<ConditionMessage> {
+async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {
   const decoded = Object.entries(pictures).map(([role, picture]) => decode(picture, role));
-  return { kind, pictures: await Promise.all(decoded), options: toJSON(options) };
+  const uses = { guide, network: network === undefined ? undefined : networkSource(network) };
+  return { kind, pictures: await Promise.all(decoded), options: toJSON(options), ...uses };
 }
 
 /** JSON would write NaN as null and drop a function, and either would pass for "use the default". */

@@ -1,7 +1,7 @@
 import { expect, FmpsError, messageOf } from "./errors";
 import type { Pixels, Tensor } from "./protocol";
 
-/** A URL, anything that `createImageBitmap` takes, or numbers. */
+/** A URL, anything that `createImageBitmap` takes, or numbers, which may be in a .npy file. */
 export type Picture = string | URL | ImageBitmapSource | Float32Array | Tensor;
 
 function isTensor(picture: unknown): picture is Tensor {
@@ -27,7 +27,9 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
   const isAddress = typeof picture === "string" || picture instanceof URL;
   try {
     if (picture instanceof HTMLImageElement) await picture.decode();
-    return await createImageBitmap(isAddress ? await download(picture) : picture, { premultiplyAlpha: "none" });
+    const source = isAddress ? await download(picture) : picture;
+    if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return new Uint8Array(await source.arrayBuffer());
+    return await createImageBitmap(source, { premultiplyAlpha: "none" });
   } catch (error) {
     const address = isAddress ? ` ${String(picture).slice(0, 200)}` : "";
     throw new FmpsError("input", `the ${role}${address} could not be read: ${messageOf(error)}`);

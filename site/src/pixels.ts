@@ -1,7 +1,7 @@
 // Reads a bitmap's pixels. A 2D canvas would premultiply them, so they go through a texture.
 
 import { FmpsError, messageOf } from "./errors";
-import type { Pixels, Tensor } from "./protocol";
+import type { Pixels } from "./protocol";
 
 let opened: Promise<GPUDevice> | undefined;
 
@@ -14,7 +14,7 @@ async function open(): Promise<GPUDevice> {
   return device;
 }
 
-export async function readPixels(picture: Pixels): Promise<ImageData | Tensor> {
+export async function readPixels(picture: Pixels): Promise<Exclude<Pixels, ImageBitmap>> {
   if (!(picture instanceof ImageBitmap)) return picture;
   try {
     return await throughTexture(await (opened ??= open()), picture);

@@ -10,6 +10,10 @@ export interface ModelInfo {
   /** Whether it works at each picture's own size. If not, pictures are resized for it. */
   readonly anySize: boolean;
   readonly takesPrompt: boolean;
+  /** What `match` and its like can ask of it, by name. */
+  readonly guides: Readonly<Record<string, GuideInfo>>;
+  /** Whether its folder names an operator for `solve`. */
+  readonly solves: boolean;
   readonly license: string;
   readonly credit: string;
   /** How many labels it takes, and their names if they have any. */
@@ -17,6 +21,12 @@ export interface ModelInfo {
   readonly labels: readonly string[];
   /** The name of the GPU that it runs on. */
   readonly adapter: string;
+}
+
+export interface GuideInfo {
+  readonly compare: string;
+  /** For a segmentation, the colours to paint in, as `#rrggbb`. */
+  readonly parts: readonly { readonly name: string; readonly color: string }[];
 }
 
 /** The download of one file of a model. */
@@ -35,6 +45,8 @@ export interface StepProgress {
   /** The current guesses at the samples being made, which start at index `first`. */
   previews: ImageData[];
   first: number;
+  /** How far each of those guesses is from the conditions. */
+  distances: number[];
   /** The part of the result that the previews show. They have its size, unless the picture was resized for the model. */
   bounds: { x: number; y: number; width: number; height: number };
 }
@@ -42,24 +54,31 @@ export interface StepProgress {
 /** A picture as numbers in the model's range. They are neither clamped nor rounded. */
 export interface Tensor {
   data: Float32Array;
-  /** `[channels, rows, columns]` or `[rows, columns]`. By default, it has the model's proportions. */
+  /** `[channels, rows, columns]`, or any other for a measurement. By default, it has the model's proportions. */
   shape?: readonly number[] | undefined;
 }
 
-export type Pixels = ImageData | ImageBitmap | Tensor;
+/** A Uint8Array is a .npy file. */
+export type Pixels = ImageData | ImageBitmap | Tensor | Uint8Array;
+
+/** A folder's URL, or its files. */
+export type Source = string | File[];
 
 /** Options travel as JSON, because Go alone knows them and checks them. */
 export interface ConditionMessage<P = Pixels> {
   kind: string;
   pictures: P[];
   options: string;
+  /** The name of a guide, for the kind "match". */
+  guide?: string | undefined;
+  network?: { source: Source; file: string } | undefined;
 }
 
 export interface Calls {
-  load: { args: { model: number; source: string | File[] }; progress: LoadProgress; result: ModelInfo };
+  load: { args: { model: number; source: Source }; progress: LoadProgress; result: ModelInfo };
   sample: {
     args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; arrays: boolean };
-    progress: StepProgress | string; // A string is a notice.
+    progress: StepProgress | LoadProgress | string; // A string is a notice.
     result: ImageData[] | Float32Array[];
   };
   dispose: { args: { model: number }; progress: never; result: undefined };

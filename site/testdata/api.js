@@ -1,6 +1,6 @@
 // Tests of the JavaScript API. api_test.go calls each export in Chromium, and one that throws fails.
 
-import { colorize, deblur, denoise, FmpsError, inpaint, load, toPNG, upscale } from "/docs/fmps.js";
+import { colorize, deblur, denoise, FmpsError, inpaint, load, match, solve, toPNG, upscale } from "/docs/fmps.js";
 
 const model = await load("/tiny/");
 
@@ -72,6 +72,39 @@ export async function eachConditionPullsTowardItsPicture() {
   ]) {
     const [picture] = await model.sample({ conditions: [condition], strength: 30 });
     assert(meanRed(picture) > 190, `${condition.kind} gave ${meanRed(picture)}, where the prior's mean is 128`);
+  }
+}
+
+const meanOf = (numbers) => numbers.reduce((a, b) => a + b) / numbers.length;
+
+export async function aGuideIsFetchedByTheFirstRunThatNeedsIt() {
+  const fetched = [];
+  const onProgress = ({ file }) => fetched.push(file);
+  const guided = await load("/guided/", { onProgress });
+  assert(!fetched.includes("mean.onnx") && guided.solves && "tint" in guided.guides, fetched.join());
+  const distances = [];
+  const onStep = (progress) => distances.push(progress.distances[0]);
+  const options = { conditions: [match("tint", orange(40))], strength: 2, output: "array", onProgress, onStep };
+  const [result] = await guided.sample(options);
+  assert(fetched.includes("mean.onnx") && meanOf(result.subarray(0, 256)) > 0.6, `${fetched}: ${meanOf(result.subarray(0, 256))}`);
+  assert(distances[0] > 0.9 && distances.at(-1) < 0.2, distances.join());
+  fetched.length = 0;
+  await guided.sample(options);
+  assert(fetched.length === 0, "it is fetched only once");
+}
+
+export async function aNetworkMayComeFromElsewhere() {
+  const file = new File([await (await fetch("/guided/mean.onnx")).blob()], "mean.onnx");
+  const run = async (condition) => (await model.sample({ conditions: [condition], method: "fmps", strength: 30, output: "array" }))[0];
+  const [left, whole] = [await run(match("a", orange(16), { network: "/guided/" })), await run(match("a", orange(16), { network: file }))];
+  const rightRed = (numbers) => meanOf(numbers.subarray(0, 256).filter((_, i) => i % 16 > 7));
+  assert(rightRed(left) < 0.2 && rightRed(whole) > 0.6, `${rightRed(left)} and ${rightRed(whole)}`);
+
+  const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }".padEnd(117) + "\n";
+  const means = Float32Array.of(0.5, 0, -0.5);
+  for (const measurement of [{ data: means, shape: [3] }, new Blob([Uint8Array.of(0x93), "NUMPY", Uint8Array.of(1, 0, 118, 0), header, means])]) {
+    const solved = await run(solve(measurement, { operator: "/guided/mean.onnx" }));
+    assert(Math.abs(meanOf(solved.subarray(512)) + 0.5) < 0.02, `the blue's mean is ${meanOf(solved.subarray(512))}`);
   }
 }
 

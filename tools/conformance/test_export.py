@@ -92,7 +92,7 @@ def test_a_shifted_flow_equals_diffusers(sample, starting_noise, unet, export, t
     export(tmp_path, "-o", tmp_path / "model", "--exporter", "torchscript")
 
     x = torch.from_numpy(starting_noise(SHAPE))[None]
-    scheduler.set_timesteps(sigmas=[1, 0.75, 0.5, 0.25])
+    scheduler.set_timesteps(4)
     with torch.no_grad():
         for t in scheduler.timesteps:
             x = scheduler.step(unet(x, t).sample, t, x).prev_sample

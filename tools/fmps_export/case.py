@@ -35,19 +35,19 @@ def export_case(
 ) -> None:
     """Traces a module on the first example, and compares the file with the module on all of them.
 
-    The module takes an example's tensors in order, and returns one tensor. `dynamic` lists the axes
-    of each input to leave open. The last example becomes the test case, with the gradient by its
-    first input. The folder must be new or empty.
+    The module takes an example's tensors in order, and returns a tensor or a tuple of them. `dynamic`
+    lists the axes of each input to leave open. The last example becomes the test case, with the
+    gradient by its first input unless that is whole numbers. The folder must be new or empty.
     """
     module = module.eval()
-    with _staged(folder) as stage:
+    with staged(folder) as stage:
         _write_test_case(module, examples[-1], stage / "test_data_set_0")
         trace(module, examples[0], stage / "model.onnx", exporter, opset, dynamic)
         _compare(module, examples, stage / "model.onnx", exporter)
 
 
 @contextmanager
-def _staged(folder: Path) -> Iterator[Path]:
+def staged(folder: Path) -> Iterator[Path]:
     """Yields a scratch folder, which takes the real one's place only if all goes well."""
     if folder.exists() and any(folder.iterdir()):
         raise ExportError(f"{folder} is not empty; remove it, or choose another folder")
@@ -104,24 +104,34 @@ def _compare(module: torch.nn.Module, examples: Sequence[Inputs], file: Path, ex
     advice = f"PyTorch's {exporter} exporter wrote a wrong file; try the other one"
     for example in examples:
         with torch.no_grad():
-            want = module(*example.values()).numpy()
-        if not np.isfinite(want).all():
+            wanted = [tensor.numpy() for tensor in _tensors(module(*example.values()))]
+        if not all(np.isfinite(want).all() for want in wanted):
             raise ExportError("the module returns numbers that are not finite; check its time convention")
         try:
             session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-            (got,) = session.run(None, {port.name: example[port.name].numpy() for port in session.get_inputs()})
+            outputs = session.run(None, {port.name: example[port.name].numpy() for port in session.get_inputs()})
         except Exception as error:
             raise ExportError(f"{advice}. It does not run: {error}") from error
-        if got.shape != want.shape:
-            raise ExportError(f"{advice}. It returns shape {got.shape}, and the module {want.shape}.")
-        miss, scale = np.abs(got - want).max(), np.abs(want).max()
-        if not miss <= TOLERANCE * scale:
-            raise ExportError(f"{advice}. It differs from the module by {miss:.3g}, in outputs of up to {scale:.3g}.")
+        for got, want in zip(outputs, wanted, strict=True):
+            if got.shape != want.shape:
+                raise ExportError(f"{advice}. It returns shape {got.shape}, and the module {want.shape}.")
+            miss, scale = np.abs(got - want).max(), np.abs(want).max()
+            if not miss <= TOLERANCE * scale:
+                raise ExportError(
+                    f"{advice}. It differs from the module by {miss:.3g}, in outputs of up to {scale:.3g}."
+                )
+
+
+def _tensors(output: object) -> tuple[torch.Tensor, ...]:
+    outputs = output if isinstance(output, tuple) else (output,)
+    if not all(isinstance(tensor, torch.Tensor) for tensor in outputs):
+        raise ExportError(f"the module must return a tensor or a tuple of them, but returns a {type(output).__name__}")
+    return outputs
 
 
 def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> None:
     first, *others = example.values()
-    first = first.clone().requires_grad_()
+    first = first.clone().requires_grad_(first.is_floating_point())
     try:
         output = module(first, *others)
     except Exception as error:
@@ -130,13 +140,12 @@ def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> 
             f"the module fails when it is called with ({given}): {error!r}\n"
             "Check --shape, --time-first, --integer-time and --labels."
         ) from error
-    if not isinstance(output, torch.Tensor):
-        raise ExportError(f"the module must return one tensor, but returns a {type(output).__name__}")
-    cotangent = torch.randn(output.shape, generator=torch.Generator().manual_seed(0))
-    (gradient,) = torch.autograd.grad(output, first, cotangent)
-
+    outputs = _tensors(output)
     tensors = {f"input_{i}": tensor for i, tensor in enumerate(example.values())}
-    tensors |= {"output_0": output, "cotangent_0": cotangent, "gradient_0": gradient}
+    tensors |= {f"output_{i}": tensor for i, tensor in enumerate(outputs)}
+    if first.requires_grad:
+        cotangent = torch.randn(outputs[0].shape, generator=torch.Generator().manual_seed(0))
+        tensors |= {"cotangent_0": cotangent, "gradient_0": torch.autograd.grad(outputs[0], first, cotangent)[0]}
     folder.mkdir()
     for name, tensor in tensors.items():
         onnx.save_tensor(onnx.numpy_helper.from_array(tensor.detach().numpy()), folder / f"{name}.pb")

@@ -56,7 +56,7 @@ def export_model(
     an int64. `prompt` is an example of a text encoder's output, for a module that takes that third.
     """
     folder = Path(folder)
-    config = {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
+    config = completed(config, folder)
     if not config["range"][0] < config["range"][1]:
         raise ExportError("the range must be black and then white, as in -1 1")
     random = torch.Generator().manual_seed(0)
@@ -83,4 +83,12 @@ def export_model(
     if "tiles" in config:
         dynamic["x"] = [*dynamic.get("x", []), 2, 3]
     export_case(_Network(module.float().cpu(), call or module), examples, folder, exporter=exporter, dynamic=dynamic)
+    write_config(folder, config)
+
+
+def completed(config: Config, folder: Path) -> Config:
+    return {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
+
+
+def write_config(folder: Path, config: Config) -> None:
     (folder / "model.json").write_text(json.dumps(config, indent=2) + "\n")

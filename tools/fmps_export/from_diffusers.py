@@ -50,7 +50,9 @@ def read_convention(source: str) -> Config:
         raise ExportError(f"{source} has no scheduler; give the whole pipeline, or name a --convention") from error
     kind, steps = settings["_class_name"], settings.get("num_train_timesteps", 1000)
     if kind.startswith("FlowMatch") and not settings.get("use_dynamic_shifting"):
-        return {"prediction": "velocity", "time": {"noise": steps, "data": 0}, "shift": settings.get("shift", 1)}
+        shift = settings.get("shift", 1)
+        last = shift / (steps + shift - 1)  # The scheduler shifts its least time, and then shifts its steps again.
+        return {"prediction": "velocity", "time": {"noise": steps, "data": 0}, "shift": shift, "lastTime": last}
 
     betas = _BETAS.get(settings.get("beta_schedule", ""))
     prediction = _PREDICTIONS.get(settings.get("prediction_type", "epsilon"))

@@ -11,7 +11,7 @@ from PIL import Image
 
 Pixels = NDArray[np.uint8]
 
-_FMPS = Path(__file__).parents[2] / "bin" / "fmps"
+FMPS = Path(__file__).parents[2] / "bin" / "fmps"
 
 
 def fmps(*arguments: object) -> list[Pixels]:
@@ -23,7 +23,7 @@ def fmps(*arguments: object) -> list[Pixels]:
                 Image.fromarray(argument).save(file := f"{folder}/{i}.png")
                 argument = file
             words.append(str(argument))
-        command = [str(_FMPS), *words, "-o", f"{folder}/out.png"]
+        command = [str(FMPS), *words, "-o", f"{folder}/out.png"]
         names = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
         return [read(Path(name)) for name in names]
 

@@ -11,15 +11,14 @@ import torch
 from fmps_export import export_model, trace
 
 from . import encoder
+from .bundled import MODELS
 from .faces import VALUES
 from .network import Velocity
-
-_MODELS = Path(__file__).parents[2] / "models"
 
 
 def publish(network: Velocity, name: str, folder: Path) -> None:
     """Exports the network with the model.json of the bundled model of that name."""
-    settings = _MODELS / name / "model.json"
+    settings = MODELS / name / "model.json"
     config = json.loads(settings.read_text())
     prompt = (torch.arange(len(VALUES)) % 4 == 0).float()[None] if "prompt" in config else None
     # Rounding first makes the test case hold for the halved file too.
@@ -34,17 +33,31 @@ def publish(network: Velocity, name: str, folder: Path) -> None:
         _halve(file)
 
 
+def publish_guide(network: torch.nn.Module, side: int | None, file: Path) -> None:
+    """With no side, the size is left open."""
+    example = {"x": torch.zeros(2, 3, side or 32, side or 48)}
+    trace(network.eval(), example, file, dynamic={"x": [0] if side else [0, 2, 3]})
+    _halve(file, exactly=False)
+
+
 def _rounded(module: torch.nn.Module) -> torch.nn.Module:
     return module.half().float().eval()
 
 
-def _halve(file: Path) -> None:
-    """Stores the weights as float16, inside the file. A Cast restores each one's type, for any runtime."""
+def _halve(file: Path, exactly: bool = True) -> None:
+    """Stores the weights as float16, inside the file. A Cast restores each one's type, for any runtime.
+
+    Unless `exactly` is off, a weight that would be rounded stays as it is.
+    """
     model = onnx.load(file)
     file.with_suffix(".onnx.data").unlink(missing_ok=True)
     for tensor in model.graph.initializer:
         values, name = onnx.numpy_helper.to_array(tensor), tensor.name
-        if values.dtype == np.float32 and values.ndim > 1 and (values.astype(np.float16) == values).all():
+        if (
+            values.dtype == np.float32
+            and values.ndim > 1
+            and (not exactly or (values.astype(np.float16) == values).all())
+        ):
             tensor.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
     onnx.save(model, file)

@@ -45,28 +45,34 @@ TRAITS: dict[str, list[str]] = {
 }
 """The values of each trait. The network's prompt input has one number for each, in this order."""
 
-_PALETTE = np.array([*HAIR, *SKIN, (255, 255, 255)])
+PALETTE = np.array([*HAIR, *SKIN, (255, 255, 255)])
 _TOLERANCE = 14
+
+
+class Paints:
+    """Which of the palette's colours each pixel has, or -1, and which are the face's skin and hair."""
+
+    def __init__(self, face: Face) -> None:
+        distances = np.abs(face[:, :, None].astype(int) - PALETTE).max(axis=-1)
+        self.index = index = np.where(distances.min(axis=-1) <= _TOLERANCE, distances.argmin(axis=-1), -1)
+        self.skin = len(HAIR) + int(np.median(distances[70:78, 60:68, len(HAIR) : -1], axis=(0, 1)).argmin())
+        self.off_skin = distances[:, :, self.skin]
+
+        # Outlines and lenses are black too. Only areas count, and none around the eyes.
+        self.areas = np.where((index == np.roll(index, 2, 0)) & (index == np.roll(index, 2, 1)), index, -1)
+        self.areas[54:80, 34:94] = -1
+        self.hair = int(np.argmax([(self.areas == i).sum() for i in range(len(HAIR))]))
 
 
 def traits_of(face: Face) -> dict[str, str]:
     """Returns the traits that are clear. Stubble, say, is neither a beard nor none, and is left out."""
-    distances = np.abs(face[:, :, None].astype(int) - _PALETTE).max(axis=-1)
-    paint = np.where(distances.min(axis=-1) <= _TOLERANCE, distances.argmin(axis=-1), -1)
-    skin = len(HAIR) + int(np.median(distances[70:78, 60:68, len(HAIR) : -1], axis=(0, 1)).argmin())
-    off_skin = distances[:, :, skin]
-
-    # Outlines and lenses are black too. Only areas count, and none around the eyes.
-    areas = np.where((paint == np.roll(paint, 2, 0)) & (paint == np.roll(paint, 2, 1)), paint, -1)
-    areas[54:80, 34:94] = -1
-    shade = int(np.argmax([(areas == i).sum() for i in range(len(HAIR))]))
-    hair = areas == shade
-
+    paints = Paints(face)
+    hair, off_skin = paints.areas == paints.hair, paints.off_skin
     found = {
-        "hair": list(HAIR.values())[shade] if hair[:80].sum() >= 150 else None,
-        "skin": list(SKIN.values())[skin - len(HAIR)],
+        "hair": list(HAIR.values())[paints.hair] if hair[:80].sum() >= 150 else None,
+        "skin": list(SKIN.values())[paints.skin - len(HAIR)],
         "eyewear": _eyewear(face, off_skin),
-        "beard": _beard(paint == shade, off_skin),
+        "beard": _beard(paints.index == paints.hair, off_skin),
         "length": _length(hair, off_skin),
     }
     return {trait: value for trait, value in found.items() if value is not None}

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import diffusers
-import onnx
 import timm
 import torch
 from torch import Tensor, nn
@@ -14,9 +13,8 @@ from torch import Tensor, nn
 from fixtures.families import randomize
 from fmps_export import CONVENTIONS, export_case, export_model
 from training import faces, photo
+from training.bundled import MODELS, read_back
 from training.network import Velocity
-
-_MODELS = Path(__file__).parents[2] / "models"
 
 
 @dataclass
@@ -30,13 +28,8 @@ class Network:
 
 def _bundled(name: str, module: Velocity, folder: Path) -> Velocity:
     """Copies a bundled model, and reads its weights back into the module."""
-    shutil.copytree(_MODELS / name, folder, ignore=shutil.ignore_patterns("*.png", "*.md", "test_data_*"))
-    arrays = {t.name: onnx.numpy_helper.to_array(t) for t in onnx.load(folder / "model.onnx").graph.initializer}
-    named = {key.removeprefix("call.").removesuffix(".half"): torch.tensor(a) for key, a in arrays.items()}
-    # The exporter transposes attention's two matrices, and drops their names.
-    nameless = {tensor.T.shape: tensor.T for key, tensor in named.items() if key.startswith("val") and tensor.ndim == 2}
-    module.load_state_dict({k: named[k] if k in named else nameless[p.shape] for k, p in module.state_dict().items()})
-    return module.eval()
+    shutil.copytree(MODELS / name, folder, ignore=shutil.ignore_patterns("*.png", "*.md", "test_data_*"))
+    return read_back(name, module)
 
 
 def bundled_faces(folder: Path) -> Network:

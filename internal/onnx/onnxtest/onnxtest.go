@@ -146,6 +146,16 @@ func FolderOf(batch, channels int) fstest.MapFS {
 	}
 }
 
+// GuidedFolder is [Folder] with the guide "tint", which compares mean colours, and an operator that measures them.
+func GuidedFolder() fstest.MapFS {
+	folder := Folder(-1)
+	folder["model.json"].Data = []byte(strings.Replace(Config, `"range"`,
+		`"guides": {"tint": {"network": "mean.onnx"}}, "operator": {"network": "mean.onnx"}, "range"`, 1))
+	folder["mean.onnx"] = &fstest.MapFile{Data: Model(18, Input("x", 1, 3, -1, -1), Node("y = GlobalAveragePool x"), Output("y"))}
+	folder["guide.json"] = &fstest.MapFile{Data: []byte(`{"network": "mean.onnx", "crop": [0, 0, 0.5, 1]}`)}
+	return folder
+}
+
 // TiledFolder is [Folder] for any size, in tiles of up to 32x32.
 func TiledFolder() fstest.MapFS {
 	config := strings.Replace(Config, "[3, 16, 16]", `[3, 32, 32], "tiles": {"multiple": 4, "margin": 2}`, 1)

@@ -1,0 +1,96 @@
+package scoring
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/kovidgoyal/imaging"
+
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+// Store is a folder that keeps each result as it is made, so that a study can be taken up again.
+type Store struct{ folder, fingerprint string }
+
+// OpenStore makes a folder, or opens one that it made before. The fingerprint stands for all that
+// results depend on besides the picture, the method and the options.
+func OpenStore(folder, fingerprint string) (*Store, error) {
+	marker := filepath.Join(folder, ".fmps-eval")
+	entries, _ := os.ReadDir(folder) // What cannot be read cannot be written either, below.
+	if _, err := os.Stat(marker); len(entries) > 0 && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s holds other files than results; choose a new folder", folder)
+	}
+	return &Store{folder, fingerprint}, cmp.Or(os.MkdirAll(folder, 0o777), os.WriteFile(marker, nil, 0o666))
+}
+
+type stored struct {
+	Key        string             `json:"key"`
+	Scores     map[string]float64 `json:"scores"`
+	Effort     fmps.Effort        `json:"effort"`
+	Embeddings [][]float64        `json:"embeddings,omitempty"`
+}
+
+// recall returns the record that was kept for the very same run, or else solves the problem and keeps that.
+func (s *Store) recall(p problem, method Method, solve func() (Record, error)) (Record, error) {
+	if s == nil {
+		return solve()
+	}
+	hash := sha256.New()
+	if err := cmp.Or(json.NewEncoder(hash).Encode([]any{s.fingerprint, method.options(p), p.truth.Shape}), binary.Write(hash, binary.LittleEndian, p.truth.Values)); err != nil {
+		return Record{}, err
+	}
+	key, name := fmt.Sprintf("%x", hash.Sum(nil)), filepath.Join(s.folder, strings.ReplaceAll(method.label, ":", ","), p.name)
+
+	var kept stored
+	if text, err := os.ReadFile(name + ".json"); err == nil && json.Unmarshal(text, &kept) == nil && kept.Key == key {
+		if result, err := imaging.Open(name+".png", imaging.Backends(imaging.GO_IMAGE)); err == nil {
+			return Record{p.name, kept.Scores, kept.Effort, kept.Embeddings, result}, nil
+		}
+	}
+	record, err := solve()
+	if err != nil {
+		return record, err
+	}
+	_ = os.Remove(name + ".json") // So that an older record never vouches for the new picture.
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), writePNG(name+".png", record.result)); err != nil {
+		return record, err
+	}
+	return record, writeJSON(name+".json", stored{key, record.Scores, record.Effort, record.Embeddings})
+}
+
+// Save writes table.md, results.json and sheet.png.
+func (s *Store) Save(r *Report) error {
+	return cmp.Or(
+		maybe.WriteFile(filepath.Join(s.folder, "table.md"), []byte(r.Table()), 0o666),
+		writeJSON(filepath.Join(s.folder, "results.json"), r),
+		writePNG(filepath.Join(s.folder, "sheet.png"), r.sheet()),
+	)
+}
+
+func writeJSON(name string, value any) error {
+	text, err := json.MarshalIndent(value, "", " ")
+	if err != nil {
+		return err
+	}
+	return maybe.WriteFile(name, append(text, '\n'), 0o666)
+}
+
+func writePNG(name string, picture image.Image) error {
+	var file bytes.Buffer
+	if err := png.Encode(&file, imaging.Clone(picture)); err != nil {
+		return err
+	}
+	return maybe.WriteFile(name, file.Bytes(), 0o666)
+}

@@ -1,0 +1,101 @@
+package fmps
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// This file has what a model can say about a finished picture.
+
+// Distance returns how far a picture, of a result's size, is from meeting a condition. Over several
+// tiles, it is the root of their sum of squares.
+func (m *Model) Distance(ctx context.Context, condition Condition, picture image.Image) (_ float64, err error) {
+	defer graph.Catch(&err)
+	g, err := m.goalOf(ctx, Options{Conditions: []Condition{condition}, Noise: new(0.0), OnNotice: func(string) {}}, 1)
+	if err != nil {
+		return 0, err
+	}
+	if size := sizeOf("picture", picture); size != g.size {
+		return 0, fmt.Errorf("the picture is %dx%d, but the condition's results are %dx%d", size.X, size.Y, g.size.X, g.size.Y)
+	}
+	numbers, squares := m.config.fieldOf(picture).array(g.content.Size()).field(), 0.0
+	for _, region := range g.regions {
+		for _, tile := range region.Tiles {
+			inputs := map[string][]float32{"x": numbers.copy(tile.Sub(g.content.Min)).Values}
+			g.feed(tile.Rectangle, inputs)
+			outputs, err := m.once(ctx, inputs, g.recipe(fmt.Sprint("distance of ", tile.Size()), func() []graph.Value {
+				return []graph.Value{g.reported(graph.Input("x", m.config.shapeOf(1, tile.Size())...))}
+			}))
+			if err != nil {
+				return 0, err
+			}
+			squares += float64(outputs[0][0]) * float64(outputs[0][0])
+		}
+	}
+	return math.Sqrt(squares), nil
+}
+
+// Trace takes a condition whose reference is an ordinary picture, and returns what a person would give
+// in its place: for a [Sketch] its strokes, for a [Segmentation] its map, and otherwise the picture itself.
+func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, err error) {
+	defer graph.Catch(&err)
+	if condition.matching == nil {
+		graph.Refuse("only a guide's condition can be traced")
+	}
+	if condition, err = m.complete(ctx, condition); err != nil {
+		return nil, err
+	}
+	n, by, canvas := condition.network, condition.matching, m.config.size()
+	draw := n.comparison(by.guide).draw
+	if sizeOf("picture", by.reference); draw == nil {
+		return by.reference, nil
+	}
+	x := fitting{matching: by, config: m.config, canvas: canvas}.fitted()
+	traced, err := m.look(ctx, fmt.Sprint("trace by network ", n.id), x, func(x graph.Value) []graph.Value {
+		output := viewer{n, [2]float64(m.config.Range)}.planes(x, max(len(n.guide.Parts), 1))
+		for axis, side := range []int{canvas.Y, canvas.X} {
+			_, count := n.guide.cropAlong(axis, side)
+			output = output.Resample(2+axis, cubicTaps(output.Dim(2+axis), count))
+		}
+		drawing := draw(n.guide, output)
+		for axis, side := range []int{canvas.Y, canvas.X} {
+			first, count := n.guide.cropAlong(axis, side)
+			drawing = drawing.Pad(2+axis, first, side-first-count, 1)
+		}
+		return []graph.Value{drawing}
+	})
+	if err != nil {
+		return nil, err
+	}
+	traced[0].Range = [2]float64{0, 1}
+	return toNRGBA(traced[0], traced[0].Bounds()), nil
+}
+
+// Features returns a network's outputs for a picture, each as [channels, 1, places].
+func (m *Model) Features(ctx context.Context, n *Network, picture image.Image) (_ []*Array, err error) {
+	defer graph.Catch(&err)
+	x := m.config.fieldOf(picture).array(sizeOf("picture", picture))
+	return m.look(ctx, fmt.Sprint("features by network ", n.id), x, func(x graph.Value) []graph.Value {
+		features := n.see(x, [2]float64(m.config.Range))
+		for i, f := range features {
+			features[i] = channelsFirst(f).Reshape(1, channelsFirst(f).Dim(1), 1, -1)
+		}
+		return features
+	})
+}
+
+// look evaluates expressions of one picture. Each has the shape [1, channels, rows, columns].
+func (m *Model) look(ctx context.Context, key string, picture *Array, f func(graph.Value) []graph.Value) ([]*Array, error) {
+	expressions := f(graph.Input("x", 1, picture.Shape[0], picture.Shape[1], picture.Shape[2]))
+	outputs, err := m.once(ctx, map[string][]float32{"x": picture.Values},
+		recipe{key: fmt.Sprint(key, " of ", picture.Shape), outputs: func() []graph.Value { return expressions }})
+	arrays := make([]*Array, len(outputs))
+	for i, numbers := range outputs {
+		arrays[i] = &Array{Shape: [3]int(expressions[i].Shape()[1:]), Values: numbers}
+	}
+	return arrays, err
+}

@@ -1,0 +1,48 @@
+"""The tokens of a real vocabulary, against the Hugging Face library's."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+import tokenizers
+import transformers
+from huggingface_hub import hf_hub_download
+
+LENGTH = 64
+TEXTS = [
+    "It's 2027,  and they'll  paint\tÉMIGRÉ e\u0301 cafés…\n\n in 東京 🙂!  ",
+    " a<|endoftext|>b ½ x\u00ad\u00a0y İ'S",
+]
+
+
+@pytest.mark.parametrize("like_clip", [False, True])
+def test_byte_pairs(small_model, sample, like_clip):
+    tokenizer = tokenizers.Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
+    if like_clip:
+        clip = transformers.CLIPTokenizer().backend_tokenizer
+        tokenizer.normalizer, tokenizer.pre_tokenizer = clip.normalizer, clip.pre_tokenizer
+        tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+            "A $A B", special_tokens=[("A", 7), ("B", 8)]
+        )
+    tokenizer.enable_padding(pad_id=3, length=LENGTH)
+
+    # The model draws its tokens.
+    helper, ports = onnx.helper, onnx.TensorProto
+    nodes = [helper.make_node("Sub", ["x", "tokens"], ["d"]), helper.make_node("Div", ["d", "t"], ["v"])]
+    folder = small_model(nodes, {}, [1, 1, LENGTH], [0, 1])
+    network = onnx.load(folder / "model.onnx")
+    network.graph.input.append(tokens := helper.make_tensor_value_info("tokens", ports.FLOAT, [1, LENGTH]))
+    onnx.save(network, folder / "model.onnx")
+    ids = helper.make_tensor_value_info("ids", ports.INT64, [1, LENGTH])
+    cast = helper.make_node("Cast", ["ids"], ["tokens"], to=ports.FLOAT)
+    onnx.save(helper.make_model(helper.make_graph([cast], "", [ids], [tokens])), folder / "encoder.onnx")
+    tokenizer.save(str(folder / "tokenizer.json"))
+    config = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(
+        json.dumps(config | {"prompt": {"tokenizer": "tokenizer.json", "encoder": "encoder.onnx"}})
+    )
+
+    for text in TEXTS:
+        drawn = sample("generate", "--model", folder, "--steps", 1, "--prompt", text)
+        assert np.rint(drawn).ravel().tolist() == tokenizer.encode(text).ids

@@ -1,0 +1,80 @@
+"""Writes a picture network from the hub as a guide: its ONNX file, its test case and guide.json."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .case import ExportError, export_case
+from .folder import Config
+
+
+def export_guide(
+    source: str, folder: Path, compare: str | None, layers: Sequence[int], size: int | None = None
+) -> None:
+    """The guide returns the features after each of the layers, or with none, an embedding of length 1."""
+    try:
+        module, config = (_from_timm if source.startswith("timm/") else _from_transformers)(source, layers)
+    except (OSError, IndexError, ValueError) as error:
+        raise ExportError(f"{source} could not be loaded with these layers: {error}") from error
+    own_side = config.pop("side")
+    side = size or own_side
+    random = torch.Generator().manual_seed(0)
+    examples = [{"x": torch.randn(batch, 3, side, side, generator=random)} for batch in (2, 1)]
+    export_case(module, examples, folder, dynamic={"x": [0]})
+    config = {"network": "model.onnx", **({"compare": compare} if compare else {}), **config}
+    (folder / "guide.json").write_text(json.dumps({"name": source, **config}, indent=2) + "\n")
+
+
+class _Timm(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, x: Tensor) -> Tensor | tuple[Tensor, ...]:
+        output = self.network(x)
+        return tuple(output) if isinstance(output, list) else functional.normalize(output)
+
+
+def _from_timm(source: str, layers: Sequence[int]) -> tuple[nn.Module, Config]:
+    """A layer is a stage of a convolutional network, where 0 is the stem, or a block of a transformer."""
+    import timm
+
+    options = {"features_only": True, "out_indices": tuple(layers)} if layers else {"num_classes": 0}
+    network = timm.create_model(f"hf_hub:{source}", pretrained=True, **options)
+    data = network.pretrained_cfg
+    return _Timm(network), {"side": data["input_size"][1], "mean": data["mean"], "deviation": data["std"]}
+
+
+class _Transformer(nn.Module):
+    def __init__(self, network: Any, layers: Sequence[int]) -> None:
+        super().__init__()
+        self.network, self.layers = network, layers
+
+    def forward(self, x: Tensor) -> Tensor | tuple[Tensor, ...]:
+        output = self.network(pixel_values=x, output_hidden_states=True)
+        if not self.layers:
+            return functional.normalize(output.pooler_output.flatten(1))
+        states = [output.hidden_states[layer] for layer in self.layers]
+        if states[0].ndim == 4:
+            return tuple(states)
+        patches = (x.shape[-1] // self.network.config.patch_size) ** 2  # They follow the class token.
+        return tuple(state[:, -patches:] for state in states)
+
+
+def _from_transformers(source: str, layers: Sequence[int]) -> tuple[nn.Module, Config]:
+    """A layer is the number of blocks to pass. Of a model such as CLIP, only the half for pictures is kept."""
+    import transformers
+
+    network = transformers.AutoModel.from_pretrained(source, attn_implementation="eager")
+    network = getattr(network, "vision_model", network)
+    if network.main_input_name != "pixel_values":
+        raise ValueError("it does not take pictures")
+    processor = transformers.AutoImageProcessor.from_pretrained(source).to_dict()
+    sizes = processor.get("crop_size") or processor["size"]
+    config = {"side": max(sizes.values()), "mean": processor["image_mean"], "deviation": processor["image_std"]}
+    return _Transformer(network, layers), config

@@ -1,0 +1,1 @@
+"""Redoes the paper's experiments on the bundled models."""
