@@ -165,7 +165,7 @@ func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
 	model, picture := load(t, latent()), flat(16, red, nil)
 	var last Progress
 	for _, condition := range []Condition{Match("tint", picture), Inpaint(picture, centreHole(16))} {
-		samples, err := model.Sample(t.Context(), Options{Conditions: []Condition{condition}, Previews: true, OnStep: func(p Progress) { last = p }})
+		samples, err := model.Sample(t.Context(), Options{Conditions: []Condition{condition}, Strength: new(4.0), Previews: true, OnStep: func(p Progress) { last = p }})
 		require.NoError(t, err)
 		require.Equal(t, [3]int{3, 16, 16}, samples[0].Raw().Shape)
 		assert.Equal(t, samples[0].Raw(), last.Previews[0].Raw())
