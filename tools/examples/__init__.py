@@ -1,0 +1,1 @@
+"""Pictures that a script draws, for the page to open on."""
