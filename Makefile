@@ -11,20 +11,19 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
 BROWSER_PACKAGES := ./internal/gpu ./models ./pkg/fmps
 
-.PHONY: run dist site cli test lint conformance bench clean
+.PHONY: run dist server cli test lint conformance acceptance bench clean
 
-run: site ## Build the site and serve it
-	go build -o bin/serve ./cmd/serve
+run: server ## Build the site and serve it
 	bin/serve -addr 127.0.0.1:$(PORT)
 
-dist: site ## Write the static site to dist/
+dist: server ## Write the static site to dist/
 	rm -rf dist
-	go run ./cmd/serve -export dist
+	bin/serve -export dist
 
-run dist: export CGO_ENABLED := 0
-
-site:
+server: export CGO_ENABLED := 0
+server: ## Build bin/serve, which holds the site and the bundled models
 	go run ./cmd/build
+	go build -trimpath -o bin/serve ./cmd/serve
 
 cli: ## Build the command line as bin/fmps
 	go build -o bin/fmps ./cmd/fmps
@@ -40,6 +39,7 @@ lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/jsdata ./internal/promise $(BROWSER_PACKAGES)
 	npx tsc -p site
 	npx tsc -p site/tsconfig.worker.json
+	npx tsc -p site/tsconfig.service.json
 	npx tsc -p bench
 	npx eslint .
 	$(VENV)/bin/ruff check tools
@@ -51,12 +51,16 @@ conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffuse
 	$(VENV)/bin/pytest -q tools -m '$(TESTS)'
 	$(TEST_IN_CHROMIUM) ./internal/check
 
+acceptance: server node_modules $(VENV) ## Drive the page with the bundled models, and use each package from outside the checkout
+	scripts/require cc vulkan chromium
+	go test -count=1 -timeout 20m -tags acceptance -run Acceptance ./site
+
 bench: node_modules $(WORKLOADS) ## Time FMPS beside its peers in Chromium. BENCH=-serve serves the same as a page.
 	scripts/require chromium
 	go run ./bench $(BENCH)
 
 clean:
-	rm -rf bin dist .cache node_modules site/built/*
+	rm -rf bin dist lib .cache node_modules site/built/*
 
 bin/golangci-lint:
 	GOBIN="$(CURDIR)/bin" go install $(GOLANGCI_LINT)
@@ -68,7 +72,7 @@ $(WORKLOADS): $(wildcard tools/workloads/*.py models/*/model.*) tools/make_workl
 
 node_modules: package-lock.json
 	scripts/require node
-	npm ci --no-audit --no-fund
+	npm ci --no-audit --no-fund --ignore-scripts
 	touch $@
 
 $(VENV): tools/requirements-dev.txt tools/requirements.txt

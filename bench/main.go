@@ -68,11 +68,10 @@ func build(ctx context.Context, site string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		bundle.Script(api.BuildOptions{
-			EntryPoints: []string{"bench/src/page.ts", "bench/src/worker.ts"}, Outdir: site,
-			Format: api.FormatESModule, Splitting: true, Inject: []string{loader},
-		}),
+	scripts, err := bundle.Script(api.BuildOptions{
+		EntryPoints: []string{"bench/src/page.ts", "bench/src/worker.ts"}, Format: api.FormatESModule, Splitting: true, Inject: []string{loader},
+	})
+	return errors.Join(err, scripts.Write(site),
 		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(site, "fmps.wasm")),
 		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/bench/wasm", filepath.Join(site, "network.wasm")),
 	)

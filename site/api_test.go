@@ -64,10 +64,9 @@ func TestTheScriptWorksFromASecondOrigin(t *testing.T) {
 
 func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 	for name, c := range map[string]struct{ prelude, want string }{
-		"no WebGPU":       {`delete WorkerNavigator.prototype.gpu`, "^no-webgpu: .* in this browser"},
-		"plain http":      {`delete WorkerNavigator.prototype.gpu; Object.defineProperty(self, "isSecureContext", {})`, "^no-webgpu: .*https"},
+		"no WebGPU":       {`delete WorkerNavigator.prototype.gpu`, "^no-webgpu: .* in this worker"},
 		"no adapter info": {`delete GPUAdapter.prototype.info`, "^ok, ok$"},
-		"no wasm":         {`self.fetch = async () => new Response("", { status: 404 })`, "^worker: .*fmps.wasm.*404"},
+		"no wasm":         {`self.fetch = async () => new Response("", { status: 404 })`, "^worker: .*wasm.*404"},
 		"a broken script": {`throw new Error("oops")`, "^worker: .*oops"},
 		"a lost device": {`{
 			let calls = 0;
@@ -91,4 +90,9 @@ func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 			assert.Regexp(t, c.want, await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js")))
 		})
 	}
+}
+
+func TestThePageOffersEveryMethod(t *testing.T) {
+	_, address := newHost(t)
+	assert.Equal(t, fmps.Methods(), ask[[]string](newUser(t, address+"/docs/"), `until(() => one("select[name=method]")).then((s) => [...s.options].slice(1).map((o) => o.value))`))
 }

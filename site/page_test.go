@@ -2,17 +2,18 @@ package site_test
 
 import (
 	"bytes"
-	"context"
-	"flag"
-	"fmt"
 	"image"
-	"image/png"
+	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/kovidgoyal/imaging"
+	"github.com/kovidgoyal/imaging/apng"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,114 +21,170 @@ import (
 	"github.com/fmps/fmps/internal/onnx/onnxtest"
 )
 
-var screenshot = flag.String("screenshot", "", "save a picture of the page to this file")
-
-func waitForStatus(tab context.Context, t *testing.T, pattern string) string {
-	t.Helper()
-	status, err := chromedp.Run(tab, chromedp.Poll[string](fmt.Sprintf(`(() => {
-		const { textContent, classList } = document.getElementById("status");
-		return (/%s/.test(textContent) || classList.contains("failed")) && textContent;
-	})()`, pattern), chromedp.WithPollingMutation(), chromedp.WithPollingTimeout(0)))
-	require.NoError(t, err)
-	require.Regexp(t, pattern, status)
-	return status
+// These tests have tiny models. The acceptance tests have the bundled ones.
+func tinyModels() map[string]fs.FS {
+	return map[string]fs.FS{"photo": onnxtest.TiledFolder(), "guided": onnxtest.GuidedFolder()}
 }
 
-func canvasPixels(tab context.Context, t *testing.T, id string) []int {
+func tinySite(t *testing.T) string {
 	t.Helper()
-	return await[[]int](tab, t, fmt.Sprintf(`[...document.getElementById(%q).getContext("2d").getImageData(0, 0, 128, 128).data]`, id))
+	host := httptest.NewServer(handlerOf(t, treeOf(t, built, tinyModels())))
+	t.Cleanup(host.Close)
+	return host.URL + "/"
 }
 
-// paint draws a stroke across the middle, where a face has its eyes.
-func paint(tab context.Context, t *testing.T) {
-	t.Helper()
-	box := await[struct{ X, Y, Width float64 }](tab, t, `document.getElementById("mask").getBoundingClientRect().toJSON()`)
-	eyes := box.Y + 0.5*box.Width
-	require.NoError(t, chromedp.Do(tab, chromedp.DragAndDropXY(box.X+0.38*box.Width, eyes, box.X+0.62*box.Width, eyes)))
+func openGrey(u user, width, height int) {
+	u.t.Helper()
+	u.waitFor(`one(".hint")?.textContent`)
+	u.pick("picture", fileOf(u.t, "grey.png", greyPNG(u.t, width, height, 90)))
+	u.waitFor(`one(".stack img")?.naturalWidth === %d`, width)
 }
 
-func TestPaintingOverTheFaceFillsTheHole(t *testing.T) {
-	_, address := newHost(t)
-	tab := visit(t, browser.SwiftShader, address+"/docs/")
-	click := func(id string) { require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#"+id)))) }
-	waitForStatus(tab, t, "^Paint over")
-	paint(tab, t)
-
-	// The page answers a click in the middle of a run.
-	click("fill")
-	waitForStatus(tab, t, "^Step [1-9] ")
-	click("cancel")
-	waitForStatus(tab, t, "^Cancelled")
-
-	click("fill")
-	waitForStatus(tab, t, "^Filled")
-	source, mask, result := canvasPixels(tab, t, "source"), canvasPixels(tab, t, "mask"), canvasPixels(tab, t, "result")
-	var hole, change, redMinusBlue int
-	for i := 0; i < len(mask); i += 4 {
-		switch mask[i+3] {
-		case 0:
-			require.Equal(t, source[i:i+4], result[i:i+4], "outside the hole")
-		case 255:
-			hole, change, redMinusBlue = hole+1, change+max(result[i]-source[i], source[i]-result[i]), redMinusBlue+result[i]-result[i+2]
+func TestPaintingMakesTheMask(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=inpaint&steps=3")
+	openGrey(u, 50, 40)
+	painted := func() (rows []bool) {
+		mask := u.savedPicture("Save mask")
+		require.Equal(t, image.Pt(50, 40), mask.Rect.Size())
+		for _, y := range []int{8, 20, 32} {
+			rows = append(rows, mask.NRGBAAt(26, y).R > 127)
 		}
+		return rows
 	}
-	require.Greater(t, hole, 800)
-	assert.Positive(t, change/hole, "the hole is redrawn")
-	assert.Greater(t, redMinusBlue/hole, 25, "the hole is filled with skin")
-	assert.Equal(t, "image/png", await[string](tab, t, `fetch(document.getElementById("download").href).then((r) => r.headers.get("Content-Type"))`))
+	u.click("Fill")
+	u.status("Paint something first")
 
-	if *screenshot != "" {
-		picture, err := chromedp.Run(tab, chromedp.CaptureScreenshot())
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
-	}
+	u.stroke("mouse", 0.2)
+	u.stroke("pen", 0.8)
+	assert.Equal(t, []bool{true, false, true}, painted())
+	u.click("Eraser")
+	u.stroke("mouse", 0.2)
+	assert.Equal(t, []bool{false, false, true}, painted())
+	u.click("Undo")
+	assert.Equal(t, []bool{true, false, true}, painted())
+
+	u.click("Clear")
+	u.click("Brush")
+	u.click("Zoom in")
+	u.stroke("mouse", 0.5)
+	assert.Equal(t, []bool{false, true, false}, painted())
+	u.click("Zoom out")
+	ask[any](u, surface+`.focus()`)
+	u.do(chromedp.KeyEvent(strings.Repeat(kb.ArrowUp, 12) + " " + strings.Repeat(kb.ArrowLeft, 12) + " "))
+	assert.Equal(t, []bool{true, true, false}, painted())
+
+	result := u.run()
+	assert.Equal(t, uint8(90), result.NRGBAAt(26, 32).R)
+	assert.NotEqual(t, result.NRGBAAt(26, 32), result.NRGBAAt(26, 20))
+
+	u.pick("mask", fileOf(t, "mask.png", greyPNG(t, 8, 8, 0, image.Rect(0, 0, 4, 4))))
+	u.status("mask is 8x8 but the picture is 50x40")
+	u.pick("mask", fileOf(t, "mask.png", greyPNG(t, 50, 40, 0, image.Rect(0, 30, 50, 40))))
+	u.waitFor(surface + `.getContext("2d").getImageData(5, 310, 1, 1).data[3]`)
+	assert.Equal(t, []bool{false, false, true}, painted())
 }
 
-func TestAnOpenedPictureIsRestoredAtItsOwnSize(t *testing.T) {
-	_, address := newHost(t)
-	tab := visit(t, browser.SwiftShader, address+"/docs/")
-	waitForStatus(tab, t, "^Paint over")
-	var encoded bytes.Buffer
-	require.NoError(t, png.Encode(&encoded, &image.Gray{Pix: bytes.Repeat([]byte{90}, 45*40), Stride: 45, Rect: image.Rect(0, 0, 45, 40)}))
-	file := filepath.Join(t.TempDir(), "grey.png")
-	require.NoError(t, os.WriteFile(file, encoded.Bytes(), 0o644))
-	require.NoError(t, chromedp.Do(tab, chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file})))
-	waitForStatus(tab, t, "^Paint over a scratch")
-	assert.Regexp(t, "^45x40 Model photo", await[string](tab, t, "`${result.width}x${result.height} ${credit.textContent}`"))
+func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=colorize&steps=6")
+	openGrey(u, 24, 24)
+	shown := func() string { return ask[string](u, `one("canvas[role=img]").toDataURL()`) }
+	u.click("4 variations")
+	u.status("^Done")
+	first, last := u.savedPicture("Save"), shown()
+	u.click("3")
+	assert.NotEqual(t, first, u.savedPicture("Save"))
+	u.click("Differences")
+	assert.NotEqual(t, last, shown())
+	u.click("1")
+	assert.Equal(t, last, shown())
 
-	paint(tab, t)
-	require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#fill"))))
-	waitForStatus(tab, t, "^Filled")
-	assert.InDeltaSlice(t, canvasPixels(tab, t, "source"), canvasPixels(tab, t, "result"), 8)
+	ask[any](u, `one("[aria-label=Step]").focus()`)
+	u.do(chromedp.KeyEvent(kb.Home))
+	assert.Regexp(t, `^Step 1, distance \d`, ask[string](u, `one("[aria-label=Step]").ariaValueText`))
+	assert.NotEqual(t, last, shown())
+	assert.Equal(t, 6, ask[int](u, `one("polyline").points.length`))
+	ask[any](u, `one(".compare input").focus()`)
+	u.do(chromedp.KeyEvent(kb.End))
+	assert.Equal(t, "inset(0px 0% 0px 0px)", ask[string](u, `one(".before").style.clipPath`))
+
+	animation, err := apng.DecodeAll(bytes.NewReader(u.savedFile("Save as animation")))
+	require.NoError(t, err)
+	require.Len(t, animation.Frames, 6)
+	assert.Equal(t, first, imaging.Clone(animation.Frames[0].Image), "a still viewer shows the result")
 }
 
-func TestThePageTakesOtherModels(t *testing.T) {
-	mux, address := newHost(t)
-	mux.Handle("/docs/models/mine/", http.StripPrefix("/docs/models/mine", http.FileServerFS(onnxtest.Folder(1))))
-	tab := visit(t, browser.SwiftShader, address+"/docs/?model=mine")
-	waitForStatus(tab, t, "^Paint over")
-	assert.Equal(t, 16, await[int](tab, t, `document.getElementById("mask").width`))
-	colour := canvasPixels(tab, t, "source")
-	assert.NotEqual(t, colour[0], colour[1])
+func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=generate&model=guided")
+	u.click("Settings")
+	u.fill("steps", "4")
+	u.click("Another")
+	u.status("^Done")
+	want := u.savedPicture("Save")
+	assert.Equal(t, "?task=generate&model=guided&seed=1&steps=4", ask[string](u, "location.search"))
+	u.do(chromedp.Reload())
+	assert.Equal(t, want, u.run())
+
+	u.click("tint")
+	u.waitFor(`location.search.includes("tint")`)
+	u.pick("picture", fileOf(t, `"><img src=x>.png`, greyPNG(t, 4, 4, 9)))
+	u.waitFor(`snippet.value.includes("src=x")`)
+	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", `"><img src=x>.png`}, ask[[]string](u, `((all) => [...all.map((e) => e.tagName), ...["task", "src"].map((a) => all[1].getAttribute(a))])(
+		[...new DOMParser().parseFromString(snippet.value, "text/html").querySelectorAll("head *, body *")])`))
+}
+
+func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=colorize&steps=4")
+	openGrey(u, 2400, 2400)
+	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")`).at(0.5, 0.5)))
+	u.status(`takes about \d+ (s|min) on this GPU`)
+	u.click("Try a crop first")
+	u.status("^The trial was done")
+	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size())
+
+	u.click("Run on the whole picture")
+	u.waitFor(`/Step .* left/.test(one("form").textContent)`)
+	u.click("Cancel")
+	u.status("^Cancelled")
+}
+
+func TestPicturesAndModelsCanBeDroppedOrPasted(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=denoise")
+	u.waitFor(`/first run downloads \d/.test(one("form")?.textContent)`)
+	u.drop(fileOf(t, "a.png", greyPNG(t, 21, 20, 90)))
+	u.waitFor(`one(".stack img").naturalWidth === 21`)
+	ask[any](u, `fetch("examples/face.png").then((r) => r.blob()).then((blob) => {
+		const clipboardData = new DataTransfer();
+		clipboardData.items.add(new File([blob], "pasted.png"));
+		document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+	})`)
+	u.waitFor(`one(".stack img").naturalWidth === 128`)
+	u.drop(fileOf(t, "notes.txt", []byte("text")))
+	u.status("picture notes.txt could not be read")
+	assert.Equal(t, 128, ask[int](u, `one(".stack img").naturalWidth`), "the picture is not lost")
 
 	folder := t.TempDir()
 	require.NoError(t, os.CopyFS(folder, onnxtest.FolderOf(1, 2)))
-	require.NoError(t, chromedp.Do(tab,
-		chromedp.Evaluate[chromedp.Void](`document.getElementById("status").textContent = ""`),
-		chromedp.SetUploadFiles(chromedp.CSS("#folder"), []string{folder}),
-	))
-	waitForStatus(tab, t, "^Paint over")
-	grey := canvasPixels(tab, t, "source")
-	assert.Equal(t, grey[0], grey[1])
-	paint(tab, t)
-	require.NoError(t, chromedp.Do(tab, chromedp.Click(chromedp.CSS("#fill"))))
-	waitForStatus(tab, t, "^Filled")
-	assert.Equal(t, grey[:64], canvasPixels(tab, t, "result")[:64])
+	require.NoError(t, os.CopyFS(folder+"/decoder", onnxtest.FolderOf(1, 1)))
+	for _, give := range []func(){func() { u.drop(folder) }, func() { u.pick("folder", folder) }} {
+		ask[any](u, `credit.textContent = ""`)
+		give()
+		u.waitFor(`credit.textContent.startsWith("Model tiny")`)
+		grey := u.run().NRGBAAt(3, 3)
+		assert.Equal(t, grey.R, grey.G, "two channels are shown as their magnitude")
+	}
+}
+
+func TestThePageTakesAModelThatWasAddedAfterTheExport(t *testing.T) {
+	mux, address := newHost(t)
+	mux.Handle("/docs/models/mine/", http.StripPrefix("/docs/models/mine", http.FileServerFS(onnxtest.Folder(1))))
+	u := newUser(t, address+"/docs/?model=mine")
+	assert.Equal(t, 16, u.run().Rect.Dx())
+	u.click("Use as input")
+	u.stroke("mouse", 0.5)
+	assert.Equal(t, 16, u.run().Rect.Dx())
 }
 
 func TestWithoutAnAdapterThePageSaysWhatToDo(t *testing.T) {
-	_, address := newHost(t)
-	tab := visit(t, browser.None, address+"/docs/")
-	assert.Contains(t, waitForStatus(tab, t, "^WebGPU is not available"), "graphics acceleration")
-	assert.True(t, await[bool](tab, t, `document.getElementById("new").disabled`))
+	u := user{t, visit(t, browser.None, tinySite(t), onEachPage(userScript))}
+	assert.Contains(t, u.status("^WebGPU is not available"), "graphics acceleration")
 }

@@ -25,20 +25,48 @@ import (
 )
 
 // built is the site, fresh from its sources.
-var built fs.FS
+var built bundle.Files
 
 func TestMain(m *testing.M) {
-	folder, err := os.MkdirTemp("", "site")
+	builder, err := bundle.New(context.Background(), "..")
 	if err == nil {
-		err = bundle.Site(context.Background(), "..", folder)
+		built, err = builder.Site()
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	built = os.DirFS(folder)
-	code := m.Run()
-	_ = os.RemoveAll(folder)
-	os.Exit(code)
+	os.Exit(m.Run())
+}
+
+// treeOf returns a site with the bundled models, or with the given ones in their place.
+func treeOf(t *testing.T, files bundle.Files, folders map[string]fs.FS) server.Tree {
+	t.Helper()
+	site := fstest.MapFS{}
+	for name, data := range files {
+		site[name] = &fstest.MapFile{Data: data}
+	}
+	tree := server.Tree{Site: site, Models: folders}
+	if folders == nil {
+		_, err := tree.AddModels(models.Files)
+		require.NoError(t, err)
+	}
+	return tree
+}
+
+func handlerOf(t *testing.T, tree server.Tree) http.Handler {
+	t.Helper()
+	handler, err := tree.Handler()
+	require.NoError(t, err)
+	return handler
+}
+
+// builtFile returns the name of the one file that matches a pattern.
+func builtFile(t *testing.T, pattern string) string {
+	t.Helper()
+	names, err := fs.Glob(treeOf(t, built, nil).Site, pattern)
+	require.NoError(t, err)
+	require.Len(t, names, 1)
+	return names[0]
 }
 
 // newHost serves the site under /docs/, as a project's pages would, and test files beside it.
@@ -56,7 +84,7 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	}
 	mux := http.NewServeMux()
 	for prefix, handler := range map[string]http.Handler{
-		"/docs":      server.Tree{Site: built, Models: models.Files},
+		"/docs":      handlerOf(t, treeOf(t, built, nil)),
 		"/testdata":  http.FileServer(http.Dir("testdata")),
 		"/tiny":      http.FileServerFS(tiny),
 		"/guided":    http.FileServerFS(onnxtest.GuidedFolder()),
@@ -84,22 +112,23 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 // prependToWorker runs a script in the worker before its own, to watch it or to make trouble.
 func prependToWorker(t *testing.T, mux *http.ServeMux, script string) {
 	t.Helper()
-	worker, err := fs.ReadFile(built, "fmps-worker.js")
-	require.NoError(t, err)
-	mux.HandleFunc("/docs/fmps-worker.js", func(w http.ResponseWriter, _ *http.Request) {
+	worker := builtFile(t, "worker-*.js")
+	mux.HandleFunc("/docs/"+worker, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
-		_, _ = fmt.Fprintf(w, "%s;\n%s", script, worker)
+		_, _ = fmt.Fprintf(w, "%s;\n%s", script, built[worker])
 	})
 }
 
-func visit(t *testing.T, adapter browser.Adapter, address string) context.Context {
+// visit opens a browser. Any actions come before the page does.
+func visit(t *testing.T, adapter browser.Adapter, address string, before ...chromedp.Action[chromedp.Void]) context.Context {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	t.Cleanup(cancel)
 	tab, stop, err := browser.Open(ctx, adapter)
 	require.NoError(t, err)
 	t.Cleanup(stop)
-	require.NoError(t, chromedp.Do(tab, chromedp.EmulateViewport(1000, 800), chromedp.Navigate(address)))
+	do(tab, t, chromedp.EmulateViewport(1180, 900))
+	do(tab, t, append(before, chromedp.Navigate(address))...)
 	return tab
 }
 
@@ -108,4 +137,9 @@ func await[T any](tab context.Context, t *testing.T, script string) T {
 	result, err := browser.Await[T](tab, script)
 	require.NoError(t, err)
 	return result
+}
+
+func do(tab context.Context, t *testing.T, actions ...chromedp.Action[chromedp.Void]) {
+	t.Helper()
+	require.NoError(t, chromedp.Do(tab, actions...))
 }

@@ -90,7 +90,7 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 	if call.Get("arrays").Bool() {
 		return toFloat32Arrays(samples), err
 	}
-	return toImageData(samples), err
+	return toPictures(samples), err
 }
 
 func toStepProgress(p fmps.Progress) object {
@@ -99,7 +99,8 @@ func toStepProgress(p fmps.Progress) object {
 		distances[i] = distance
 	}
 	return object{
-		"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toImageData(p.Previews), "distances": distances,
+		"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toPictures(p.Previews), "distances": distances,
+		"size":   object{"width": p.Size.X, "height": p.Size.Y},
 		"bounds": object{"x": p.Bounds.Min.X, "y": p.Bounds.Min.Y, "width": p.Bounds.Dx(), "height": p.Bounds.Dy()},
 	}
 }

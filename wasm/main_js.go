@@ -20,6 +20,7 @@ func main() {
 		"load":    method("model", e.load),
 		"sample":  method("input", e.sample),
 		"dispose": method("input", e.dispose),
+		"hole":    method("input", hole),
 		"encode":  method("input", encode),
 	})
 	select {}

@@ -1,5 +1,5 @@
-import { startEngine, startProgram } from "../../site/src/engine";
-import { download, repeated, type Engine, type Input } from "./workload";
+import { startEngine, startProgram } from "../../site/src/engine.js";
+import { download, repeated, type Engine, type Input } from "./workload.js";
 
 /** Set by bench/wasm, which runs networks that the public API has no use for. */
 declare const openNetwork: (
@@ -13,8 +13,8 @@ const ignore = (): void => undefined;
 /** A guided step is a whole run through the product's own wasm, divided by its steps. */
 const sampler: Engine = async (workload, _, [x]) => {
   const engine = await startEngine("/fmps.wasm", ignore);
-  const call = { model: 1, signal: new AbortController().signal };
-  await engine.load({ ...call, open: (file) => download(workload, file) });
+  const call = { model: 1, signal: new AbortController().signal, open: (file: string) => download(workload, file) };
+  await engine.load(call);
   const [count = 1, ...shape] = x.shape;
   const y = { data: x.data.slice(0, x.data.length / count).map((value) => 2 * value), shape };
   return async (steps) => {

@@ -1,7 +1,7 @@
 import { defaultDevice, init, jit, numpy as np, valueAndGrad, vjp } from "@jax-js/jax";
 import { ONNXModel } from "@jax-js/onnx";
 
-import { download, repeated, type Engine } from "./workload";
+import { download, repeated, type Engine } from "./workload.js";
 
 type Network = (x: np.Array) => np.Array;
 

@@ -1,6 +1,6 @@
 import * as ort from "onnxruntime-web/webgpu";
 
-import { download, repeated, type Engine } from "./workload";
+import { download, repeated, type Engine } from "./workload.js";
 
 /** It has no backward pass. */
 export function engineOn(provider: "webgpu" | "wasm"): Engine {

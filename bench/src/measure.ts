@@ -1,7 +1,7 @@
 // Measures the engines on one piece of work, in turn.
 
-import type { EngineName, Reply, Request, Timing } from "./protocol";
-import type { Work, Workload } from "./workload";
+import type { EngineName, Reply, Request, Timing } from "./protocol.js";
+import type { Work, Workload } from "./workload.js";
 
 /** Times are in milliseconds. All but the load and the memory are for doing the work once. */
 export interface Result {

@@ -1,9 +1,9 @@
 // The benchmark's page. bench/main.go calls run, and so does the button.
 
-import { messageOf } from "../../site/src/errors";
-import { measure } from "./measure";
-import { header, row } from "./table";
-import type { Workload } from "./workload";
+import { messageOf } from "../../site/src/errors.js";
+import { measure } from "./measure.js";
+import { header, row } from "./table.js";
+import type { Workload } from "./workload.js";
 
 /** Regular expressions that choose among the rows, as in "faces guided", and among the engines. */
 export interface Choice {

@@ -1,6 +1,6 @@
 // The messages between the benchmark's page and its workers. Each request gets one reply.
 
-import type { Work, Workload } from "./workload";
+import type { Work, Workload } from "./workload.js";
 
 export type EngineName = "FMPS" | "jax-js" | "onnxruntime-web" | "onnxruntime-web, wasm";
 

@@ -1,8 +1,8 @@
 // Writes results as a Markdown table.
 
-import type { Result, Results } from "./measure";
-import type { EngineName } from "./protocol";
-import type { Work, Workload } from "./workload";
+import type { Result, Results } from "./measure.js";
+import type { EngineName } from "./protocol.js";
+import type { Work, Workload } from "./workload.js";
 
 const COLUMNS = [
   "Workload",

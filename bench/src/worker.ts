@@ -1,15 +1,15 @@
 // Runs one engine on one workload. The first request loads it, and checks its output.
 
-import { messageOf } from "../../site/src/errors";
-import { meter } from "./meter";
-import type { EngineName, Reply, Request, Timing } from "./protocol";
-import { readTensor, type Engine, type Input, type Runner } from "./workload";
+import { messageOf } from "../../site/src/errors.js";
+import { meter } from "./meter.js";
+import type { EngineName, Reply, Request, Timing } from "./protocol.js";
+import { readTensor, type Engine, type Input, type Runner } from "./workload.js";
 
 const engines: Record<EngineName, () => Promise<Engine>> = {
-  FMPS: async () => (await import("./engine-fmps")).engine,
-  "jax-js": async () => (await import("./engine-jax")).engine,
-  "onnxruntime-web": async () => (await import("./engine-onnxruntime")).engineOn("webgpu"),
-  "onnxruntime-web, wasm": async () => (await import("./engine-onnxruntime")).engineOn("wasm"),
+  FMPS: async () => (await import("./engine-fmps.js")).engine,
+  "jax-js": async () => (await import("./engine-jax.js")).engine,
+  "onnxruntime-web": async () => (await import("./engine-onnxruntime.js")).engineOn("webgpu"),
+  "onnxruntime-web, wasm": async () => (await import("./engine-onnxruntime.js")).engineOn("wasm"),
 };
 
 /** As a share of the expected output's length. A few ReLUs that change sides move a gradient by about a tenth of it. */

@@ -1,12 +1,16 @@
-// Package bundle builds the site from its sources, with nothing but the Go toolchain.
+// Package bundle builds the site and the library from their sources, with nothing but the Go toolchain.
 package bundle
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -14,61 +18,133 @@ import (
 	"github.com/tdewolff/minify/v2/css"
 	"github.com/tdewolff/minify/v2/html"
 
+	"github.com/fmps/fmps/internal/server"
 	"github.com/fmps/fmps/internal/toolchain"
-	"github.com/fmps/fmps/models"
 )
 
-// Site writes the site, without its models, to a folder. root is the top of the repository.
-func Site(ctx context.Context, root, out string) error {
-	sources := filepath.Join(root, "site", "src")
-	loader, err := toolchain.WasmExec(ctx)
+// Files are the contents of a build, by name. All but the entry points have a hash in their names,
+// so a script of one build can never meet the wasm of another.
+type Files map[string][]byte
+
+// A Builder has built the engine, which the site and the library share.
+type Builder struct {
+	site    string // the folder of the sources
+	engine  Files
+	defines map[string]string
+}
+
+// New compiles the wasm and the worker. root is the top of the repository.
+func New(ctx context.Context, root string) (*Builder, error) {
+	scratch, err := os.MkdirTemp("", "bundle")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return errors.Join(
-		Script(api.BuildOptions{
-			EntryPoints: []string{filepath.Join(sources, "fmps.ts"), filepath.Join(sources, "page.ts")},
-			Outdir:      out,
-			Format:      api.FormatESModule,
-			External:    []string{"./fmps.js"},
-			Define:      map[string]string{"FACES_MODEL": strconv.Quote(models.Faces), "PHOTO_MODEL": strconv.Quote(models.Photo)},
-		}),
-		Script(api.BuildOptions{
-			EntryPoints: []string{filepath.Join(sources, "fmps-worker.ts")},
-			Outdir:      out,
-			Format:      api.FormatIIFE, // A module worker cannot start from file://.
-			Inject:      []string{loader},
-		}),
-		copyAssets(sources, out),
-		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(out, "fmps.wasm")),
-	)
+	defer func() { _ = os.RemoveAll(scratch) }()
+	loader, err := toolchain.WasmExec(ctx)
+	if err = errors.Join(err, toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(scratch, "wasm"))); err != nil {
+		return nil, err
+	}
+	wasm, err := os.ReadFile(filepath.Join(scratch, "wasm"))
+	if err != nil {
+		return nil, err
+	}
+	b := &Builder{site: filepath.Join(root, "site"), engine: Files{}}
+	// A module worker cannot start from file://.
+	worker, err := b.script(api.BuildOptions{Format: api.FormatIIFE, Inject: []string{loader}}, "fmps-worker.ts")
+	if err != nil {
+		return nil, err
+	}
+	b.defines = map[string]string{
+		"WASM_FILE":   literal("./" + b.engine.addHashed("fmps.wasm", wasm)),
+		"WORKER_FILE": literal("./" + b.engine.addHashed("worker.js", worker["fmps-worker.js"])),
+	}
+	return b, nil
 }
 
-// Script bundles, minifies and writes TypeScript.
-func Script(options api.BuildOptions) error {
-	options.Bundle, options.Write, options.Target = true, true, api.ES2022
-	options.MinifyWhitespace, options.MinifyIdentifiers, options.MinifySyntax = true, true, true
-	if failures := api.Build(options).Errors; len(failures) > 0 {
-		return errors.New(strings.Join(api.FormatMessages(failures, api.FormatMessagesOptions{}), ""))
+// Library returns fmps.js and what it loads.
+func (b *Builder) Library() (Files, error) { return b.modules("fmps.ts") }
+
+func (b *Builder) modules(entries ...string) (Files, error) {
+	files, err := b.script(api.BuildOptions{Format: api.FormatESModule, Splitting: true, ChunkNames: "[name]-[hash]"}, entries...)
+	if err == nil {
+		maps.Copy(files, b.engine)
 	}
-	return nil
+	return files, err
 }
 
-func copyAssets(sources, out string) error {
+// Site returns the library and the page, without the models.
+func (b *Builder) Site() (Files, error) {
+	files, err := b.modules("fmps.ts", "page/page.ts")
+	if err != nil {
+		return nil, err
+	}
+	whole, err := b.script(api.BuildOptions{Format: api.FormatESModule}, "page/page.ts")
+	if err != nil {
+		return nil, err
+	}
+	if err := b.addPage(files); err != nil {
+		return nil, err
+	}
+	if err := b.addServiceWorker(files); err != nil {
+		return nil, err
+	}
+	files[server.WholeScript] = whole["page.js"]
+	return files, nil
+}
+
+func (b *Builder) addPage(files Files) error {
+	assets, err := filepath.Glob(filepath.Join(b.site, "examples", "*.png"))
+	for _, name := range []string{"index.html", "page.css", "icon.svg", "app.webmanifest"} {
+		assets = append(assets, filepath.Join(b.site, "src", "page", name))
+	}
+	for _, asset := range assets {
+		data, unread := os.ReadFile(asset)
+		name, _ := filepath.Rel(b.site, asset) // It was joined to that.
+		files[strings.TrimPrefix(filepath.ToSlash(name), "src/page/")], err = data, errors.Join(err, unread)
+	}
 	minifier := minify.New()
-	minifier.AddFunc("text/html", html.Minify)
+	minifier.Add("text/html", &html.Minifier{KeepQuotes: true, KeepEndTags: true, KeepDocumentTags: true})
 	minifier.AddFunc("text/css", css.Minify)
-	for name, mediaType := range map[string]string{"index.html": "text/html", "page.css": "text/css", "example.png": ""} {
-		data, err := os.ReadFile(filepath.Join(sources, name))
-		if err == nil && mediaType != "" {
-			data, err = minifier.Bytes(mediaType, data)
-		}
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), data, 0o644)
-		}
-		if err != nil {
-			return err
+	page, badPage := minifier.String("text/html", string(files["index.html"]))
+	style, badStyle := minifier.Bytes("text/css", files["page.css"])
+	for name, data := range map[string][]byte{"page.css": style, "page.js": files["page.js"]} {
+		page = strings.Replace(page, name, files.addHashed(name, data), 1)
+		delete(files, name)
+	}
+	files["index.html"] = []byte(page)
+	return errors.Join(err, badPage, badStyle)
+}
+
+// addServiceWorker tells it the build's files. It changes with any of them, and so is installed afresh.
+func (b *Builder) addServiceWorker(files Files) error {
+	var page []string
+	var contents []byte
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if contents = append(contents, files[name]...); b.engine[name] == nil {
+			page = append(page, name)
 		}
 	}
-	return nil
+	built, err := b.script(api.BuildOptions{Format: api.FormatIIFE, Define: map[string]string{
+		"BUILD": literal(hash(contents)), "PAGE_FILES": literal(page), "ENGINE_FILES": literal(slices.Sorted(maps.Keys(b.engine))),
+	}}, "page/service-worker.ts")
+	maps.Copy(files, built)
+	return err
+}
+
+func (f Files) addHashed(name string, data []byte) string {
+	stem, extension, _ := strings.Cut(name, ".")
+	name = stem + "-" + hash(data) + "." + extension
+	f[name] = data
+	return name
+}
+
+// hash has the form of esbuild's.
+func hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return base32.StdEncoding.EncodeToString(sum[:5])
+}
+
+func literal[T string | []string](value T) string {
+	text, _ := json.Marshal(value) // Strings always encode.
+	return string(text)
 }

@@ -70,16 +70,12 @@ func open(ctx context.Context) (*Device, error) {
 
 func requestAdapter(ctx context.Context) (js.Value, error) {
 	gpu := js.Global().Get("navigator").Get("gpu")
-	switch {
-	case !gpu.Truthy() && !js.Global().Get("isSecureContext").Truthy():
-		return js.Value{}, fmt.Errorf("%w: it needs a page served over https or from localhost", ErrNoAdapter)
-	case !gpu.Truthy():
-		return js.Value{}, fmt.Errorf("%w in this browser; use a current Chrome, Edge, Firefox or Safari", ErrNoAdapter)
+	if !gpu.Truthy() {
+		return js.Value{}, fmt.Errorf("%w in this worker", ErrNoAdapter)
 	}
 	adapter, err := promise.Await(ctx, gpu.Call("requestAdapter", object{"powerPreference": "high-performance"}))
 	if err == nil && !adapter.Truthy() {
-		err = fmt.Errorf("%w: the browser offers no GPU adapter; turn on graphics acceleration in its settings, "+
-			"or update the GPU's driver", ErrNoAdapter)
+		err = fmt.Errorf("%w: the browser offers no GPU adapter", ErrNoAdapter)
 	}
 	return adapter, err
 }

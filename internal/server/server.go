@@ -1,49 +1,138 @@
-// Package server lays out the site and the models as one tree of static files, to serve or to export.
 package server
 
 import (
-	"errors"
+	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
-	"os"
 	"path"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
+	"time"
 )
 
-// placeholder keeps the built site's folder in version control.
-const placeholder = ".keep"
+// mediaTypes does not ask the system, whose tables are often wrong about scripts and wasm.
+var mediaTypes = map[string]string{
+	".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8",
+	".json": "application/json", ".webmanifest": "application/manifest+json", ".wasm": "application/wasm",
+	".png": "image/png", ".svg": "image/svg+xml", ".md": "text/plain; charset=utf-8",
+}
 
-// Tree is the site, with the model folders under models/.
-type Tree struct{ Site, Models fs.FS }
+const anyBytes = "application/octet-stream"
 
-// ServeHTTP serves files. It lists no folders.
-func (t Tree) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		w.Header().Set("Allow", "GET, HEAD")
+var hashedName = regexp.MustCompile(`^[\w-]+-[A-Z2-7]{8}\.\w+$`)
+
+type handler struct {
+	Tree
+	origins []string
+	listing []byte
+	tags    sync.Map // by path, for files that have no time and so never change
+}
+
+// Handler serves the tree's files, and lists no folders. Pages of the origins may embed from it; "*" is any.
+func (t Tree) Handler(origins ...string) (http.Handler, error) {
+	listing, err := t.catalog()
+	return &handler{Tree: t, origins: origins, listing: listing}, err
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Cache-Control", "no-cache")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Vary", "Accept-Encoding, Origin")
+	if origin := r.Header.Get("Origin"); origin != "" && (slices.Contains(h.origins, origin) || slices.Contains(h.origins, "*")) {
+		header.Set("Access-Control-Allow-Origin", origin)
+		header.Set("Access-Control-Expose-Headers", "Content-Encoding")
+	}
+	name := cmp.Or(strings.TrimPrefix(path.Clean("/"+r.URL.Path), "/"), "index.html")
+	switch inModels, isModels := strings.CutPrefix(name, "models/"); {
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		header.Set("Allow", "GET, HEAD")
 		http.Error(w, "this server only hands out files", http.StatusMethodNotAllowed)
-		return
+	case hidden(name):
+		http.NotFound(w, r)
+	case name == catalogFile:
+		header.Set("Content-Type", mediaTypes[".json"])
+		header.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(h.listing)))
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.listing))
+	case isModels:
+		// A model's folder may hold anything, and none of it may run as a page of this origin.
+		header.Set("Content-Security-Policy", "sandbox")
+		model, file, _ := strings.Cut(inModels, "/")
+		h.serve(w, r, h.Models[model], file, name)
+	default:
+		h.serveSite(w, r, name)
 	}
-	files, name := t.Site, strings.TrimPrefix(path.Clean(r.URL.Path), "/")
-	if inModels, ok := strings.CutPrefix(name, "models/"); ok {
-		files, name = t.Models, inModels
-	} else if name == "" {
-		name = "index.html"
+}
+
+func (h *handler) serveSite(w http.ResponseWriter, r *http.Request, name string) {
+	stored := name
+	if _, err := fs.Stat(h.Site, name); err == nil && hashedName.MatchString(name) {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	if info, err := fs.Stat(files, name); err != nil || info.IsDir() {
+	for _, coding := range [][2]string{{"br", ".br"}, {"gzip", ".gz"}} {
+		if _, err := fs.Stat(h.Site, name+coding[1]); err == nil && stored == name && accepts(r, coding[0]) && r.Header.Get("Range") == "" {
+			stored = name + coding[1]
+			w.Header().Set("Content-Encoding", coding[0])
+		}
+	}
+	h.serve(w, r, h.Site, stored, name)
+}
+
+var refused = regexp.MustCompile(`q=0(\.0*)?\s*$`)
+
+func accepts(r *http.Request, coding string) bool {
+	return slices.ContainsFunc(strings.Split(r.Header.Get("Accept-Encoding"), ","), func(offer string) bool {
+		name, quality, _ := strings.Cut(offer, ";")
+		return strings.TrimSpace(name) == coding && !refused.MatchString(quality)
+	})
+}
+
+// serve sends a stored file under a name. The folder may be nil.
+func (h *handler) serve(w http.ResponseWriter, r *http.Request, folder fs.FS, stored, name string) {
+	if folder == nil {
 		http.NotFound(w, r)
 		return
 	}
-	w.Header().Set("Cache-Control", "no-cache")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	http.ServeFileFS(w, r, files, name)
+	info, err := fs.Stat(folder, stored)
+	if err != nil || !info.Mode().IsRegular() {
+		http.NotFound(w, r)
+		return
+	}
+	file, err := folder.Open(stored)
+	if err != nil {
+		http.Error(w, "the file cannot be read", http.StatusForbidden)
+		return
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	contents, seeks := file.(io.ReadSeeker)
+	if !seeks {
+		http.Error(w, "the file cannot be read in parts", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", cmp.Or(mediaTypes[path.Ext(name)], anyBytes))
+	w.Header().Set("ETag", h.tag(name+" "+stored, info, contents))
+	if w.Header().Get("Content-Encoding") != "" { // ServeContent leaves it out then, and the page states sizes.
+		w.Header().Set("Content-Length", fmt.Sprint(info.Size()))
+	}
+	http.ServeContent(w, r, "", time.Time{}, contents)
 }
 
-// Export writes the tree to a folder, which must be new or empty.
-func (t Tree) Export(folder string) error {
-	if entries, _ := os.ReadDir(folder); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty; remove it, or choose another folder", folder)
+func (h *handler) tag(key string, info fs.FileInfo, contents io.Reader) string {
+	if !info.ModTime().IsZero() {
+		return fmt.Sprintf(`"%x-%x"`, info.ModTime().UnixNano(), info.Size())
 	}
-	return errors.Join(os.CopyFS(folder, t.Site), os.RemoveAll(filepath.Join(folder, placeholder)), os.CopyFS(filepath.Join(folder, "models"), t.Models))
+	tag, known := h.tags.Load(key)
+	if !known {
+		hash := sha256.New()
+		_, _ = io.Copy(hash, contents) // It is in memory. ServeContent seeks back.
+		tag = fmt.Sprintf(`"%.12x"`, hash.Sum(nil))
+		h.tags.Store(key, tag)
+	}
+	return fmt.Sprint(tag)
 }

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"testing"
 	"testing/fstest"
@@ -11,30 +13,99 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func files(pairs ...string) fstest.MapFS {
+	folder := fstest.MapFS{}
+	for i := 0; i < len(pairs); i += 2 {
+		folder[pairs[i]] = &fstest.MapFile{Data: []byte(pairs[i+1])}
+	}
+	return folder
+}
+
+const wasm = "fmps-AAAA2222.wasm"
+
 var tree = Tree{
-	Site:   fstest.MapFS{"index.html": {Data: []byte("page")}, "fmps.wasm": {Data: []byte("code")}},
-	Models: fstest.MapFS{"m/model.json": {Data: []byte("{}")}},
+	Site: files("index.html", `<head><script src="page.js"></script></head><body></body>`, WholeScript, "run()",
+		wasm, "code", wasm+".br", "brotli", wasm+".gz", "gzip"),
+	Models: map[string]fs.FS{"m": files("model.json", "\uFEFF{}", ".git/config", "secret", `a"<b.html`, "text")},
+}
+
+func get(t *testing.T, tree Tree, path string, headers ...string) *httptest.ResponseRecorder {
+	t.Helper()
+	handler, err := tree.Handler("https://docs.example.org")
+	require.NoError(t, err)
+	response, request := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	handler.ServeHTTP(response, request)
+	return response
 }
 
 func TestOnlyFilesAreServed(t *testing.T) {
-	get := func(method, path string) *httptest.ResponseRecorder {
-		response := httptest.NewRecorder()
-		tree.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), method, path, nil))
-		return response
-	}
-	assert.Equal(t, "page", get("GET", "/").Body.String())
-	assert.Equal(t, "{}", get("GET", "/models/m/model.json").Body.String())
-	assert.Equal(t, "application/wasm", get("GET", "/fmps.wasm").Header().Get("Content-Type"))
-	assert.Equal(t, http.StatusMethodNotAllowed, get("PUT", "/fmps.wasm").Code)
-	for _, path := range []string{"/models/", "/models/m/", "/models/m", "/absent", "/../go.mod"} {
-		assert.Equal(t, http.StatusNotFound, get("GET", path).Code, path)
+	assert.Contains(t, get(t, tree, "/").Body.String(), "<head>")
+	assert.JSONEq(t, `{"m": {"config": {}, "files": {"model.json": 5, "a\"<b.html": 4}}}`, get(t, tree, "/catalog.json").Body.String())
+	assert.Equal(t, "sandbox", get(t, tree, "/models/m/a%22%3Cb.html").Header().Get("Content-Security-Policy"))
+	for _, path := range []string{"/models/", "/models/m/", "/models/m", "/models/n/model.json", "/models/m/.git/config", "/" + WholeScript, "/../go.mod", "/x-AAAA2222.js"} {
+		response := get(t, tree, path)
+		assert.Equal(t, http.StatusNotFound, response.Code, path)
+		assert.NotContains(t, response.Header().Get("Cache-Control"), "immutable")
 	}
 }
 
-func TestExportWritesTheSameTreeAndOverwritesNothing(t *testing.T) {
+func TestALinkOutOfTheModelsIsNotFollowed(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, files("secret", "x", "models/m/model.json", "{}")))
+	root, err := os.OpenRoot(filepath.Join(folder, "models"))
+	require.NoError(t, err)
+	linked := Tree{Site: tree.Site}
+	_, err = linked.AddModels(root.FS())
+	require.NoError(t, err)
+	handler, err := linked.Handler()
+	require.NoError(t, err)
+
+	require.NoError(t, os.Symlink("../../secret", filepath.Join(folder, "models/m/weights")))
+	assert.HTTPSuccess(t, handler.ServeHTTP, http.MethodGet, "/models/m/model.json", nil)
+	assert.HTTPStatusCode(t, handler.ServeHTTP, http.MethodGet, "/models/m/weights", nil, http.StatusNotFound)
+	assert.HTTPStatusCode(t, handler.ServeHTTP, http.MethodPut, "/models/m/model.json", nil, http.StatusMethodNotAllowed)
+	_, err = linked.Handler()
+	assert.ErrorContains(t, err, "weights")
+}
+
+func TestFilesAreCompressedCachedAndSentInParts(t *testing.T) {
+	tags := map[string]bool{}
+	for accepted, want := range map[string]string{"": "code", "gzip, br": "brotli", "gzip, br;q=0": "gzip"} {
+		response := get(t, tree, "/"+wasm, "Accept-Encoding", accepted)
+		assert.Equal(t, want, response.Body.String())
+		assert.Equal(t, "application/wasm", response.Header().Get("Content-Type"))
+		assert.Contains(t, response.Header().Get("Cache-Control"), "immutable")
+		tag := response.Header().Get("ETag")
+		tags[tag] = true
+		assert.Equal(t, http.StatusNotModified, get(t, tree, "/"+wasm, "Accept-Encoding", accepted, "If-None-Match", tag).Code)
+	}
+	assert.Len(t, tags, 3)
+	assert.Equal(t, "od", get(t, tree, "/"+wasm, "Accept-Encoding", "br", "Range", "bytes=1-2").Body.String())
+	assert.Equal(t, "no-cache", get(t, tree, "/").Header().Get("Cache-Control"))
+}
+
+func TestOnlyNamedOriginsMayEmbed(t *testing.T) {
+	for origin, want := range map[string]string{"https://docs.example.org": "https://docs.example.org", "https://example.org": ""} {
+		assert.Equal(t, want, get(t, tree, "/"+wasm, "Origin", origin).Header().Get("Access-Control-Allow-Origin"))
+	}
+}
+
+func TestExportsOverwriteNothing(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "dist")
 	require.NoError(t, tree.Export(folder))
-	assert.FileExists(t, filepath.Join(folder, "index.html"))
+	assert.FileExists(t, filepath.Join(folder, "catalog.json"))
 	assert.FileExists(t, filepath.Join(folder, "models", "m", "model.json"))
-	assert.ErrorContains(t, tree.Export(folder), "not empty")
+	assert.NoDirExists(t, filepath.Join(folder, "models", "m", ".git"))
+	require.ErrorContains(t, tree.Export(folder), "not empty")
+
+	file := filepath.Join(folder, "one.html")
+	require.NoError(t, tree.ExportFile(file))
+	page, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.Contains(t, string(page), `data-file="models/m/a&#34;&lt;b.html">data:`)
+	assert.NotContains(t, string(page), "page.js")
+	assert.ErrorContains(t, tree.ExportFile(file), "exists")
 }

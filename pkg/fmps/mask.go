@@ -11,6 +11,18 @@ import (
 // A hole says, row by row, which pixels are to be filled.
 type hole []bool
 
+// Hole reads a mask as [Inpaint] does. The result is white in the hole, and transparent elsewhere.
+func Hole(mask image.Image) (_ *image.NRGBA, err error) {
+	defer graph.Catch(&err)
+	result := image.NewNRGBA(image.Rectangle{Max: sizeOf("mask", mask)})
+	for i, missing := range holeOf(mask) {
+		if missing {
+			copy(result.Pix[4*i:], "\xff\xff\xff\xff")
+		}
+	}
+	return result, nil
+}
+
 // holeOf reads a mask in any of the forms that people save.
 func holeOf(mask image.Image) hole {
 	h := make(hole, 0, mask.Bounds().Dx()*mask.Bounds().Dy())

@@ -62,6 +62,8 @@ type Progress struct {
 	First    int
 	// Distances says how far each of those guesses is from the conditions, as [Model.Distance] would.
 	Distances []float64
+	// Size is that of a whole result.
+	Size image.Point
 	// Bounds is the part of the result that the previews show. They have its size, unless the
 	// picture was resized for the model.
 	Bounds image.Rectangle

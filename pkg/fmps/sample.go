@@ -158,7 +158,7 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 
 // receive takes what a step read back: any previews, which are the results if they are the last, and any distances.
 func (r *run) receive(ctx context.Context, j job, outputs [][]float32, last bool) (err error) {
-	progress := Progress{Step: r.done, Steps: r.total, First: j.first}
+	progress := Progress{Step: r.done, Steps: r.total, First: j.first, Size: r.goal.size}
 	if last {
 		if outputs[0], err = r.model.decodeNumbers(ctx, outputs[0], j.batch); err != nil {
 			return err

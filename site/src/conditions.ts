@@ -1,5 +1,5 @@
-import { expect, expectOptions } from "./errors";
-import type { Picture } from "./pictures";
+import { expect, expectOptions } from "./errors.js";
+import type { Picture } from "./pictures.js";
 
 export interface ConditionOptions {
   /** This condition's share among several. The default is 1. */

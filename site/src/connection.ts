@@ -1,7 +1,8 @@
 // The page's end of the worker, which all models share.
 
-import { expect, FmpsError } from "./errors";
-import type { Calls, Reply, Request } from "./protocol";
+import { wasmAddress, workerAddress } from "./assets.js";
+import { expect, FmpsError } from "./errors.js";
+import type { Calls, Reply, Request } from "./protocol.js";
 
 interface Pending {
   progress(value: unknown): void;
@@ -25,8 +26,8 @@ function send(request: Request, transfer: Transferable[] = []): void {
 }
 
 function start(): Worker {
-  const script = new URL("fmps-worker.js", import.meta.url);
-  const local = script.origin === location.origin;
+  const script = new URL(workerAddress());
+  const local = script.origin === location.origin && script.protocol !== "data:";
   // A worker cannot start from another origin's URL, but it can import from one.
   const source = local
     ? script
@@ -37,9 +38,9 @@ function start(): Worker {
   };
   started.onerror = (event: Event) => {
     const advice = local ? "" : "; if a Content-Security-Policy forbids it, allow blob: workers or host the files yourself";
-    stop(`the worker ${script.href} failed: ${event instanceof ErrorEvent ? event.message : "it could not be loaded"}${advice}`);
+    stop(`the worker ${script.href.slice(0, 200)} failed: ${event instanceof ErrorEvent ? event.message : "it could not be loaded"}${advice}`);
   };
-  started.postMessage({ type: "start", wasm: new URL("fmps.wasm", import.meta.url).href } satisfies Request);
+  started.postMessage({ type: "start", wasm: wasmAddress() } satisfies Request);
   return started;
 }
 

@@ -1,7 +1,7 @@
 // Starts the Go program in wasm/, and gives its interface a type.
 
-import type { Opener } from "./files";
-import type { Calls, ConditionMessage, Pixels, StepProgress } from "./protocol";
+import type { Opener } from "./files.js";
+import type { Calls, ConditionMessage, Pixels, StepProgress } from "./protocol.js";
 
 type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
   args: Args & { signal: AbortSignal },
@@ -14,8 +14,9 @@ export interface Engine {
     "sample",
     {
       model: number;
+      /** For the model's files that are not loaded yet. A condition has one for its own network. */
       open: Opener;
-      conditions: (ConditionMessage<Exclude<Pixels, ImageBitmap>> & { open: Opener })[];
+      conditions: (ConditionMessage<Exclude<Pixels, ImageBitmap>> & { open?: Opener })[];
       arrays: boolean;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;
@@ -23,6 +24,7 @@ export interface Engine {
     }
   >;
   dispose: Method<"dispose">;
+  hole: Method<"hole">;
   encode: Method<"encode">;
 }
 

@@ -23,6 +23,10 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+export function asFmpsError(thrown: unknown): FmpsError {
+  return thrown instanceof FmpsError ? thrown : new FmpsError("worker", messageOf(thrown));
+}
+
 /** Checks an argument, for callers whom no compiler has checked. */
 export function expect(condition: boolean, message: string): void {
   if (!condition) throw new FmpsError("input", message);

@@ -1,7 +1,7 @@
 // Finds a model's files for the engine.
 
-import { messageOf } from "./errors";
-import type { LoadProgress, Source } from "./protocol";
+import { messageOf } from "./errors.js";
+import type { LoadProgress, Source } from "./protocol.js";
 
 export type Opener = (name: string) => Promise<Blob>;
 
@@ -9,8 +9,10 @@ export function opener(source: Source, report: (progress: LoadProgress) => void,
   return (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name));
 }
 
+/** A picked folder's files have their paths, and the outermost of a name is the one that is meant. */
 function pick(files: File[], name: string): Promise<Blob> {
-  const file = files.find((candidate) => candidate.name === name || candidate.webkitRelativePath.endsWith(`/${name}`));
+  const pathOf = (file: File): string => `/${file.webkitRelativePath || file.name}`;
+  const [file] = files.filter((candidate) => pathOf(candidate).endsWith(`/${name}`)).sort((a, b) => pathOf(a).length - pathOf(b).length);
   return file ? Promise.resolve(file) : Promise.reject(new Error(`${name} is not among the chosen files`));
 }
 

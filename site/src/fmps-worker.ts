@@ -1,10 +1,10 @@
 // The worker: it hands the page's calls to the Go engine. It is built as one classic script.
 
-import { startEngine, type Engine } from "./engine";
-import { messageOf } from "./errors";
-import { opener, type Opener } from "./files";
-import { readPixels } from "./pixels";
-import type { Calls, Failure, Reply, Request, Source } from "./protocol";
+import { startEngine, type Engine } from "./engine.js";
+import { messageOf } from "./errors.js";
+import { opener, type Opener } from "./files.js";
+import { readPixels } from "./pixels.js";
+import type { Calls, Failure, Reply, Request, Source } from "./protocol.js";
 
 interface Context<Progress> {
   engine: Engine;
@@ -33,6 +33,7 @@ const handlers: {
     sources.delete(args.model);
     return engine.dispose({ ...args, signal });
   },
+  hole: async ({ mask }, { engine, signal }) => engine.hole({ mask: await readPixels(mask), signal }),
   encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),
 };
 
@@ -46,7 +47,7 @@ function reply(message: Reply): void {
 function start(wasm: string): Promise<Engine> {
   return new Promise((resolve) => {
     const stop = (reason: string): void => {
-      reply({ type: "stopped", message: `${wasm} ${reason}` });
+      reply({ type: "stopped", message: `${wasm.slice(0, 200)} ${reason}` });
     };
     startEngine(wasm, () => {
       stop("stopped, perhaps for lack of memory; load the model again");

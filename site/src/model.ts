@@ -1,9 +1,15 @@
-import { Condition } from "./conditions";
-import { call } from "./connection";
-import { expect, expectOptions, FmpsError } from "./errors";
-import { decode } from "./pictures";
-import type { ConditionMessage, LoadProgress, ModelInfo, StepProgress } from "./protocol";
-import { modelSource, networkSource } from "./sources";
+import { Condition } from "./conditions.js";
+import { call } from "./connection.js";
+import { expect, expectOptions, FmpsError } from "./errors.js";
+import { decode } from "./pictures.js";
+import type { ConditionMessage, LoadProgress, ModelInfo, StepProgress } from "./protocol.js";
+import { modelSource, networkSource } from "./sources.js";
+import { requireWebGPU } from "./support.js";
+
+export const METHODS = [
+  "dps", "euler", "flower", "fmps", "fmps-flower", "fmps-free", "fmps-free-raw",
+  "fmps-gradient", "fmps-gradient-raw", "fmps-guide", "mpgd", "piflow",
+] as const;
 
 export interface LoadOptions {
   onProgress?: (progress: LoadProgress) => void;
@@ -14,7 +20,7 @@ export interface SampleOptions {
   /** They add up. With none, the model is sampled plainly. */
   conditions?: readonly Condition[];
   /** This and the next five default to the model's best for the conditions. */
-  method?: `fmps${"" | "-flower" | "-guide" | `-${"gradient" | "free"}${"" | "-raw"}`}` | "flower" | "dps" | "mpgd" | "piflow" | "euler";
+  method?: (typeof METHODS)[number];
   steps?: number;
   strength?: number;
   /** Below 1, the time at which to begin, from the picture with noise added. */
@@ -57,8 +63,9 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   expectOptions(options, "load");
   const { onProgress, signal, ...unknown } = options;
   expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
-  const model = ++lastModel;
-  const info = await call("load", { model, source: modelSource(folder) }, { onProgress, signal });
+  const [model, source] = [++lastModel, modelSource(folder)];
+  await requireWebGPU();
+  const info = await call("load", { model, source }, { onProgress, signal });
 
   const runs = new Set<Promise<unknown>>();
   const track = <T>(run: Promise<T>): Promise<T> => {

@@ -1,5 +1,5 @@
-import { expect, FmpsError, messageOf } from "./errors";
-import type { Pixels, Tensor } from "./protocol";
+import { expect, FmpsError, messageOf } from "./errors.js";
+import type { Pixels, Tensor } from "./protocol.js";
 
 /** A URL, anything that `createImageBitmap` takes, or numbers, which may be in a .npy file. */
 export type Picture = string | URL | ImageBitmapSource | Float32Array | Tensor;
@@ -24,20 +24,28 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
   if (picture instanceof ImageData && picture.colorSpace === "srgb" && picture.data instanceof Uint8ClampedArray) {
     return picture;
   }
-  const isAddress = typeof picture === "string" || picture instanceof URL;
+  const source = typeof picture === "string" || picture instanceof URL ? await fetchPicture(picture, role) : picture;
   try {
-    if (picture instanceof HTMLImageElement) await picture.decode();
-    const source = isAddress ? await download(picture) : picture;
+    if (source instanceof HTMLImageElement) await source.decode();
     if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return new Uint8Array(await source.arrayBuffer());
     return await createImageBitmap(source, { premultiplyAlpha: "none" });
   } catch (error) {
-    const address = isAddress ? ` ${String(picture).slice(0, 200)}` : "";
-    throw new FmpsError("input", `the ${role}${address} could not be read: ${messageOf(error)}`);
+    throw unreadable(picture, role, error);
   }
 }
 
-async function download(address: string | URL): Promise<Blob> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.blob();
+export async function fetchPicture(picture: string | URL | Blob, role: string): Promise<Blob> {
+  if (picture instanceof Blob) return picture;
+  try {
+    const response = await fetch(picture);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return await response.blob();
+  } catch (error) {
+    throw unreadable(picture, role, error);
+  }
+}
+
+function unreadable(picture: Picture, role: string, cause: unknown): FmpsError {
+  const name = picture instanceof File ? picture.name : typeof picture === "string" || picture instanceof URL ? String(picture) : "";
+  return new FmpsError("input", `the ${role}${name && ` ${name.slice(0, 200)}`} could not be read: ${messageOf(cause)}`);
 }

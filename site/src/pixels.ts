@@ -1,7 +1,7 @@
 // Reads a bitmap's pixels. A 2D canvas would premultiply them, so they go through a texture.
 
-import { FmpsError, messageOf } from "./errors";
-import type { Pixels } from "./protocol";
+import { FmpsError, messageOf } from "./errors.js";
+import type { Pixels } from "./protocol.js";
 
 let opened: Promise<GPUDevice> | undefined;
 

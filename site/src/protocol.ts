@@ -1,6 +1,6 @@
 // The messages between the page and the worker.
 
-import type { ErrorCode } from "./errors";
+import type { ErrorCode } from "./errors.js";
 
 export interface ModelInfo {
   readonly name: string;
@@ -47,6 +47,8 @@ export interface StepProgress {
   first: number;
   /** How far each of those guesses is from the conditions. */
   distances: number[];
+  /** The size of a whole result. */
+  size: { width: number; height: number };
   /** The part of the result that the previews show. They have its size, unless the picture was resized for the model. */
   bounds: { x: number; y: number; width: number; height: number };
 }
@@ -82,7 +84,8 @@ export interface Calls {
     result: ImageData[] | Float32Array[];
   };
   dispose: { args: { model: number }; progress: never; result: undefined };
-  encode: { args: { picture: ImageData }; progress: never; result: Blob };
+  hole: { args: { mask: Pixels }; progress: never; result: ImageData };
+  encode: { args: { pictures: ImageData[] }; progress: never; result: Blob };
 }
 
 export interface Failure {

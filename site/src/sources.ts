@@ -1,8 +1,8 @@
 // Turns what a caller names as a model or a network into what the worker can open.
 
-import type { Network } from "./conditions";
-import { expect } from "./errors";
-import type { Source } from "./protocol";
+import type { Network } from "./conditions.js";
+import { expect } from "./errors.js";
+import type { Source } from "./protocol.js";
 
 function addressOf(address: string | URL): URL {
   expect(URL.canParse(address, document.baseURI), `${String(address)} is not a URL`);

@@ -189,7 +189,7 @@ export async function mistakesAreNamed() {
     ["input", /must be an AbortSignal/, () => model.sample({ signal: new AbortController() })],
     ["input", /options of deblur must be an object/, async () => deblur(mask, 1)],
     ["input", /options of upscale must be an object/, async () => upscale(mask, 4)],
-    ["input", /one ImageData/, () => toPNG([mask])],
+    ["input", /one ImageData/, () => toPNG([mask, orange(3)])],
     ["input", /takes no label/, () => model.sample({ label: 3 })],
     ["input", /must be a Float32Array/, using(denoise(new Float64Array(768)))],
     ["input", /100 numbers are not 3 channels/, using(denoise(new Float32Array(100)))],

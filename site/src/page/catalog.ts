@@ -1,0 +1,76 @@
+// The models that the site has, as cmd/serve lists them.
+
+import { inlined, wasmAddress } from "../assets.js";
+import type { GuideInfo } from "../protocol.js";
+import { ModelLease, type ModelFolder } from "../shared.js";
+import type { Outline } from "../studio/tasks.js";
+
+interface Listing {
+  config: {
+    shape?: number[];
+    decoder?: { shape?: number[] };
+    guides?: Record<string, Partial<GuideInfo> & { network: string }>;
+    tiles?: unknown;
+    prompt?: unknown;
+    operator?: unknown;
+    credit?: string;
+  };
+  files: Record<string, number>;
+}
+
+export interface Offering {
+  outline: Outline;
+  credit: string;
+  lease: ModelLease;
+  /** Its folder's URL, unless it has none. */
+  address: string | undefined;
+  /** Returns the size of each file that a task needs, or with no task, of all. They are named by URL. */
+  files(task?: string): [string, number][];
+}
+
+export const siteFile = (name: string): string => inlined(name) ?? new URL(name.split("/").map(encodeURIComponent).join("/"), document.baseURI).href;
+
+export const isSingleFile = inlined("catalog.json") !== undefined;
+
+export async function readCatalog(): Promise<Map<string, Offering>> {
+  const listings = (await (await fetch(siteFile("catalog.json"))).json()) as Record<string, Listing>;
+  return new Map(await Promise.all(Object.entries(listings).map(async ([name, listing]) => [name, await listed(name, listing)] as const)));
+}
+
+async function listed(name: string, { config, files }: Listing): Promise<Offering> {
+  const [, height = 1, width = 1] = config.decoder?.shape ?? config.shape ?? [];
+  const guides = Object.entries(config.guides ?? {});
+  const needed = Object.entries(files).filter(([file]) => !/\.(md|png)$/.test(file));
+  const addressOf = (file: string): string => siteFile(`models/${name}/${file}`);
+  const unpack = async ([file]: [string, number]): Promise<File> => new File([await (await fetch(addressOf(file))).blob()], file);
+  const address = isSingleFile ? undefined : addressOf("");
+  return {
+    outline: {
+      ...{ name, width, height, anySize: !!config.tiles, takesPrompt: !!config.prompt, solves: !!config.operator },
+      guides: Object.fromEntries(guides.map(([guide, { compare = "", parts = [] }]) => [guide, { compare, parts }])),
+    },
+    credit: config.credit ?? "",
+    lease: new ModelLease(address ?? (await Promise.all(needed.map(unpack)))),
+    address,
+    files: (task) => {
+      const unused = guides.filter(([guide]) => task && guide !== task).map(([, { network }]) => network);
+      return address ? needed.filter(([file]) => !unused.includes(file)).map(([file, size]) => [addressOf(file), size]) : [];
+    },
+  };
+}
+
+/** Loads a model that is not listed, since only then is anything known of it. */
+export async function unlisted(folder: ModelFolder): Promise<Offering> {
+  const lease = new ModelLease(folder);
+  const model = await lease.model();
+  return { outline: model, credit: model.credit, lease, address: typeof folder === "string" ? folder : undefined, files: () => [] };
+}
+
+let engineSize: Promise<number> | undefined;
+
+/** Asks the server, since that depends on whether it compresses. */
+export async function engineFile(): Promise<[string, number][]> {
+  if (isSingleFile) return [];
+  engineSize ??= fetch(wasmAddress(), { method: "HEAD" }).then(({ headers }) => Number(headers.get("Content-Length")), () => 0);
+  return [[wasmAddress(), await engineSize]];
+}

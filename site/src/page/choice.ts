@@ -1,0 +1,33 @@
+// Decides what the studio shows, from what the user has chosen.
+
+import { offers, RESTORING } from "../studio/tasks.js";
+import type { Offering } from "./catalog.js";
+import { EXAMPLES, GENERAL_MODEL, type Example } from "./examples.js";
+
+export interface Choice {
+  task: string;
+  example: number;
+  /** With none, each example and task has its own. */
+  model: string | undefined;
+  /** The user's picture for each kind of task. All that restore share one. */
+  pictures: Map<string, File>;
+}
+
+export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "restore" : task);
+
+export function candidates({ model }: Choice, models: Map<string, Offering>, task: string): [string, Offering][] {
+  return [...models].filter(([name, { outline }]) => (model ?? name) === name && offers(outline, task));
+}
+
+export function examplesFor(choice: Choice, models: Map<string, Offering>): Example[] {
+  const able = candidates(choice, models, choice.task).map(([name]) => name);
+  return (Object.hasOwn(EXAMPLES, choice.task) ? (EXAMPLES[choice.task] ?? []) : []).filter(({ model }) => able.includes(model));
+}
+
+/** Returns the model, and the example unless the user's picture takes its place. */
+export function resolve(choice: Choice, models: Map<string, Offering>): { offering: Offering | undefined; example: Example | undefined } {
+  const able = candidates(choice, models, choice.task);
+  const examples = choice.pictures.has(kindOf(choice.task)) ? [] : examplesFor(choice, models);
+  const example = examples[choice.example] ?? examples[0];
+  return { offering: (able.find(([name]) => name === (example?.model ?? GENERAL_MODEL)) ?? able[0])?.[1], example };
+}

@@ -1,0 +1,63 @@
+// Keeps what was used, for when there is no network. Each build has a cache of its own, and takes over
+// only once that holds all that the last one's did. So offline, the site is always one build, whole.
+
+declare const self: ServiceWorkerGlobalScope;
+declare const BUILD: string, PAGE_FILES: string[], ENGINE_FILES: string[];
+
+const { scope } = self.registration;
+const PREFIX = `fmps ${scope} `; // Another site may share the origin.
+const nameOf = (address: string): string => address.slice(scope.length).replace(/[?#].*/, "") || "index.html";
+const fresh = (name: string): Request => new Request(scope + name, { cache: "no-cache" });
+
+async function olderCaches(): Promise<string[]> {
+  return (await caches.keys()).filter((key) => key.startsWith(PREFIX) && key !== PREFIX + BUILD);
+}
+
+async function install(): Promise<void> {
+  const requests = await Promise.all((await olderCaches()).map(async (key) => (await caches.open(key)).keys()));
+  const used = requests.flat().map(({ url }) => nameOf(url));
+  const cache = await caches.open(PREFIX + BUILD);
+  await cache.addAll([...PAGE_FILES, "catalog.json", ...(used.some((name) => name.endsWith(".wasm")) ? ENGINE_FILES : [])].map(fresh));
+  for (const name of new Set(used.filter((name) => name.startsWith("models/")))) {
+    const response = await fetch(fresh(name));
+    if (isSound(response)) await cache.put(scope + name, response); // A model may have gone.
+  }
+  await self.skipWaiting();
+}
+
+async function activate(): Promise<void> {
+  await Promise.all((await olderCaches()).map((key) => caches.delete(key)));
+  await self.clients.claim();
+}
+
+/** Some hosts answer for a missing file with a page, and call that success. */
+function isSound(response: Response): boolean {
+  return response.status === 200 && !response.headers.get("Content-Type")?.startsWith("text/html");
+}
+
+/** The network comes first, so that a new build is seen at once. The engine's names never change their meaning. */
+async function answer(event: FetchEvent, name: string): Promise<Response> {
+  const cache = await caches.open(PREFIX + BUILD);
+  const kept = (): Promise<Response | undefined> => cache.match(scope + name, { ignoreVary: true });
+  const isEngine = ENGINE_FILES.includes(name);
+  const engine = isEngine ? await kept() : undefined;
+  if (engine) return engine;
+  const response = await fetch(event.request).catch(() => Response.error());
+  if (isSound(response) && (isEngine || name.startsWith("models/") || name === "catalog.json")) {
+    event.waitUntil(cache.put(scope + name, response.clone()).catch(() => undefined)); // A full disk must not stop a run.
+  }
+  return response.type === "error" || response.status >= 500 ? ((await kept()) ?? response) : response;
+}
+
+self.oninstall = (event) => {
+  event.waitUntil(install());
+};
+self.onactivate = (event) => {
+  event.waitUntil(activate());
+};
+self.onfetch = (event) => {
+  const { method, url, headers } = event.request;
+  if (method === "GET" && url.startsWith(scope) && !headers.has("Range")) event.respondWith(answer(event, nameOf(url)));
+};
+
+export {};

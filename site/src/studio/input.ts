@@ -1,0 +1,111 @@
+// The input pane: it opens pictures and masks, and turns what is on the easel into a task's inputs.
+
+import { call } from "../connection.js";
+import { button, h } from "../dom.js";
+import { FmpsError } from "../errors.js";
+import { decode, fetchPicture } from "../pictures.js";
+import type { GuideInfo } from "../protocol.js";
+import type { Size } from "./canvas.js";
+import { Easel } from "./easel.js";
+import type { Inputs, Outline, Task } from "./tasks.js";
+import { picker, save } from "./transfer.js";
+
+export interface Given {
+  src?: string | Blob | undefined;
+  mask?: string | Blob | undefined;
+  /** Says that the mask is white on transparent, and so can be shown without the engine. */
+  plainMask?: boolean;
+  alt?: string | undefined;
+}
+
+type Pictures = Pick<Inputs, "picture" | "mask">;
+
+export class InputPane {
+  readonly easel = new Easel();
+  readonly #maskTools = h("span", { className: "row" });
+  readonly #note = h("p", { className: "note" });
+  readonly element = h("div", { className: "column" });
+  #task: Task | undefined;
+  #file: Blob | undefined;
+  size: Size = { width: 1, height: 1 };
+  #address: string | undefined;
+  #turn = 0;
+
+  constructor(onPick: (file: File) => void, attempt: (work: () => Promise<void>) => void) {
+    const pickMask = ([file]: File[]): void => {
+      attempt(async () => {
+        if (file) this.easel.replace(await readMask(file, this.size));
+      });
+    };
+    const saveMask = async (): Promise<void> => {
+      save(await this.easel.layer.mask(this.size).convertToBlob(), "mask.png");
+    };
+    this.#maskTools.append(picker("Open mask…", pickMask, { accept: "image/*", name: "mask" }), button("Save mask", attempt.bind(null, saveMask)));
+    const open = picker("Open…", (files) => { files.slice(0, 1).forEach(onPick); }, { accept: "image/*,.npy", name: "picture" });
+    this.element.append(this.easel.element, h("div", { className: "row tools" }, open, this.#maskTools), this.#note);
+  }
+
+  /** Nothing changes if a picture cannot be read, or if a later call overtakes this one; then it returns false. */
+  async show(task: Task, model: Outline, parts: GuideInfo["parts"], given: Given): Promise<boolean> {
+    const turn = ++this.#turn;
+    const drawn = task.paint === "ink" || task.paint === "parts";
+    const file = given.src && (task.input ?? drawn) ? await fetchPicture(given.src, "picture") : undefined;
+    const pixels = file && (await decode(file, "picture"));
+    const bitmap = pixels instanceof ImageBitmap ? pixels : undefined;
+    const size = bitmap && !drawn ? { width: bitmap.width, height: bitmap.height } : model;
+    let painted = drawn ? bitmap : undefined;
+    if (task.paint === "mask" && given.mask && bitmap) {
+      painted = await (given.plainMask ? createImageBitmap(await fetchPicture(given.mask, "mask")) : readMask(given.mask, size));
+    }
+    if (!drawn) bitmap?.close();
+    if (turn !== this.#turn) return false;
+
+    if (this.#address) URL.revokeObjectURL(this.#address);
+    [this.#task, this.#file, this.size] = [task, file, size];
+    this.#address = file && bitmap && !drawn ? URL.createObjectURL(file) : undefined;
+    this.element.hidden = !task.input && !drawn;
+    this.easel.element.hidden = !this.#address && !drawn;
+    this.#maskTools.hidden = task.paint !== "mask" || !this.#address;
+    const lacking = task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
+    this.#note.textContent = given.alt ?? (file || drawn ? "" : lacking);
+    this.easel.show({ address: this.#address, alt: given.alt ?? "The input", size }, task.paint, parts, painted);
+    return true;
+  }
+
+  /** Says what the user must still do, if anything. */
+  get lacking(): string | undefined {
+    const { input, paint } = this.#task ?? {};
+    if (!this.#file && input && input !== "measurement") return "Open a picture first.";
+    return paint && this.easel.layer.isEmpty ? "Paint something first." : undefined;
+  }
+
+  pictures(): Pictures {
+    const { paint, input } = this.#task ?? {};
+    if (!paint || input) return { picture: this.#file ?? "", mask: paint ? this.easel.layer.mask(this.size) : "" };
+    const drawing = new OffscreenCanvas(4 * this.size.width, 4 * this.size.height);
+    this.easel.layer.draw(drawing);
+    return { picture: drawing, mask: "" };
+  }
+
+  /** Cuts out a square around the last stroke, or else around what is in view. */
+  async crop(side: number): Promise<Pictures & { picture: ImageBitmap }> {
+    const { x, y } = this.easel.layer.lastPoint ?? this.easel.centre;
+    const along = (at: number, length: number): [number, number] => {
+      const kept = Math.min(side, length);
+      return [Math.round(Math.min(length - kept, Math.max(0, at * length - kept / 2))), kept];
+    };
+    const [[left, width], [top, height]] = [along(x, this.size.width), along(y, this.size.height)];
+    const cut = (source: unknown): Promise<ImageBitmap> => createImageBitmap(source as ImageBitmapSource, left, top, width, height, { premultiplyAlpha: "none" });
+    const { picture, mask } = this.pictures();
+    return { picture: await cut(picture), mask: mask && (await cut(mask)) };
+  }
+}
+
+/** The engine alone knows all the ways in which people save a mask. */
+async function readMask(mask: string | Blob, { width, height }: Size): Promise<ImageBitmap> {
+  const hole = await call("hole", { mask: await decode(mask, "mask") });
+  if (hole.width !== width || hole.height !== height) {
+    throw new FmpsError("input", `the mask is ${hole.width}x${hole.height} but the picture is ${width}x${height}`);
+  }
+  return createImageBitmap(hole);
+}

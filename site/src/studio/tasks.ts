@@ -1,0 +1,85 @@
+// What each task asks of the user, and which conditions that gives.
+
+import { colorize, deblur, denoise, inpaint, match, solve, upscale, type Condition } from "../conditions.js";
+import { FmpsError } from "../errors.js";
+import type { Picture } from "../pictures.js";
+import type { ModelInfo } from "../protocol.js";
+
+/** As much of a model as is known before it is downloaded. */
+export type Outline = Pick<ModelInfo, "name" | "width" | "height" | "anySize" | "takesPrompt" | "guides" | "solves">;
+
+export type Paint = "mask" | "ink" | "parts";
+
+export interface Inputs {
+  /** The picture, or for a task that is all drawing, the drawing. */
+  picture: Picture;
+  mask: Picture;
+  factor: number | undefined;
+  sigma: number | undefined;
+}
+
+export interface Task {
+  title: string;
+  action: string;
+  hint: string;
+  /** A restored picture lies under its result. A reference or a measurement only stands beside it. */
+  input?: "restored" | "reference" | "measurement";
+  paint?: Paint;
+  /** The settings that are shown beside the button. */
+  fields: string[];
+  conditions(inputs: Inputs): Condition[];
+}
+
+const given = <K extends string>(key: K, value: number | undefined): Partial<Record<K, number>> =>
+  value === undefined ? {} : ({ [key]: value } as Record<K, number>);
+
+function restoring(title: string, hint: string, condition: (inputs: Inputs) => Condition, more: Partial<Task> = {}): Task {
+  return { title, action: title, hint, input: "restored", fields: [], conditions: (inputs) => [condition(inputs)], ...more };
+}
+
+function guided(guide: string, title: string, hint: string, more: Partial<Task> = { input: "reference" }): Task {
+  return { title, action: "Draw", hint, fields: ["prompt"], conditions: ({ picture }) => [match(guide, picture)], ...more };
+}
+
+export const RESTORING: Record<string, Task> = {
+  inpaint: restoring("Inpaint", "Paint over what should be redrawn.", ({ picture, mask }) => inpaint(picture, mask), { paint: "mask", action: "Fill" }),
+  upscale: restoring("Upscale", "Enlarge a small picture.", ({ picture, factor }) => upscale(picture, given("factor", factor)), { fields: ["factor"] }),
+  deblur: restoring("Deblur", "Undo a Gaussian blur of known width.", ({ picture, sigma }) => deblur(picture, given("sigma", sigma)), { fields: ["sigma"] }),
+  denoise: restoring("Denoise", "Remove grain. Its level is estimated.", ({ picture }) => denoise(picture)),
+  colorize: restoring("Colourise", "Find colours for a grey picture.", ({ picture }) => colorize(picture)),
+  solve: {
+    ...restoring("Solve", "Invert the model folder's own operator.", ({ picture }) => solve(picture || undefined)),
+    input: "measurement",
+  },
+};
+
+export const CREATING: Record<string, Task> = {
+  generate: { title: "Generate", action: "Draw", hint: "Draw a new picture from noise.", fields: [], conditions: () => [] },
+  prompt: { title: "Prompt", action: "Draw", hint: "Describe what to draw.", fields: ["prompt"], conditions: () => [] },
+  sketch: guided("sketch", "Sketch", "Draw a few rough outlines.", { paint: "ink" }),
+  segmentation: guided("segmentation", "Layout", "Paint where each part goes. What you erase is left to the model.", { paint: "parts" }),
+  identity: guided("identity", "Identity", "Draw the same person anew."),
+  style: guided("style", "Style", "Draw in the colours of a painting."),
+};
+
+export function offers(model: Outline, name: string): boolean {
+  if (name === "solve") return model.solves;
+  if (name === "prompt") return model.takesPrompt;
+  return Object.hasOwn(RESTORING, name) || name === "generate" || Object.hasOwn(model.guides, name);
+}
+
+/** Lists the known tasks, and then those of the model's other guides. */
+export function taskNames(model?: Outline): string[] {
+  return [...new Set([RESTORING, CREATING, model?.guides ?? {}].flatMap(Object.keys))];
+}
+
+export function taskFor(model: Outline, name: string): Task {
+  if (!offers(model, name)) {
+    const others = taskNames(model).filter((other) => offers(model, other));
+    throw new FmpsError("input", `model ${model.name} has no task "${name}"; choose from ${others.join(", ")}`);
+  }
+  const known = Object.entries({ ...RESTORING, ...CREATING }).find(([key]) => key === name)?.[1];
+  const paint = ({ strokes: "ink", parts: "parts" } as Record<string, Paint>)[model.guides[name]?.compare ?? ""];
+  if (known && (known.paint === paint || !Object.hasOwn(model.guides, name))) return known;
+  return paint ? guided(name, name, "Paint what to follow.", { paint }) : guided(name, name, "Draw something like this picture.");
+}

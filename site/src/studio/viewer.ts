@@ -1,0 +1,112 @@
+// The result pane: the live preview, and then the results to compare, scrub through and save.
+
+import { button, h } from "../dom.js";
+import { toPNG } from "../encode.js";
+import type { StepProgress } from "../protocol.js";
+import { copyOf, display, pixelsOf, shape, within, type Size } from "./canvas.js";
+import { disagreement, Recording } from "./recording.js";
+import { Scrubber } from "./scrubber.js";
+import { save } from "./transfer.js";
+
+export class Viewer {
+  readonly #canvas = h("canvas", { role: "img", ariaLabel: "The result" });
+  readonly #before = h("canvas", { className: "before", ariaHidden: "true" });
+  readonly #empty = h("p", { className: "empty" }, "The result appears here.");
+  readonly #frame = h("div", { className: "frame" }, h("div", { className: "stack" }, this.#canvas, this.#before, this.#empty));
+  readonly #split = h("input", { type: "range", min: "0", max: "100", value: "0", ariaLabel: "How much of the input to show over the result" });
+  readonly #compare = h("div", { className: "row compare" }, "After", this.#split, "Before");
+  readonly #variations = h("div", { className: "variations", role: "group", ariaLabel: "Variations" });
+  readonly #scrubber = new Scrubber((frame) => {
+    this.#display(frame?.picture ?? this.#chosen?.canvas);
+  });
+  readonly #actions = h("div", { className: "row tools" });
+  readonly element = h("div", { className: "column" }, this.#frame, this.#compare, this.#variations, this.#scrubber.element, this.#actions);
+  readonly #scrubs: boolean;
+  #recordings: Recording[] = [];
+  #chosen: Recording | undefined;
+  #original: CanvasImageSource | undefined;
+
+  constructor(scrubs: boolean, attempt: (work: () => Promise<void>) => void, onReuse: ((file: File) => void) | undefined) {
+    this.#scrubs = scrubs;
+    const action = (label: string, pictures: (recording: Recording) => ImageData[], use: (file: File) => void): HTMLElement => {
+      const work = async (): Promise<void> => {
+        if (this.#chosen) use(new File([await toPNG(pictures(this.#chosen))], "result.png", { type: "image/png" }));
+      };
+      return button(label, attempt.bind(null, work));
+    };
+    const result = ({ result }: Recording): ImageData[] => (result ? [result] : []);
+    this.#actions.append(action("Save", result, (file) => { save(file, "fmps.png"); }));
+    if (onReuse) {
+      const frames = (recording: Recording): ImageData[] => recording.frames.map(({ picture }) => pixelsOf(picture));
+      this.#actions.append(action("Save as animation", frames, (file) => { save(file, "poster.png"); }), action("Use as input", result, onReuse));
+    }
+    this.#split.oninput = this.#splitAt.bind(this);
+  }
+
+  clear(size: Size): void {
+    [this.#recordings, this.#chosen] = [[], undefined];
+    shape(this.#frame, size);
+    for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions]) part.hidden = true;
+    this.#empty.hidden = false;
+  }
+
+  /** Keeps what is shown until the first step of a new run, whose results will lie over the original. */
+  expect(original: CanvasImageSource | undefined): void {
+    [this.#recordings, this.#original] = [[], original];
+  }
+
+  step({ size, previews, distances, first, bounds, step, steps }: StepProgress): void {
+    if (this.#recordings.length === 0) this.clear(size);
+    for (const [i, preview] of previews.entries()) {
+      (this.#recordings[first + i] ??= new Recording(size, this.#original)).add(preview, bounds, distances[i] ?? 0);
+    }
+    this.#choose(this.#recordings[first], step / steps);
+  }
+
+  async finish(results: ImageData[]): Promise<void> {
+    const recordings = this.#recordings;
+    await Promise.all(results.map(async (result, i) => recordings[i]?.finish(result)));
+    if (recordings !== this.#recordings) return;
+    this.#choose(recordings[0], 1);
+    this.#actions.hidden = false;
+    if (this.#original && this.#chosen) {
+      display(this.#before, copyOf(this.#original, within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048)));
+      this.#before.hidden = this.#compare.hidden = false;
+      this.#split.value = "0";
+      this.#splitAt();
+    }
+    if (recordings.length > 1) this.#offerVariations();
+  }
+
+  #offerVariations(): void {
+    const map = disagreement(this.#recordings);
+    const choices = [...this.#recordings, undefined].map((recording, i) => {
+      const thumbnail = h("canvas", { ariaHidden: "true" });
+      display(thumbnail, recording ? copyOf(recording.canvas, within(recording.canvas, 256)) : map);
+      const choice = button(recording ? String(i + 1) : "Differences", () => {
+        for (const other of choices) other.ariaPressed = String(other === choice);
+        if (recording) this.#choose(recording, 1);
+        else this.#display(map);
+      }, { ariaPressed: String(i === 0), title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" });
+      choice.prepend(thumbnail);
+      return choice;
+    });
+    this.#variations.replaceChildren(...choices);
+    this.#variations.hidden = false;
+  }
+
+  #choose(recording: Recording | undefined, share: number): void {
+    this.#display((this.#chosen = recording)?.canvas);
+    this.#scrubber.element.hidden = !this.#scrubs || !recording || (share === 1 && recording.frames.length < 2);
+    if (recording && this.#scrubs) this.#scrubber.show(recording.frames, share);
+  }
+
+  #display(picture: OffscreenCanvas | undefined): void {
+    if (picture) display(this.#canvas, picture);
+    [this.#canvas.hidden, this.#empty.hidden] = [!picture, !!picture];
+  }
+
+  #splitAt(): void {
+    this.#before.style.clipPath = `inset(0 ${100 - this.#split.valueAsNumber}% 0 0)`;
+  }
+}

@@ -1,0 +1,30 @@
+// What the tests can do in any page. It runs before the page's own scripts.
+
+const within = (root) => [...root.querySelectorAll("*")].flatMap((element) => [element, ...(element.shadowRoot ? within(element.shadowRoot) : [])]);
+
+/** Searches shadow roots too. */
+globalThis.all = (selector) => within(document).filter((element) => element.matches(selector));
+globalThis.one = (selector) => globalThis.all(selector).find((element) => element.checkVisibility() || element.matches("input, select"));
+globalThis.labelled = (text) => globalThis.all("button, summary").findLast((element) => element.checkVisibility() && (element.ariaLabel ?? element.textContent).startsWith(text));
+
+globalThis.until = async (find, seconds = 100) => {
+  for (const end = Date.now() + 1000 * seconds; Date.now() < end; await new Promise((resolve) => setTimeout(resolve, 40))) {
+    const found = await find();
+    if (found) return found;
+  }
+  throw new Error(`waited in vain for ${find}, with the status "${globalThis.one("[role=status]")?.textContent}"`);
+};
+
+globalThis.saved = [];
+HTMLAnchorElement.prototype.click = function () {
+  globalThis.saved.push(this.href);
+};
+
+globalThis.longTasks = [];
+new PerformanceObserver((list) => globalThis.longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
+
+globalThis.heard = [];
+for (const type of ["progress", "load", "result", "error"]) {
+  const note = ({ target, detail }) => target.localName === "fmps-demo" && globalThis.heard.push(`${type} ${detail.phase ?? detail.code ?? ""}`.trim());
+  document.addEventListener(type, note, true);
+}
