@@ -117,7 +117,7 @@ func guidedStep(s state) graph.Value {
 		pull = deep.descent(clean, s.x, length.Mul(next)).Scale(weight / s.heaviest())
 	}
 	if linear.heaviest() > 0 {
-		moved = linear.project(moved, s.variance())
+		moved = linear.project(moved, s.lastingVariance())
 	}
 	return s.renoise(clean).Add(moved.Sub(clean).Mul(next.Complement())).Sub(pull)
 }
@@ -132,11 +132,19 @@ func flowerStep(s state) graph.Value { return s.renoise(s.project(s.clean(), s.v
 func pulledFlowerStep(s state) graph.Value {
 	clean := s.clean()
 	pull := graph.Grad(s.misfit(clean, s.variance()), s.x).Mul(s.r).Mul(s.t.Complement())
-	return s.renoise(s.project(clean.Sub(pull), s.variance()))
+	return s.renoise(s.project(clean.Sub(pull), s.lastingVariance()))
 }
 
 // variance is ν², that of the estimate's error for a standard normal prior.
 func (s state) variance() graph.Value { return s.t.Div(spread(s.t)).Square() }
+
+// lastingVariance is that, but at the last step no more than at t = 0.025. Nothing follows to clean up
+// the measurement's noise, which a larger one would paste into the result.
+func (s state) lastingVariance() graph.Value {
+	last := s.t.Min(graph.Scalar(0.025))
+	s.t = graph.Where(s.h.Less(s.t), s.t, last)
+	return s.variance()
+}
 
 // renoise takes an estimate to the next time, with a mix of fresh noise and the noise in x.
 func (s state) renoise(clean graph.Value) graph.Value {
