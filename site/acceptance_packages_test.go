@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -77,11 +76,7 @@ func TestAcceptanceTheEmbedWorksInMkDocs(t *testing.T) {
 	require.NoError(t, err)
 	await[any](u.tab, t, string(axe)+";0")
 	assert.Empty(t, ask[[]string](u, `axe.run("fmps-demo").then((r) => r.violations.map((v) => v.id))`))
-	if *screenshots != "" {
-		picture, err := chromedp.Run(u.tab, chromedp.CaptureScreenshot())
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(*screenshots, "mkdocs.png"), picture, 0o644))
-	}
+	u.photograph("mkdocs")
 }
 
 func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {

@@ -4,7 +4,6 @@ package site_test
 
 import (
 	"bufio"
-	"flag"
 	"fmt"
 	"image"
 	"net/http"
@@ -28,8 +27,6 @@ import (
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
-
-var screenshots = flag.String("screenshots", "", "save pictures of the page in this folder")
 
 // serverAlone copies bin/serve to an empty folder, and returns a command for it there.
 func serverAlone(t *testing.T, args ...string) *exec.Cmd {
@@ -86,11 +83,7 @@ func (u user) inspect(name string) {
 			u.do(chromedp.EmulateViewport(width, 900), command(emulation.SetEmulatedMedia, media))
 			assert.Empty(u.t, ask[[]string](u, `axe.run().then((r) => r.violations.map((v) => v.id + ": " + v.nodes.map((n) => n.html).join()))`), "%s, %d, %s", name, width, theme)
 			assert.LessOrEqual(u.t, ask[int64](u, "document.documentElement.scrollWidth"), width)
-			if *screenshots != "" {
-				picture, err := chromedp.Run(u.tab, chromedp.FullScreenshot(100))
-				require.NoError(u.t, err)
-				require.NoError(u.t, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d-%s.png", name, width, theme)), picture, 0o644))
-			}
+			u.photograph(fmt.Sprintf("%s-%d-%s", name, width, theme))
 		}
 	}
 }
@@ -173,6 +166,11 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 	}
 	u.inspect("sketch")
 	assert.Empty(t, ask[[]string](u, `refused.filter((address) => address.startsWith("http"))`), "no request goes to another origin")
+
+	u.do(chromedp.Navigate(address + "how.html"))
+	u.click("Try it")
+	u.status("^Trained")
+	u.inspect("how")
 }
 
 func TestAcceptanceTheFirstResultIsSmallAndThenWorksOffline(t *testing.T) {

@@ -82,7 +82,7 @@ func TestEmbedsShareOneEngineAndOneModel(t *testing.T) {
 		document.body.append(first);
 		for (const demo of [second, ...others]) demo.remove();
 		await new Promise((resolve) => setTimeout(resolve, 100));
-		first.setAttribute("seed", "2");
+		first.task = "colorize";
 		await first.run();
 	})()`)
 	assert.Equal(t, 6, ask[int](u, `heard.filter((event) => event === "result").length`))

@@ -77,7 +77,7 @@ func rebuilt() bundle.Files {
 	files := bundle.Files{}
 	for name, data := range built {
 		if name == "service-worker.js" {
-			data = regexp.MustCompile(`[A-Z2-7]{8}"`).ReplaceAll(data, []byte(`BBBBBBBB"`))
+			data = regexp.MustCompile(`[A-Z2-7]{8}([^.\w])`).ReplaceAll(data, []byte("BBBBBBBB$1"))
 		}
 		if !strings.HasSuffix(name, ".wasm") && !strings.HasSuffix(name, ".png") {
 			data = bytes.ReplaceAll(rename(data), []byte("<title>"), []byte("<title>B "))
@@ -111,4 +111,24 @@ func TestTheSingleFileRunsFromDisk(t *testing.T) {
 	u.waitFor(`location.search.includes("tint")`)
 	openGrey(u, 5, 5)
 	assert.Equal(t, 16, u.run().Rect.Dx())
+}
+
+func TestABadDownloadDoesNotReplaceWhatWasKept(t *testing.T) {
+	site, pointer := handlerOf(t, treeOf(t, built, tinyModels())), new(atomic.Bool)
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if pointer.Load() && strings.HasSuffix(r.URL.Path, "model.onnx") {
+			_, _ = w.Write([]byte("version https://git-lfs.github.com/spec/v1"))
+		} else {
+			site.ServeHTTP(w, r)
+		}
+	}))
+	u := newUser(t, host.URL+"/?task=denoise&steps=2")
+	want := u.run()
+	u.waitFor(`!/first run/.test(one("form").textContent)`)
+	pointer.Store(true)
+	u.do(chromedp.Reload())
+	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")?.textContent && one("button.primary")`).at(0.5, 0.5)))
+	u.status("Git LFS")
+	u.reloadWithOnlyWhatWasKept(host.Close)
+	assert.Equal(t, want, u.run())
 }

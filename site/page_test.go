@@ -73,6 +73,12 @@ func TestPaintingMakesTheMask(t *testing.T) {
 	u.do(chromedp.KeyEvent(strings.Repeat(kb.ArrowUp, 12) + " " + strings.Repeat(kb.ArrowLeft, 12) + " "))
 	assert.Equal(t, []bool{true, true, false}, painted())
 
+	for _, task := range []string{"Denoise", "Inpaint"} {
+		u.do(chromedp.MouseClickXY(u.find(`all("nav button").find((b) => b.textContent === "`+task+`")`).at(0.5, 0.5)))
+		u.waitFor(`location.search.includes(%q)`, strings.ToLower(task))
+	}
+	assert.Equal(t, []bool{true, true, false}, painted(), "a visit to another task loses nothing")
+
 	result := u.run()
 	assert.Equal(t, uint8(90), result.NRGBAAt(26, 32).R)
 	assert.NotEqual(t, result.NRGBAAt(26, 32), result.NRGBAAt(26, 20))
@@ -145,6 +151,7 @@ func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
 	u.waitFor(`/Step .* left/.test(one("form").textContent)`)
 	u.click("Cancel")
 	u.status("^Cancelled")
+	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size(), "the last result comes back")
 }
 
 func TestPicturesAndModelsCanBeDroppedOrPasted(t *testing.T) {

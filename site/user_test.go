@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/base64"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
@@ -24,6 +25,8 @@ import (
 
 //go:embed testdata/user.js
 var userScript string
+
+var screenshots = flag.String("screenshots", "", "save pictures of the pages in this folder")
 
 // A user works a page with real input events, and finds things by what they say.
 type user struct {
@@ -143,6 +146,15 @@ func (u user) drop(file string) {
 	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 		data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{file}, DragOperationsMask: 1}
 		u.do(command(input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: x, Y: y, Data: data}))
+	}
+}
+
+func (u user) photograph(name string) {
+	u.t.Helper()
+	if *screenshots != "" {
+		picture, err := chromedp.Run(u.tab, chromedp.FullScreenshot(100))
+		require.NoError(u.t, err)
+		require.NoError(u.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
 	}
 }
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from examples import drawings, paintings, scene
+from examples import drawings, paintings, plane, scene
 from measures.command import Pixels, fmps, rounded, save_grid
 
 ROOT = Path(__file__).parents[1]
@@ -48,6 +48,7 @@ def main() -> None:
         if name.startswith(("painting", "strokes")):
             image = image.quantize(32, dither=Image.Dither.NONE)
         image.save(ROOT / "site" / "examples" / f"{name}.png", optimize=True)
+    plane.write(ROOT / "site" / "examples" / "plane")
     references = [("sketch", "strokes-tails"), ("sketch", "strokes-round"), ("segmentation", "layout")]
     references += [("identity", "face-other"), ("style", "painting-night")]
     rows = [

@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
-"""Writes the test cases in internal/check/testdata that are missing. To remake one, remove its folder."""
+"""Writes the test cases in the testdata folders that are missing. To remake one, remove its folder."""
 
 from pathlib import Path
 
 import torch
 
-from fixtures import families
+from fixtures import families, learning
 from fmps_export import Exporter, export_case
 
-FOLDER = Path(__file__).parents[1] / "internal" / "check" / "testdata" / "families"
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "internal" / "check" / "testdata" / "families"
 
 # The opset for the torchscript exporter, and for dynamo. Together they span all that the exporters write.
 OPSETS = {
@@ -31,6 +32,8 @@ OPSETS = {
 
 
 def main() -> None:
+    if not (learner := ROOT / "pkg" / "fmps" / "testdata" / "learner").exists():
+        learning.write(learner)
     exporters: list[Exporter] = ["torchscript", "dynamo"]
     for build, opsets in OPSETS.items():
         for exporter, opset in zip(exporters, opsets, strict=True):

@@ -17,7 +17,7 @@ def main() -> None:
     )
     parser.add_argument("--features", type=Path, required=True, help="a feature network, from export_guide.py")
     parser.add_argument(
-        "--work", type=Path, required=True, help="keeps what is done; empty it when a model or a method changes"
+        "--work", type=Path, required=True, help="a folder that keeps what is done"
     )
     parser.add_argument("--jobs", type=int, default=1, help="how many runs share the GPU")
     parser.add_argument("--tune-only", action="store_true", help="print the best settings, to choose the defaults from")

@@ -44,3 +44,9 @@ func toFloat32Arrays(samples []fmps.Sample) []any {
 	}
 	return list
 }
+
+func toBytes(data []byte) js.Value {
+	array := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
+}

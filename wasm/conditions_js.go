@@ -27,6 +27,11 @@ var builders = map[string]func(request) (fmps.Condition, error){
 	"colorize": plain(func(r request) fmps.Condition { return fmps.Colorize(r.pictures[0]) }),
 	"match":    plain(func(r request) fmps.Condition { return fmps.Match(r.guide, r.pictures[0]) }),
 	"solve":    plain(func(r request) fmps.Condition { return fmps.Solve(append(r.pictures, nil)[0]) }),
+	"linear": plain(func(r request) fmps.Condition {
+		matrix, _ := r.pictures[0].(*fmps.Array) // Anything else is reported as missing.
+		values, _ := r.pictures[1].(*fmps.Array)
+		return fmps.Linear(matrix, values)
+	}),
 	"upscale": func(r request) (fmps.Condition, error) {
 		options := struct {
 			weight

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall/js"
 
+	"github.com/fmps/fmps/internal/jsdata"
 	"github.com/fmps/fmps/internal/strictjson"
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -58,10 +59,26 @@ func (e engine) dispose(_ context.Context, call js.Value) (any, error) {
 	return js.Undefined(), nil
 }
 
+func (e engine) model(call js.Value) (*fmps.Model, error) {
+	if model := e.models[call.Get("model").Int()]; model != nil {
+		return model, nil
+	}
+	return nil, errors.New("the model has been disposed; load it again")
+}
+
+func (e engine) velocity(ctx context.Context, call js.Value) (any, error) {
+	model, err := e.model(call)
+	if err != nil {
+		return nil, err
+	}
+	velocity, err := model.Velocity(ctx, jsdata.Floats(call.Get("samples")), call.Get("time").Float())
+	return jsdata.Float32Array(velocity), err
+}
+
 func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
-	model := e.models[call.Get("model").Int()]
-	if model == nil {
-		return nil, errors.New("the model has been disposed; load it again")
+	model, err := e.model(call)
+	if err != nil {
+		return nil, err
 	}
 	var options fmps.Options
 	if err := strictjson.Decode([]byte(call.Get("options").String()), &options); err != nil {
@@ -86,11 +103,37 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		options.OnStep, options.Previews = func(p fmps.Progress) { onStep.Invoke(toStepProgress(p)) }, true
 	}
 	options.OnNotice = func(notice string) { call.Call("onNotice", notice) }
+	if call.Get("output").String() == "path" {
+		return paths(ctx, model, options)
+	}
 	samples, err := model.Sample(ctx, options)
-	if call.Get("arrays").Bool() {
+	if call.Get("output").String() == "array" {
 		return toFloat32Arrays(samples), err
 	}
 	return toPictures(samples), err
+}
+
+// paths returns, for each sample, its numbers after each step, end to end.
+func paths(ctx context.Context, model *fmps.Model, options fmps.Options) (any, error) {
+	var numbers [][]float32
+	onStep := options.OnStep
+	options.States, options.OnStep = true, func(p fmps.Progress) {
+		for i, state := range p.States {
+			if p.First+i == len(numbers) {
+				numbers = append(numbers, nil)
+			}
+			numbers[p.First+i] = append(numbers[p.First+i], state...)
+		}
+		if onStep != nil {
+			onStep(p)
+		}
+	}
+	_, err := model.Sample(ctx, options)
+	list := make([]any, len(numbers))
+	for i := range list {
+		list[i] = jsdata.Float32Array(numbers[i])
+	}
+	return list, err
 }
 
 func toStepProgress(p fmps.Progress) object {

@@ -17,11 +17,13 @@ type object = map[string]any
 func main() {
 	e := engine{models: map[int]*fmps.Model{}}
 	js.Global().Set("fmpsEngine", object{
-		"load":    method("model", e.load),
-		"sample":  method("input", e.sample),
-		"dispose": method("input", e.dispose),
-		"hole":    method("input", hole),
-		"encode":  method("input", encode),
+		"load":     method("model", e.load),
+		"sample":   method("input", e.sample),
+		"train":    method("input", e.train),
+		"velocity": method("input", e.velocity),
+		"dispose":  method("input", e.dispose),
+		"hole":     method("input", hole),
+		"encode":   method("input", encode),
 	})
 	select {}
 }

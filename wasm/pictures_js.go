@@ -61,7 +61,5 @@ func encode(_ context.Context, call js.Value) (any, error) {
 	if err := apng.Encode(&encoded, animation); err != nil {
 		return nil, err
 	}
-	array := js.Global().Get("Uint8Array").New(encoded.Len())
-	js.CopyBytesToJS(array, encoded.Bytes())
-	return js.Global().Get("Blob").New([]any{array}, object{"type": "image/png"}), nil
+	return js.Global().Get("Blob").New([]any{toBytes(encoded.Bytes())}, object{"type": "image/png"}), nil
 }

@@ -22,7 +22,7 @@ const sampler: Engine = async (workload, _, [x]) => {
       ...call,
       conditions: [{ kind: "denoise", pictures: [y], options: "{}" }],
       options: JSON.stringify({ method: "fmps", strength: 3, start: 0, noise: 0.5, steps, count }),
-      arrays: true,
+      output: "array",
       onStep: undefined,
       onNotice: ignore,
     })) as Float32Array[];

@@ -69,7 +69,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	defer model.Close()
 	var opened networks
 	defer opened.close()
-	study := scoring.Study{Model: model, Options: cmd.options(c)}
+	study := scoring.Study{Model: model, Title: cmd.title(), Options: cmd.options(c)}
 	study.Options.Noise, study.Options.Count = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count
 	if study.Task, err = cmd.task(model, folder, &opened); err != nil {
 		return err
@@ -107,13 +107,20 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	return errors.Join(err, show(c, report, len(pictures)))
 }
 
+func (cmd evalCommand) title() string {
+	if cmd.Task == "solve" || slices.Contains(restorations, cmd.Task) {
+		return cmd.Task
+	}
+	return fmt.Sprintf("matching by the guide %q", cmd.Task)
+}
+
 func show(c console, report *scoring.Report, pictures int) error {
 	var failures []error
 	for _, reason := range report.Skipped {
 		failures = append(failures, errors.New(reason))
 	}
 	if len(report.Skipped) > 0 {
-		failures = append(failures, fmt.Errorf("%d of %d pictures could not be read", len(report.Skipped), pictures))
+		failures = append(failures, fmt.Errorf("%d of %d pictures could not be used", len(report.Skipped), pictures))
 	}
 	for _, row := range report.Methods {
 		if row.Failure != "" {
@@ -121,7 +128,7 @@ func show(c console, report *scoring.Report, pictures int) error {
 		}
 	}
 	if slices.ContainsFunc(report.Methods, func(row *scoring.Row) bool { return row.Scores != nil }) {
-		c.printf("%s\nMeans of %d pictures, by model %s on %s.\n", report.Table(), pictures-len(report.Skipped), report.Model, report.Adapter)
+		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n", report.Table(), report.Task, report.Model, pictures-len(report.Skipped), report.Adapter)
 	}
 	return errors.Join(failures...)
 }
@@ -149,6 +156,8 @@ func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (
 			network, err = opened.openIn(folder, config.Operator.Network)
 		}
 		return scoring.Measuring(network.Apply, func(y image.Image) fmps.Condition { return fmps.Solve(y).Using(network) }), err
+	case cmd.Task == "solve":
+		return scoring.Task{}, fmt.Errorf("model %s names no operator; give one with --network", config.Name)
 	case isGuide || network != nil:
 		return scoring.Matching(model, cmd.Task, network), nil
 	default:
@@ -187,12 +196,13 @@ func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder 
 			if err != nil {
 				return nil, err
 			}
-			if _, err := io.Copy(hash, file); errors.Join(err, file.Close()) != nil {
-				return nil, fmt.Errorf("reading %s: %w", name, err)
+			_, err = io.Copy(hash, file)
+			if err := errors.Join(err, file.Close()); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return scoring.OpenStore(cmd.Output, fmt.Sprintf("%x %s %s %d %v", hash.Sum(nil), adapter, cmd.Task, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
+	return scoring.OpenStore(cmd.Output, cmd.title(), fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
 }
 
 // picturesIn lists a folder's pictures by name. A text file with a picture's name holds its prompt.

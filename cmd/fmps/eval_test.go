@@ -40,6 +40,7 @@ func evaluate(t *testing.T, flags string) []*scoring.Row {
 func TestEvalComparesMethods(t *testing.T) {
 	evalWorkspace(t)
 	for _, task := range append([]string{"solve", "tint"}, restorations...) {
+		require.NoError(t, os.RemoveAll("out"))
 		rows := evaluate(t, "--method default,unguided:steps=5,mpgd:steps=7 --task "+task)
 		assert.Less(t, rows[0].Scores["distance"], 0.8*rows[1].Scores["distance"], task)
 		assert.Equal(t, []int{40, 5, 7}, []int{rows[0].Passes, rows[1].Passes, rows[2].Passes}, task)
@@ -60,20 +61,22 @@ func TestEvalGoesOnWhereItStopped(t *testing.T) {
 	assert.NotEqual(t, resumed[0].Scores["psnr"], changed[0].Scores["psnr"])
 	assert.Equal(t, resumed[1], changed[1])
 	assert.NotEqual(t, changed[1].Scores["psnr"], evaluate(t, "--task denoise --noise 0.2")[0].Pictures[1].Scores["psnr"])
+	_, err := command(t, "eval set --model guided -o out --task upscale")
+	assert.ErrorContains(t, err, "other files than the results of upscale")
 }
 
 func TestEvalReportsWhatFailedAndScoresTheRest(t *testing.T) {
 	evalWorkspace(t)
 	require.NoError(t, os.WriteFile("set/0.png", nil, 0o644))
 	out, err := command(t, "eval set --model guided --task tint --method flower,default --limit 2")
-	require.ErrorContains(t, err, "1 of 2 pictures could not be read")
+	require.ErrorContains(t, err, "1 of 2 pictures could not be used")
 	require.ErrorContains(t, err, "method flower failed on a.png")
 	assert.Regexp(t, `\| flower +\| failed .*\n\| default +\| 40 `, out)
 
 	for flags, want := range map[string]string{
 		"--task tint -o set":              "set holds other files",
 		"--task sketch":                   `no task "sketch"`,
-		"--task tint --method dps:step=3": `unknown key "step"`,
+		"--task tint --method dps:step=3": "there are steps, strength",
 	} {
 		_, err := command(t, "eval set --model guided "+flags)
 		assert.ErrorContains(t, err, want)

@@ -27,6 +27,7 @@ type commands struct {
 	Solve    solveCommand    `cmd:"" help:"Invert a forward operator of your own."`
 	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
 	Pack     packCommand     `cmd:"" help:"Make a model folder from an ONNX file."`
+	Train    trainCommand    `cmd:"" help:"Fine-tune a model on a folder of pictures."`
 	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
 }
 
@@ -81,6 +82,7 @@ func run(ctx context.Context, args []string, c console) error {
 			"photo":   models.Photo,
 			"methods": strings.Join(fmps.Methods(), ", "),
 			"factor":  fmt.Sprint(fmps.DefaultFactor),
+			"steps":   fmt.Sprint(fmps.DefaultTrainingSteps),
 			"sigma":   fmt.Sprint(fmps.DefaultSigma),
 		},
 	)

@@ -16,7 +16,8 @@ import (
 
 func isArray(name string) bool { return strings.EqualFold(filepath.Ext(name), ".npy") }
 
-func readNPY(name string) (npy.Array, error) {
+// readNPY refuses integers outside the range, if one is given: they are most likely levels from 0 to 255 that nobody scaled.
+func readNPY(name string, valueRange []float64) (npy.Array, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return npy.Array{}, err
@@ -25,21 +26,19 @@ func readNPY(name string) (npy.Array, error) {
 	if err != nil {
 		return stored, fmt.Errorf("%s: %w", name, err)
 	}
+	low, high := float64(slices.Min(stored.Values)), float64(slices.Max(stored.Values))
+	if stored.Whole && valueRange != nil && (low < valueRange[0] || high > valueRange[1]) {
+		return stored, fmt.Errorf("%s holds integers from %v to %v, but the model's range is %v; scale them to that, as floats", name, low, high, valueRange)
+	}
 	return stored, nil
 }
 
-// readArray reads a .npy file for a model with so many channels. Integers must lie in the range,
-// if one is given: others are most likely levels from 0 to 255 that nobody scaled.
-//
+// readArray reads a .npy file for a model with so many channels.
 // It accepts (rows, columns), (channels, rows, columns) and (rows, columns, channels), each also as a batch of one.
 func readArray(name string, channels int, valueRange []float64) (*fmps.Array, error) {
-	stored, err := readNPY(name)
+	stored, err := readNPY(name, valueRange)
 	if err != nil {
 		return nil, err
-	}
-	low, high := float64(slices.Min(stored.Values)), float64(slices.Max(stored.Values))
-	if stored.Whole && valueRange != nil && (low < valueRange[0] || high > valueRange[1]) {
-		return nil, fmt.Errorf("%s holds integers from %v to %v, but the model's range is %v; scale them to that, as floats", name, low, high, valueRange)
 	}
 	shape := graph.Shape(stored.Shape)
 	for len(shape) > 3 && slices.Contains(shape[:2], 1) {

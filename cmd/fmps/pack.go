@@ -169,7 +169,7 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 	if err != nil {
 		return err
 	}
-	structure, err := network.Save(data, weights, cmd.F16)
+	structure, err := network.Save(data, onnx.Saving{Location: weights, Halve: cmd.F16})
 	return errors.Join(err, data.Close(),
 		os.WriteFile(filepath.Join(folder, config.Velocity), structure, 0o666),
 		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))

@@ -30,12 +30,12 @@ func readNumbers(name string, config fmps.Config) (*fmps.Array, error) {
 }
 
 // readMeasurement reads a picture, or an array of any shape. It returns nil for no name.
-func readMeasurement(name string) (image.Image, error) {
+func readMeasurement(name string, config fmps.Config) (image.Image, error) {
 	switch {
 	case name == "":
 		return nil, nil
 	case isArray(name):
-		stored, err := readNPY(name)
+		stored, err := readNPY(name, config.Range)
 		return fmps.NewArray(stored.Values, stored.Shape...), err
 	default:
 		return readPicture(name)

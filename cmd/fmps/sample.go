@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/fmps/fmps/models"
@@ -23,15 +24,18 @@ type conditionMaker func(fmps.Config, *networks) ([]fmps.Condition, error)
 
 // run samples under the conditions that are made for the model. inputs names the files that they read.
 func (j job) run(ctx context.Context, c console, defaultModel string, inputs []string, conditions conditionMaker) error {
-	outputs, err := outputNames(j.Output, j.Count, slices.AppendSeq(inputs, maps.Values(j.references())))
-	if err != nil {
-		return err
-	}
 	model, _, err := j.load(defaultModel)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
+	if problem := model.Config().Operator; problem != nil {
+		inputs = append(inputs, filepath.Join(j.Model, problem.Measurement))
+	}
+	outputs, err := outputNames(j.Output, j.Count, slices.AppendSeq(inputs, maps.Values(j.references())))
+	if err != nil {
+		return err
+	}
 	options := j.options(c)
 	options.Method, options.Count = j.Method, j.Count
 	var opened networks
@@ -73,8 +77,8 @@ type solveCommand struct {
 }
 
 func (cmd solveCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, models.Faces, []string{cmd.Measurement}, func(_ fmps.Config, opened *networks) ([]fmps.Condition, error) {
-		measurement, err := readMeasurement(cmd.Measurement)
+	return cmd.run(ctx, c, models.Faces, []string{cmd.Measurement}, func(config fmps.Config, opened *networks) ([]fmps.Condition, error) {
+		measurement, err := readMeasurement(cmd.Measurement, config)
 		if err != nil {
 			return nil, err
 		}

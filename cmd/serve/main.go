@@ -70,7 +70,7 @@ func (s settings) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case strings.EqualFold(filepath.Ext(s.export), ".html"):
+	case strings.HasPrefix(strings.ToLower(filepath.Ext(s.export)), ".htm"):
 		return tree.ExportFile(s.export)
 	case s.export != "":
 		return tree.Export(s.export)
@@ -97,7 +97,7 @@ func (s settings) tree() (server.Tree, error) {
 			return tree, err
 		}
 		if added, err := tree.AddModels(root.FS()); added == 0 || err != nil {
-			return tree, errors.Join(fmt.Errorf("no folder in %s has a model.json; for one model folder, use -model", s.extras), err)
+			return tree, errors.Join(fmt.Errorf("no folder in %s has a model.json, and links out of it are not followed; for one model folder, use -model", s.extras), err)
 		}
 	}
 	if len(s.chosen) == 0 {

@@ -94,7 +94,8 @@ func (b *Builder) Site() (Files, error) {
 
 func (b *Builder) addPage(files Files) error {
 	assets, err := filepath.Glob(filepath.Join(b.site, "examples", "*.png"))
-	for _, name := range []string{"index.html", "page.css", "icon.svg", "app.webmanifest"} {
+	assets = append(assets, filepath.Join(b.site, "examples", "plane", "model.json"), filepath.Join(b.site, "examples", "plane", "model.onnx"))
+	for _, name := range []string{"index.html", "how.html", "page.css", "icon.svg", "app.webmanifest"} {
 		assets = append(assets, filepath.Join(b.site, "src", "page", name))
 	}
 	for _, asset := range assets {
@@ -105,14 +106,15 @@ func (b *Builder) addPage(files Files) error {
 	minifier := minify.New()
 	minifier.Add("text/html", &html.Minifier{KeepQuotes: true, KeepEndTags: true, KeepDocumentTags: true})
 	minifier.AddFunc("text/css", css.Minify)
-	page, badPage := minifier.String("text/html", string(files["index.html"]))
 	style, badStyle := minifier.Bytes("text/css", files["page.css"])
-	for name, data := range map[string][]byte{"page.css": style, "page.js": files["page.js"]} {
-		page = strings.Replace(page, name, files.addHashed(name, data), 1)
-		delete(files, name)
+	hashed := strings.NewReplacer("page.css", files.addHashed("page.css", style), "page.js", files.addHashed("page.js", files["page.js"]))
+	delete(files, "page.css")
+	delete(files, "page.js")
+	for _, name := range []string{"index.html", "how.html"} {
+		page, badPage := minifier.String("text/html", string(files[name]))
+		files[name], err = []byte(hashed.Replace(page)), errors.Join(err, badPage)
 	}
-	files["index.html"] = []byte(page)
-	return errors.Join(err, badPage, badStyle)
+	return errors.Join(err, badStyle)
 }
 
 // addServiceWorker tells it the build's files. It changes with any of them, and so is installed afresh.

@@ -30,7 +30,7 @@ var compressors = map[string]func(io.Writer) io.WriteCloser{
 // what an earlier build made of the same file is taken over.
 func (f Files) Compress(earlier fs.FS) error {
 	for name, data := range maps.Clone(f) {
-		if path.Ext(name) == ".png" || name == server.WholeScript {
+		if path.Ext(name) == ".png" || name == server.WholeScript || name == server.ServiceWorker {
 			continue
 		}
 		before, _ := fs.ReadFile(earlier, name) // If it is missing, it is not the same.
@@ -41,8 +41,9 @@ func (f Files) Compress(earlier fs.FS) error {
 			}
 			var compressed bytes.Buffer
 			w := compressor(&compressed)
-			if _, err := w.Write(data); errors.Join(err, w.Close()) != nil {
-				return errors.New("compressing " + name + " failed")
+			_, err := w.Write(data)
+			if err := errors.Join(err, w.Close()); err != nil {
+				return err
 			}
 			f[name+extension] = compressed.Bytes()
 		}

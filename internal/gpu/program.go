@@ -32,6 +32,8 @@ type Run struct {
 	Carry map[string]int
 	// Read lists the outputs to bring back. There must be at least one.
 	Read []int
+	// Idle computes nothing, and so reads the outputs of the run before.
+	Idle bool
 }
 
 // Reading is the outputs of a run that may not have finished.
@@ -70,11 +72,14 @@ func (p *Program) Start(run Run) *Reading {
 		if !p.prepared {
 			commands = slices.Concat(p.prepare, p.step)
 		}
+		if run.Idle {
+			commands = nil
+		}
 		if err := driver.submit(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}
-		p.prepared, r.staging = true, staging.startMapping(bytes)
+		p.prepared, r.staging = p.prepared || !run.Idle, staging.startMapping(bytes)
 		return nil
 	})
 	return r

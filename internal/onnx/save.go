@@ -13,12 +13,20 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// Save returns the model's file again, with its large weights written to data, a file that is to
-// lie beside it under the name location. With halve, float32 kernels and matrices are stored as
-// float16, and a Cast restores their type, so that any ONNX runtime can still run the file.
-func (m *Model) Save(data io.Writer, location string, halve bool) ([]byte, error) {
-	s := saver{Model: m, decoder: m.source, data: data, location: location}
-	if halve {
+// Saving says how to save a model.
+type Saving struct {
+	// Location is the name of the file of the weights, which is to lie beside the model's.
+	Location string
+	// Halve stores float32 kernels and matrices as float16. A Cast restores their type, so that any ONNX runtime can still run the file.
+	Halve bool
+	// Replaced has new numbers for some of the [Model.Parameters]. Each keeps its type.
+	Replaced map[string][]float32
+}
+
+// Save returns the model's file again, with its large weights written to data.
+func (m *Model) Save(data io.Writer, how Saving) ([]byte, error) {
+	s := saver{Model: m, decoder: m.source, data: data, Saving: how}
+	if how.Halve {
 		s.halvable = m.multipliedOnly()
 	}
 	var file []byte
@@ -35,8 +43,8 @@ func (m *Model) Save(data io.Writer, location string, halve bool) ([]byte, error
 type saver struct {
 	*Model
 	*decoder
-	data     io.Writer
-	location string
+	data io.Writer
+	Saving
 	written  int
 	halvable map[string]bool
 }
@@ -87,12 +95,16 @@ func (s *saver) saveGraph(message extent) []byte {
 // saveTensor returns an initializer, and the node that widens it if it was halved.
 func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 	t := describeTensor(s.decoder, message)
-	if len(t.external) == 0 && s.initializers[t.name].Op() != graph.OpWeight {
+	numbers, replaced := s.Replaced[t.name]
+	if !replaced && len(t.external) == 0 && s.initializers[t.name].Op() != graph.OpWeight {
 		return s.peek(message), nil
 	}
 	raw, err := t.read(s.decoder, s.files)
 	if err != nil {
 		s.fail(err)
+	}
+	if replaced {
+		raw = encodings[t.element].Encode(numbers)
 	}
 	for _, n := range t.shape {
 		initializer = appendNumber(initializer, 1, n)
@@ -109,7 +121,7 @@ func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 		cast, raw, name, t.element = appendBytes(nil, 1, cast), halved, name+".f16", Float16
 	}
 	initializer = appendBytes(appendNumber(initializer, 2, int(t.element)), 8, name)
-	for _, entry := range [][2]string{{"location", s.location}, {"offset", strconv.Itoa(s.written)}, {"length", strconv.Itoa(len(raw))}} {
+	for _, entry := range [][2]string{{"location", s.Location}, {"offset", strconv.Itoa(s.written)}, {"length", strconv.Itoa(len(raw))}} {
 		initializer = appendBytes(initializer, 13, appendBytes(appendBytes(nil, 1, entry[0]), 2, entry[1]))
 	}
 	if _, err := s.data.Write(raw); err != nil {

@@ -20,6 +20,8 @@ const (
 	Unguided = "unguided"
 )
 
+var settingNames = []string{"steps", "strength", "start", "shift", "texture"}
+
 // A Method is one row of a comparison.
 type Method struct {
 	label    string
@@ -36,9 +38,10 @@ func (m *Method) UnmarshalText(text []byte) error {
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
 		number, err := strconv.ParseFloat(value, 64)
-		if numbers[key] = number; err != nil {
-			return fmt.Errorf("%q is not a setting such as strength=0.5", word)
+		if err != nil || !slices.Contains(settingNames, key) {
+			return fmt.Errorf("%q is not a setting such as strength=0.5; there are %s", word, strings.Join(settingNames, ", "))
 		}
+		numbers[key] = number
 	}
 	*m = Method{label: strings.Join(words, ":"), settings: fmps.Settings{Method: words[0]}}
 	object, err := json.Marshal(numbers)

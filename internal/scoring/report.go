@@ -28,6 +28,7 @@ const (
 // Report is what a study found.
 type Report struct {
 	Model   string `json:"model"`
+	Task    string `json:"task"`
 	Adapter string `json:"adapter"`
 	// Features names the network of the perceptual distance and of KID.
 	Features string `json:"features,omitempty"`
@@ -53,7 +54,7 @@ type Row struct {
 }
 
 func (s Study) newReport(ctx context.Context, methods []Method) (report *Report, err error) {
-	report = &Report{Model: s.Model.Config().Name}
+	report = &Report{Model: s.Model.Config().Name, Task: s.Title}
 	if s.Features != nil {
 		report.Features = s.Features.Name()
 	}
@@ -66,7 +67,7 @@ func (s Study) newReport(ctx context.Context, methods []Method) (report *Report,
 
 func (r *Report) addProblem(p problem) {
 	if p.features != nil {
-		r.truths = append(r.truths, metrics.Item{Source: p.name, Embedding: metrics.Embedding(p.features)})
+		r.truths = append(r.truths, metrics.Item{Source: p.source, Embedding: metrics.Embedding(p.features)})
 	}
 	if len(r.clean) < sheetRows {
 		r.clean, r.given = append(r.clean, thumbnail(p.truth)), append(r.given, thumbnail(p.given))
@@ -79,7 +80,7 @@ func (r *Row) add(record Record, p problem, err error) {
 		return
 	}
 	for _, embedding := range record.Embeddings {
-		r.items = append(r.items, metrics.Item{Source: p.name, Embedding: embedding})
+		r.items = append(r.items, metrics.Item{Source: p.source, Embedding: embedding})
 	}
 	if len(r.results) < sheetRows {
 		r.results = append(r.results, thumbnail(record.result))

@@ -18,6 +18,8 @@ import (
 type Study struct {
 	Model *fmps.Model
 	Task  Task
+	// Title says what the task is.
+	Title string
 	// Options are for every run. Picture i adds i to the seed. Noise is also added to the measurement.
 	Options fmps.Options
 	// Features, unless it is nil, gives the perceptual distance and KID.
@@ -36,6 +38,7 @@ type Picture struct {
 // A problem is a picture, made ready for every method.
 type problem struct {
 	name      string
+	source    string // tells the clean picture from others, whatever its name
 	truth     *fmps.Array
 	features  []*fmps.Array
 	condition fmps.Condition
@@ -122,6 +125,7 @@ func (s Study) problem(ctx context.Context, picture Picture, i int) (p problem, 
 	if p.truth, prompt, err = s.truth(picture); err != nil {
 		return p, fmt.Errorf("%s was %w: %w", picture.Name, errUnreadable, err)
 	}
+	p.source = fingerprintOf(p.truth)
 	if prompt != "" && s.Options.Prompt == "" && s.Model.Config().Prompt != nil {
 		p.options.Prompt = prompt
 	}
@@ -133,6 +137,9 @@ func (s Study) problem(ctx context.Context, picture Picture, i int) (p problem, 
 }
 
 func (s Study) solve(ctx context.Context, p problem, method Method) (Record, error) {
+	if shape := s.Model.Config().PictureShape(); method.settings.Method == Unguided && shape != p.truth.Shape {
+		return Record{}, fmt.Errorf("with no condition the model draws %dx%d, and the picture is %dx%d", shape[2], shape[1], p.truth.Shape[2], p.truth.Shape[1])
+	}
 	start := time.Now()
 	samples, err := s.Model.Sample(ctx, method.options(p))
 	if err != nil {
@@ -142,14 +149,13 @@ func (s Study) solve(ctx context.Context, p problem, method Method) (Record, err
 	add := func(score string, value float64) { record.Scores[score] += value / float64(len(samples)) }
 	results := make([]*fmps.Array, len(samples))
 	for i, sample := range samples {
-		if results[i] = clamped(sample.Raw()); results[i].Shape != p.truth.Shape {
-			return Record{}, fmt.Errorf("its samples have shape %v, and the picture %v", results[i].Shape, p.truth.Shape)
-		}
+		results[i] = clamped(sample.Raw())
 		away, err := s.Model.Distance(ctx, p.condition, results[i])
 		if err != nil {
 			return Record{}, err
 		}
-		if add(distance, away); s.Task.restores {
+		add(distance, away)
+		if s.Task.restores {
 			add(psnr, min(metrics.PSNR(p.truth, results[i]), 200)) // JSON has no infinity.
 			add(ssim, metrics.SSIM(p.truth, results[i]))
 		}
@@ -162,7 +168,8 @@ func (s Study) solve(ctx context.Context, p problem, method Method) (Record, err
 			record.Embeddings = append(record.Embeddings, metrics.Embedding(features))
 		}
 	}
-	if record.result = results[0]; len(results) > 1 {
+	record.result = results[0]
+	if len(results) > 1 {
 		record.Scores[variety] = 255 * math.Pow(10, -metrics.PSNR(results[0], results[1])/20)
 	}
 	return record, nil
@@ -182,13 +189,14 @@ func (s Study) Real(ctx context.Context, pictures []Picture) (items []metrics.It
 	for _, picture := range pictures {
 		truth, _, err := s.truth(picture)
 		if err != nil {
-			return nil, err
+			s.Options.OnNotice(fmt.Sprintf("%s is left out of the real pictures: %v", picture.Name, err))
+			continue
 		}
 		features, err := s.Model.Features(ctx, s.Features, truth)
 		if err != nil {
 			return nil, err
 		}
-		items = append(items, metrics.Item{Source: picture.Name, Embedding: metrics.Embedding(features)})
+		items = append(items, metrics.Item{Source: fingerprintOf(truth), Embedding: metrics.Embedding(features)})
 	}
 	return items, nil
 }

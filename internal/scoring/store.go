@@ -6,11 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"image/png"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,15 +22,21 @@ import (
 // Store is a folder that keeps each result as it is made, so that a study can be taken up again.
 type Store struct{ folder, fingerprint string }
 
-// OpenStore makes a folder, or opens one that it made before. The fingerprint stands for all that
+// OpenStore makes a folder, or opens one that it made before for the same task. The fingerprint stands for all that
 // results depend on besides the picture, the method and the options.
-func OpenStore(folder, fingerprint string) (*Store, error) {
+func OpenStore(folder, task, fingerprint string) (*Store, error) {
 	marker := filepath.Join(folder, ".fmps-eval")
 	entries, _ := os.ReadDir(folder) // What cannot be read cannot be written either, below.
-	if _, err := os.Stat(marker); len(entries) > 0 && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds other files than results; choose a new folder", folder)
+	if earlier, _ := os.ReadFile(marker); len(entries) > 0 && string(earlier) != task {
+		return nil, fmt.Errorf("%s holds other files than the results of %s; choose a new folder", folder, task)
 	}
-	return &Store{folder, fingerprint}, cmp.Or(os.MkdirAll(folder, 0o777), os.WriteFile(marker, nil, 0o666))
+	return &Store{folder, fingerprint}, cmp.Or(os.MkdirAll(folder, 0o777), os.WriteFile(marker, []byte(task), 0o666))
+}
+
+func fingerprintOf(picture *fmps.Array) string {
+	hash := sha256.New()
+	_ = binary.Write(hash, binary.LittleEndian, picture.Values) // A hash takes anything.
+	return fmt.Sprintf("%v %x", picture.Shape, hash.Sum(nil))
 }
 
 type stored struct {
@@ -47,11 +51,11 @@ func (s *Store) recall(p problem, method Method, solve func() (Record, error)) (
 	if s == nil {
 		return solve()
 	}
-	hash := sha256.New()
-	if err := cmp.Or(json.NewEncoder(hash).Encode([]any{s.fingerprint, method.options(p), p.truth.Shape}), binary.Write(hash, binary.LittleEndian, p.truth.Values)); err != nil {
+	run, err := json.Marshal([]any{s.fingerprint, method.options(p), p.source})
+	if err != nil {
 		return Record{}, err
 	}
-	key, name := fmt.Sprintf("%x", hash.Sum(nil)), filepath.Join(s.folder, strings.ReplaceAll(method.label, ":", ","), p.name)
+	key, name := fmt.Sprintf("%x", sha256.Sum256(run)), filepath.Join(s.folder, strings.ReplaceAll(method.label, ":", ","), p.name)
 
 	var kept stored
 	if text, err := os.ReadFile(name + ".json"); err == nil && json.Unmarshal(text, &kept) == nil && kept.Key == key {

@@ -22,7 +22,7 @@ import (
 
 // walk visits each of the tree's files.
 func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
-	listing, err := t.catalog()
+	made, err := t.generated()
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,9 @@ func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
 			return err
 		}
 		for _, name := range slices.Sorted(maps.Keys(sizes)) {
+			if made[path.Join(prefix, name)] != nil {
+				continue
+			}
 			file, err := folders[prefix].Open(name)
 			if err != nil {
 				return err
@@ -45,7 +48,10 @@ func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
 			}
 		}
 	}
-	return visit(catalogFile, bytes.NewReader(listing))
+	for _, name := range slices.Sorted(maps.Keys(made)) {
+		err = errors.Join(err, visit(name, bytes.NewReader(made[name])))
+	}
+	return err
 }
 
 // Export writes the tree to a folder, which must be new or empty.
@@ -72,8 +78,9 @@ const mostInlined = 256 << 20
 
 var (
 	linkOrScript = regexp.MustCompile(`<link [^>]*>|<script [^>]*></script>`)
-	// The whole script and the style sheet stand in for all others.
-	inlined = regexp.MustCompile(`^(models/|examples/|worker-.*\.js$|.*\.(wasm|json)$)`)
+	// fetched matches what the page's script asks for by name, and cards what it leaves alone among that.
+	fetched = regexp.MustCompile(`^(models/|examples/[^/]*\.png$|worker-.*\.js$|.*\.wasm$|catalog\.json$)`)
+	cards   = regexp.MustCompile(`^models/.*\.(md|png)$`)
 )
 
 // ExportFile writes the tree as one HTML file, which runs with no server. It must not exist.
@@ -98,7 +105,7 @@ func (t Tree) ExportFile(name string) error {
 		switch {
 		case name == "icon.svg":
 			fmt.Fprintf(&head, `<link rel="icon" href="%s%s">`, address, base64.StdEncoding.EncodeToString(data))
-		case inlined.MatchString(name):
+		case fetched.MatchString(name) && !cards.MatchString(name):
 			fmt.Fprintf(&files, `<script type="text/plain" data-file="%s">%s%s</script>`, html.EscapeString(name), address, base64.StdEncoding.EncodeToString(data))
 		case path.Ext(name) == ".css":
 			fmt.Fprintf(&head, "<style>%s</style>", data)
@@ -112,5 +119,5 @@ func (t Tree) ExportFile(name string) error {
 	}
 	fmt.Fprintf(&files, `<script type="module">%s</script>`, script) // esbuild has escaped any closing tag.
 	whole := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>").Replace(linkOrScript.ReplaceAllString(string(page), ""))
-	return maybe.WriteFile(name, []byte(whole), 0o666)
+	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), maybe.WriteFile(name, []byte(whole), 0o666))
 }

@@ -30,14 +30,14 @@ var hashedName = regexp.MustCompile(`^[\w-]+-[A-Z2-7]{8}\.\w+$`)
 type handler struct {
 	Tree
 	origins []string
-	listing []byte
+	made    map[string][]byte
 	tags    sync.Map // by path, for files that have no time and so never change
 }
 
 // Handler serves the tree's files, and lists no folders. Pages of the origins may embed from it; "*" is any.
 func (t Tree) Handler(origins ...string) (http.Handler, error) {
-	listing, err := t.catalog()
-	return &handler{Tree: t, origins: origins, listing: listing}, err
+	made, err := t.generated()
+	return &handler{Tree: t, origins: origins, made: made}, err
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,10 +56,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this server only hands out files", http.StatusMethodNotAllowed)
 	case hidden(name):
 		http.NotFound(w, r)
-	case name == catalogFile:
-		header.Set("Content-Type", mediaTypes[".json"])
-		header.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(h.listing)))
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.listing))
+	case h.made[name] != nil:
+		header.Set("Content-Type", mediaTypes[path.Ext(name)])
+		header.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(h.made[name])))
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.made[name]))
 	case isModels:
 		// A model's folder may hold anything, and none of it may run as a page of this origin.
 		header.Set("Content-Security-Policy", "sandbox")

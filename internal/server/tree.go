@@ -2,10 +2,14 @@
 package server
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/fmps/fmps/internal/strictjson"
@@ -19,7 +23,8 @@ const (
 	WholeScript = ".whole.js"
 )
 
-const catalogFile = "catalog.json"
+// ServiceWorker is completed for each tree, since it must change with the models.
+const ServiceWorker = "service-worker.js"
 
 // Tree is the site, with each model's folder under models/, and a catalogue of them.
 type Tree struct {
@@ -65,10 +70,11 @@ type listing struct {
 	Files  map[string]int64 `json:"files"`
 }
 
-func (t Tree) catalog() ([]byte, error) {
-	listings := map[string]listing{}
-	for name, folder := range t.Models {
-		var l listing
+// generated returns the files that depend on the models.
+func (t Tree) generated() (map[string][]byte, error) {
+	listings, hash := map[string]listing{}, sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(t.Models)) {
+		l, folder := listing{}, t.Models[name]
 		config, err := fs.ReadFile(folder, "model.json")
 		if err == nil {
 			err = strictjson.Decode(config, &l.Config)
@@ -80,6 +86,26 @@ func (t Tree) catalog() ([]byte, error) {
 			return nil, fmt.Errorf("model %s: %w", name, err)
 		}
 		listings[name] = l
+		for _, file := range slices.Sorted(maps.Keys(l.Files)) {
+			hash.Write(middleOf(folder, file, l.Files[file]))
+		}
 	}
-	return json.Marshal(listings)
+	catalog, err := json.Marshal(listings)
+	hash.Write(catalog)
+	script, _ := fs.ReadFile(t.Site, ServiceWorker) // A site without one keeps nothing.
+	return map[string][]byte{"catalog.json": catalog, ServiceWorker: fmt.Appendf(nil, "const MODELS=\"%.6x\";%s", hash.Sum(nil), script)}, err
+}
+
+// middleOf returns some of a file, which is enough to tell retrained weights of the same size, and is quick for any size.
+func middleOf(folder fs.FS, name string, size int64) []byte {
+	file, err := folder.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	part := make([]byte, min(size, 1<<16))
+	if reader, ok := file.(io.ReaderAt); ok {
+		_, _ = reader.ReadAt(part, (size-int64(len(part)))/2) // What cannot be read is reported when it is asked for.
+	}
+	return part
 }

@@ -47,10 +47,12 @@ func Parse(text []byte) (*Tokenizer, error) {
 		PostProcessor stage `json:"post_processor"`
 		Model         model
 		Added         []struct {
-			ID      int
-			Content string
+			ID             int
+			Content        string
+			LStrip, RStrip bool
+			SingleWord     bool `json:"single_word"`
 		} `json:"added_tokens"`
-		Padding struct {
+		Padding *struct {
 			Direction string
 			ID        int `json:"pad_id"`
 		}
@@ -58,11 +60,14 @@ func Parse(text []byte) (*Tokenizer, error) {
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, err
 	}
-	if file.Padding.Direction == "Left" {
-		return nil, errors.New("padding on the left is not supported")
+	if file.Padding == nil || file.Padding.Direction == "Left" {
+		return nil, errors.New("it must pad on the right; save it after enable_padding, with the pad_id that the model was trained with")
 	}
 	t := &Tokenizer{padding: file.Padding.ID, added: map[string]int{}}
 	for _, token := range file.Added {
+		if token.LStrip || token.RStrip || token.SingleWord {
+			return nil, fmt.Errorf("the added token %q strips spaces or is a single word, which is not supported", token.Content)
+		}
 		t.added[token.Content] = token.ID
 	}
 	delete(t.added, "")

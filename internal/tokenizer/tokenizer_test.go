@@ -37,7 +37,7 @@ func TestEncodingMatchesHuggingFace(t *testing.T) {
 
 func TestWhatWouldGiveOtherTokensIsRefused(t *testing.T) {
 	for from, to := range map[string]string{
-		"WordLevel": "Unigram", "Whitespace": "Metaspace", "Lowercase": "NFKC", "Right": "Left",
+		"WordLevel": "Unigram", "Whitespace": "Metaspace", "Lowercase": "NFKC", "Right": "Left", `"padding"`: `"absent"`,
 		"null": `{"type": "TemplateProcessing"}`, `"[UNK]": 0`: `"?": 0`,
 	} {
 		_, err := tokenizer.Parse([]byte(strings.Replace(file, from, to, 1)))

@@ -19,6 +19,8 @@ type Array struct {
 	// Display lists the channels to show: one as grey, two as the magnitude of a complex number, or
 	// three as red, green and blue. By default those are the first ones.
 	Display []int
+
+	axes []int // the shape before [NewArray] folded it
 }
 
 // ArrayOf returns a picture's numbers in a range: red, green and blue for three channels, and
@@ -32,7 +34,7 @@ func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (_ *Array
 // NewArray returns numbers of any shape as an array, in the model's range. Axes of size 1 are added in
 // front, or the first axes joined, to make three.
 func NewArray(values []float32, shape ...int) *Array {
-	return &Array{Shape: folded(shape), Values: values}
+	return &Array{Shape: folded(shape), Values: values, axes: slices.Clone(shape)}
 }
 
 func folded(shape graph.Shape) [3]int {
@@ -46,7 +48,7 @@ func newArray(channels int, size image.Point, valueRange [2]float64) *Array {
 }
 
 func (a *Array) clone() *Array {
-	return &Array{a.Shape, slices.Clone(a.Values), a.Range, slices.Clone(a.Display)}
+	return &Array{a.Shape, slices.Clone(a.Values), a.Range, slices.Clone(a.Display), a.axes}
 }
 
 // field returns the array's numbers as they are.

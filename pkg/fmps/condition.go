@@ -1,12 +1,14 @@
 package fmps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -19,16 +21,17 @@ type Condition struct {
 	restoration *restoration
 	measured    *measuredBy
 	matching    *matching
+	equations   *equations
 	distance    *func(clean graph.Value) graph.Value
 }
 
 type measuredBy struct {
 	operator Operator
 	picture  image.Image
-	// byNetwork is set if the operator is a network, which has the description once it is known.
-	byNetwork   bool
-	description string
-	noise       float64 // unless the run gives one
+	// byNetwork is set if the operator is a network, which is filled in once it is known.
+	byNetwork bool
+	network   *Network
+	noise     float64 // unless the run gives one
 }
 
 // Distance returns a condition from any differentiable expression. The function takes a batch of
@@ -64,7 +67,8 @@ func (m *Model) complete(ctx context.Context, c Condition) (_ Condition, err err
 	case c.matching != nil && c.network == nil:
 		guide, known := m.config.Guides[c.task()]
 		if !known {
-			return c, fmt.Errorf("model %s has no guide for %q, so a network must be given for it; it has %q", m.config.Name, c.task(), slices.Sorted(maps.Keys(m.config.Guides)))
+			others := cmp.Or(strings.Join(slices.Sorted(maps.Keys(m.config.Guides)), ", "), "none")
+			return c, fmt.Errorf("model %s has no guide for %q (it has %s); choose another model, or give a network", m.config.Name, c.task(), others)
 		}
 		c.network, err = m.own(ctx, c.task(), guide)
 	case c.measured != nil && c.measured.byNetwork:

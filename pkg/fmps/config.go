@@ -176,5 +176,5 @@ func (c Config) stateShape(batch int, size image.Point) graph.Shape {
 
 // array wraps one picture's numbers.
 func (c Config) array(values []float32, size image.Point) *Array {
-	return &Array{[3]int(c.shapeOf(1, size)[1:]), values, [2]float64(c.Range), slices.Clone(c.Display)}
+	return &Array{[3]int(c.shapeOf(1, size)[1:]), values, [2]float64(c.Range), slices.Clone(c.Display), nil}
 }

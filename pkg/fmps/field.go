@@ -59,6 +59,19 @@ func (c Config) fieldOf(picture image.Image) field {
 	return fieldOf(picture, c.PictureShape()[0], [2]float64(c.Range))
 }
 
+// onWhite returns the field with white behind whatever is transparent.
+func (f field) onWhite() field {
+	read, white := f.read, float32(f.limits[1])
+	f.read = func(x, y int, into []float32) float32 {
+		alpha := read(x, y, into)
+		for c := range into {
+			into[c] = alpha*into[c] + (1-alpha)*white
+		}
+		return 1
+	}
+	return f
+}
+
 // array returns all the field, at a size.
 func (f field) array(size image.Point) *Array {
 	if size != f.size {

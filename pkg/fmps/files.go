@@ -10,19 +10,20 @@ import (
 // Files opens everything that the model loads only on first use, and returns the names of all its files.
 func (m *Model) Files(ctx context.Context) ([]string, error) {
 	c, names := m.config, []string{"model.json"}
-	var conditions []Condition
-	for _, guide := range slices.Sorted(maps.Keys(c.Guides)) {
-		conditions = append(conditions, Match(guide, nil))
+	guides := maps.Collect(maps.All(c.Guides))
+	if c.Operator != nil {
+		guides[solveTask] = Guide{Network: c.Operator.Network}
 	}
-	if c.Operator != nil && c.Operator.Measurement != "" {
-		conditions, names = append(conditions, Solve(nil)), append(names, c.Operator.Measurement)
-	} else if c.Operator != nil {
-		conditions = append(conditions, Solve(&Array{}))
-	}
-	for _, condition := range conditions {
-		if _, err := m.complete(ctx, condition); err != nil {
+	for _, task := range slices.Sorted(maps.Keys(guides)) {
+		if _, err := m.own(ctx, task, guides[task]); err != nil {
 			return nil, err
 		}
+	}
+	if c.Operator != nil && c.Operator.Measurement != "" {
+		if _, err := c.Operator.readMeasurement(m.folderFor(ctx)); err != nil {
+			return nil, err
+		}
+		names = append(names, c.Operator.Measurement)
 	}
 	if c.Prompt != nil {
 		names = append(names, c.Prompt.Tokenizer...)

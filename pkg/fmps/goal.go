@@ -51,6 +51,8 @@ func (m *Model) goalOf(ctx context.Context, o Options, count int) (goal, error) 
 			g.addMeasurement(condition.measured.measurement(c, x, o.Noise), name, weight)
 		case condition.matching != nil:
 			g.addTerm(condition.matching.term(name, condition.network, c, x, o), weight)
+		case condition.equations != nil:
+			g.addTerm(condition.equations.term(name, x), weight)
 		case condition.distance != nil:
 			probe("distance", *condition.distance, x)
 			g.addTerm(term{distance: *condition.distance}, weight)
@@ -90,7 +92,7 @@ func (g goal) recipe(key string, outputs func() []graph.Value) recipe {
 		key, known = key+fmt.Sprintf("[%s%s, hole %t, weight %v]", m.name, m.description, m.hasHole, m.weight), known && m.description != ""
 	}
 	for _, t := range g.terms {
-		key, known = key+fmt.Sprintf("[%s%s, weight %v]", slices.Collect(maps.Keys(t.inputs)), t.description, t.weight), known && t.description != ""
+		key, known = key+fmt.Sprintf("[%s%s, weight %v]", slices.Sorted(maps.Keys(t.inputs)), t.description, t.weight), known && t.description != ""
 	}
 	if !known {
 		key = ""

@@ -95,7 +95,8 @@ func (n *Network) see(x graph.Value, valueRange [2]float64) []graph.Value {
 	for i, side := range g.Size {
 		size[i] = side
 	}
-	if x = g.framed(x, size); port[1] == 3 && x.Dim(1) == 1 {
+	x = g.framed(x, size)
+	if port[1] == 3 && x.Dim(1) == 1 {
 		x = x.Broadcast(x.Shape().Replace(1, 3)...)
 	} else if port[1] == 1 && x.Dim(1) == 3 {
 		x = Luma(x)

@@ -1,15 +1,17 @@
 package fmps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// This file has what a model can say about a finished picture.
+// This file has what a model can say about a picture or a sample, without sampling.
 
 // Distance returns how far a picture, of a result's size, is from meeting a condition. Over several
 // tiles, it is the root of their sum of squares.
@@ -51,7 +53,7 @@ func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, 
 	}
 	n, by, canvas := condition.network, condition.matching, m.config.size()
 	draw := n.comparison(by.guide).draw
-	if sizeOf("picture", by.reference); draw == nil {
+	if draw == nil {
 		return by.reference, nil
 	}
 	x := fitting{matching: by, config: m.config, canvas: canvas}.fitted()
@@ -86,6 +88,28 @@ func (m *Model) Features(ctx context.Context, n *Network, picture image.Image) (
 		}
 		return features
 	})
+}
+
+// Velocity returns the flow's velocity at a time from 0, at data, to 1, at noise. The samples lie end to end.
+func (m *Model) Velocity(ctx context.Context, samples []float32, t float64) (_ []float32, err error) {
+	defer graph.Catch(&err)
+	c := m.config
+	size := graph.Shape(c.Shape).Size()
+	if len(samples) == 0 || len(samples)%size != 0 || (len(samples) > size && !m.batches) {
+		return nil, fmt.Errorf("%d numbers are not a batch that the network takes, of samples of %d each", len(samples), size)
+	}
+	cues, err := m.cues(ctx, Options{})
+	if err = cmp.Or(inRange("time", t, 0, 1), err); err != nil {
+		return nil, err
+	}
+	at, batch := c.nearest(t), len(samples)/size
+	inputs := map[string][]float32{"x": samples, "t": {float32(at.t)}, "time": {float32(at.input)}}
+	cues.feed(0, batch, inputs)
+	outputs, err := m.once(ctx, inputs, recipe{key: fmt.Sprint("velocity of ", batch), outputs: func() []graph.Value {
+		x := graph.Input("x", c.stateShape(batch, c.size())...)
+		return []graph.Value{c.velocity(x, graph.Input("t"), func(x graph.Value) graph.Value { return cues.network(x, graph.Input("time")) })}
+	}})
+	return slices.Concat(outputs...), err
 }
 
 // look evaluates expressions of one picture. Each has the shape [1, channels, rows, columns].

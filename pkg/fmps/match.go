@@ -70,6 +70,9 @@ func (v viewer) features(x graph.Value) []graph.Value { return v.see(x, v.valueR
 func (by *matching) term(name string, n *Network, c Config, x graph.Value, o Options) term {
 	compare, v := n.comparison(by.guide), viewer{n, [2]float64(c.Range)}
 	sizeOf(by.guide+" reference", by.reference)
+	if own := c.Guides[by.guide].Compare; n.guide.Compare == "" && comparisons[own].draw != nil {
+		o.notify("%s is compared by its features, where the model's own %s compares %s; for that, give a .json that says so", n.Name(), by.guide, own)
+	}
 	planes := compare.read(fitting{by, n.guide, c, image.Pt(x.Dim(3), x.Dim(2)), o})
 	mustBeFinite(by.guide+" reference", planes.Values)
 	reference := graph.Input(name, 1, planes.Shape[0], planes.Shape[1], planes.Shape[2])

@@ -13,33 +13,56 @@ import (
 // so grey paper and white chalk on black do as well.
 func (r fitting) ink() *Array {
 	at, size := pixelReader(r.reference), r.reference.Bounds().Size()
-	shade := func(p color.NRGBA64) int {
-		return int(lerp(math.MaxUint16, luma(float64(p.R), float64(p.G), float64(p.B)), float64(p.A)/math.MaxUint16)+0.5) >> 8
-	}
-	var counts [256]int
-	darkest, lightest := 255, 0
-	for p := range pixelsOf(r.reference) {
-		counts[shade(p)]++
-		darkest, lightest = min(darkest, shade(p)), max(lightest, shade(p))
-	}
-	paper := 0
-	for seen := counts[0]; 2*seen < size.X*size.Y; seen += counts[paper] {
-		paper++
-	}
-	contrast := darkest - paper
-	if lightest-paper > paper-darkest {
-		contrast = lightest - paper
-	}
-	const faintest = 24
-	if max(contrast, -contrast) < faintest {
-		graph.Refuse("the %s has no strokes; draw them dark on white", r.guide)
-	}
-	return r.centred(field{size: size, channels: 1, read: func(x, y int, into []float32) float32 {
-		if into[0] = 0; float32(shade(at(x, y))-paper)/float32(contrast) > 0.4 {
-			into[0] = 1
+	for _, behind := range []float64{math.MaxUint16, 0} { // White strokes on nothing show only over black.
+		shade := func(p color.NRGBA64) int {
+			return int(lerp(behind, luma(float64(p.R), float64(p.G), float64(p.B)), float64(p.A)/math.MaxUint16)+0.5) >> 8
 		}
-		return 1
-	}}, 0)
+		var counts histogram
+		for p := range pixelsOf(r.reference) {
+			counts[shade(p)]++
+		}
+		paper, contrast := counts.paperAndContrast(size)
+		if contrast == 0 {
+			continue
+		}
+		return r.centred(field{size: size, channels: 1, read: func(x, y int, into []float32) float32 {
+			into[0] = 0
+			if float32(shade(at(x, y))-paper)/float32(contrast) > 0.4 {
+				into[0] = 1
+			}
+			return 1
+		}}, 0)
+	}
+	graph.Refuse("the %s has no strokes; draw them dark on white", r.guide)
+	return nil
+}
+
+// A histogram counts the pixels of each shade.
+type histogram [256]int
+
+// shade returns that of a pixel, counted from the darkest.
+func (h *histogram) shade(rank int) (shade int) {
+	for rank -= h[0]; rank >= 0; rank -= h[shade] {
+		shade++
+	}
+	return shade
+}
+
+// paperAndContrast returns the paper's shade, and how far the strokes' is from it, or 0 if there are none.
+// A speck does not set the contrast, unless there is nothing else.
+func (h *histogram) paperAndContrast(size image.Point) (paper, contrast int) {
+	const faintest = 24
+	pixels := size.X * size.Y
+	paper = h.shade(pixels / 2)
+	for _, speck := range []int{(size.X + size.Y - 2) / 4, 0} {
+		darker, lighter := paper-h.shade(speck), h.shade(pixels-1-speck)-paper
+		if lighter > darker && lighter >= faintest {
+			return paper, lighter
+		} else if darker >= faintest {
+			return paper, -darker
+		}
+	}
+	return paper, 0
 }
 
 // strokeDistance asks for a line near every stroke, and less firmly, for none far from them all. A sketch leaves most things out.

@@ -6,6 +6,7 @@ import (
 	"image/draw"
 	"io/fs"
 	"math"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -56,6 +57,8 @@ func guides(t *testing.T) *Model {
 func TestEachComparisonHasItsClosedForm(t *testing.T) {
 	model, left, line := guides(t), image.Rect(0, 0, 8, 16), image.Rect(4, 0, 5, 16)
 	right, grey := left.Add(image.Pt(8, 0)), color.Gray{150}
+	specked := flat(16, color.White, color.Gray{170}, line)
+	specked.Set(4, 4, color.Black)
 	surprise := math.Log(1 + 2*math.Exp(-2)) // of logits 1, -1 and -1
 	for name, c := range map[string]struct {
 		condition Condition
@@ -71,6 +74,8 @@ func TestEachComparisonHasItsClosedForm(t *testing.T) {
 		"strokes that are met":         {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, red, line), 0},
 		"strokes that are missed":      {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, nil), 1},
 		"pencil on grey paper":         {Sketch(flat(16, grey, color.Gray{90}, line)), flat(16, blue, red, line), 0},
+		"pencil with a speck":          {Sketch(specked), flat(16, blue, red, line), 0},
+		"white on nothing":             {Sketch(flat(16, color.Transparent, color.White, line)), flat(16, blue, red, line), 0},
 		"chalk":                        {Sketch(flat(16, color.Black, color.White, line)), flat(16, blue, red, line), 0},
 		"lines away from every stroke": {Sketch(flat(16, color.Transparent, color.Black, line)), flat(16, blue, red, line, right), math.Sqrt(3.0 / 2)},
 		"a weighted measurement":       {Denoise(flat(16, red, nil)).Weighted(0.5), flat(16, blue, nil), 0.5 * math.Sqrt(8*256)},
@@ -147,8 +152,12 @@ func TestABadReferenceIsNamed(t *testing.T) {
 
 func TestAMeasurementMayHaveItsChannelsAtEitherEnd(t *testing.T) {
 	numbers := []float32{1, 2, 3, 4, 5, 6}
-	assert.Equal(t, numbers, NewArray(numbers, 1, 2, 1, 3).shapedAs([3]int{1, 2, 3}).Values)
-	assert.Equal(t, []float32{1, 4, 2, 5, 3, 6}, NewArray(numbers, 2, 3).shapedAs([3]int{1, 3, 2}).Values)
+	assert.Equal(t, numbers, NewArray(numbers, 1, 2, 1, 3).shapedAs(graph.Shape{1, 2, 3}).Values)
+	assert.Equal(t, []float32{1, 4, 2, 5, 3, 6}, NewArray(numbers, 2, 3).shapedAs(graph.Shape{1, 3, 2}).Values)
+	complexChannels := NewArray(make([]float32, 2*3*4*5), 2, 3, 4, 5)
+	complexChannels.Values[3*4*5] = 1 // the first imaginary part
+	assert.Equal(t, 1, slices.Index(complexChannels.shapedAs(graph.Shape{3, 4, 5, 2}).Values, 1))
+	assert.Equal(t, 4*5, slices.Index(complexChannels.shapedAs(graph.Shape{3, 2, 4, 5}).Values, 1))
 	_, err := load(t, ox.GuidedFolder()).Sample(t.Context(), Options{Conditions: []Condition{Solve(NewArray(numbers, 6))}})
 	assert.ErrorContains(t, err, "has shape [6], but the operator returns [3]")
 }

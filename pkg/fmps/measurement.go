@@ -2,6 +2,7 @@ package fmps
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"math"
 	"slices"
@@ -46,13 +47,16 @@ func (by *measuredBy) measurement(c Config, x graph.Value, noise *float64) *meas
 	}
 	size, picture := sizeOf("measurement", by.picture), by.picture
 	if array, ok := picture.(*Array); ok && by.byNetwork {
-		picture = array.shapedAs([3]int(want[1:]))
+		picture = array.shapedAs(by.network.outputs(x)[0].Shape())
 	} else if size != image.Pt(want[3], want[2]) {
 		graph.Refuse("the measurement is %dx%d, but the operator returns %dx%d", size.X, size.Y, want[3], want[2])
 	}
 	whole := fieldOf(picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
 	m := &measurement{degradation: degradationOf(by.operator, x), cut: func(image.Rectangle) patch { return whole }}
-	m.description, m.sigma = by.description, *cmp.Or(noise, &by.noise)*c.span()
+	m.sigma = *cmp.Or(noise, &by.noise) * c.span()
+	if by.byNetwork {
+		m.description = fmt.Sprint("network ", by.network.id)
+	}
 	return m
 }
 

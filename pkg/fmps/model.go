@@ -17,12 +17,13 @@ import (
 
 // Model is a loaded model folder. It is safe for concurrent use.
 type Model struct {
-	config  Config
-	network func(x, time graph.Value, further ...graph.Value) graph.Value
-	batches bool     // whether it takes several samples at once
-	encoder *encoder // nil if it takes no prompt
-	decoder *Network // nil if its samples are pictures
-	folder  fs.FS
+	config   Config
+	velocity *onnx.Model
+	network  networkFunc
+	batches  bool     // whether it takes several samples at once
+	encoder  *encoder // nil if it takes no prompt
+	decoder  *Network // nil if its samples are pictures
+	folder   fs.FS
 
 	mu       sync.Mutex
 	closed   bool
@@ -52,7 +53,7 @@ func LoadWith(folder fs.FS, config Config) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{config: config.clone(), folder: folder, files: []*onnx.Model{file}, networks: map[string]*Network{}}
+	m := &Model{config: config.clone(), folder: folder, velocity: file, files: []*onnx.Model{file}, networks: map[string]*Network{}}
 	if err := cmp.Or(m.openPrompt(), m.openDecoder()); err != nil {
 		m.Close()
 		return nil, err
@@ -77,11 +78,27 @@ func (m *Model) adopt(file *onnx.Model) error {
 	case file.Inputs[1].Element.Whole() && math.Abs(m.config.Time.Noise-m.config.Time.Data) < 10:
 		return errors.New(`the network's time is an integer, so "time" must span its steps, as in {"noise": 999, "data": 0}`)
 	}
-	m.network = func(x, time graph.Value, further ...graph.Value) graph.Value {
+	m.network = m.networkOf(file)
+	m.batches = m.takes(2, m.config.size()) == nil
+	if err := m.takes(1, m.config.size()); err != nil || m.config.Tiles == nil {
+		return err
+	}
+	if err := m.takes(1, image.Pt(1, 2).Mul(m.config.Tiles.Multiple)); err != nil {
+		return fmt.Errorf(`with "tiles", the network must take any multiple of %d rows and columns: %w`, m.config.Tiles.Multiple, err)
+	}
+	return nil
+}
+
+// A networkFunc takes one time for all the samples, or one for each.
+type networkFunc func(x, time graph.Value, further ...graph.Value) graph.Value
+
+func (m *Model) networkOf(file *onnx.Model) networkFunc {
+	return func(x, time graph.Value, further ...graph.Value) graph.Value {
 		if file.Inputs[1].Element.Whole() {
 			time = time.Shift(0.5).Floor()
 		}
-		inputs := append([]graph.Value{x, time.Broadcast(file.Inputs[1].Filled(x.Dim(0))...)}, further...)
+		times := file.Inputs[1].Filled(x.Dim(0))
+		inputs := append([]graph.Value{x, time.Reshape(-1).Broadcast(times.Size()).Reshape(times...)}, further...)
 		if m.config.Labels != nil {
 			inputs[2] = inputs[2].Reshape(file.Inputs[2].Filled(x.Dim(0))...)
 		}
@@ -95,14 +112,6 @@ func (m *Model) adopt(file *onnx.Model) error {
 		}
 		return outputs[0]
 	}
-	m.batches = m.takes(2, m.config.size()) == nil
-	if err := m.takes(1, m.config.size()); err != nil || m.config.Tiles == nil {
-		return err
-	}
-	if err := m.takes(1, image.Pt(1, 2).Mul(m.config.Tiles.Multiple)); err != nil {
-		return fmt.Errorf(`with "tiles", the network must take any multiple of %d rows and columns: %w`, m.config.Tiles.Multiple, err)
-	}
-	return nil
 }
 
 // takes reports why the network cannot take a batch of this size, if it cannot. Exports often

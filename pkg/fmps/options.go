@@ -48,6 +48,8 @@ type Options struct {
 	OnStep func(Progress) `json:"-"`
 	// Previews asks for previews and distances in each [Progress]. They cost a little time, and with a [Decoder] much.
 	Previews bool `json:"-"`
+	// States asks for the noisy samples in each [Progress].
+	States bool `json:"-"`
 	// OnNotice is told what the user should know, such as that a picture was resized or a word
 	// ignored. By default, notices go to the standard logger.
 	OnNotice func(string) `json:"-"`
@@ -62,6 +64,8 @@ type Progress struct {
 	First    int
 	// Distances says how far each of those guesses is from the conditions, as [Model.Distance] would.
 	Distances []float64
+	// States has the numbers of those samples as the step left them, with the noise that remains.
+	States [][]float32
 	// Size is that of a whole result.
 	Size image.Point
 	// Bounds is the part of the result that the previews show. They have its size, unless the

@@ -14,19 +14,7 @@ type fitting struct {
 	options Options
 }
 
-// picture returns the reference's numbers. What is transparent is white.
-func (r fitting) picture() field {
-	f := fieldOf(r.reference, r.config.PictureShape()[0], [2]float64(r.config.Range))
-	read, white := f.read, float32(f.limits[1])
-	f.read = func(x, y int, into []float32) float32 {
-		alpha := read(x, y, into)
-		for c := range into {
-			into[c] = alpha*into[c] + (1-alpha)*white
-		}
-		return 1
-	}
-	return f
-}
+func (r fitting) picture() field { return r.config.fieldOf(r.reference).onWhite() }
 
 func (r fitting) fitted() *Array { return r.centred(r.picture(), float32(r.config.Range[1])) }
 

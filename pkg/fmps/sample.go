@@ -24,13 +24,13 @@ func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
 // A run is one call of Sample.
 type run struct {
 	sampler
-	model    *Model
-	noise    noiseSource
-	goal     goal
-	cues     cues
-	times    []instant
-	onStep   func(Progress)
-	previews bool
+	model            *Model
+	noise            noiseSource
+	goal             goal
+	cues             cues
+	times            []instant
+	onStep           func(Progress)
+	previews, states bool
 
 	samples     []Sample // on the canvas, filled in as jobs finish
 	done, total int      // steps
@@ -63,7 +63,7 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 }
 
 func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) (r *run, err error) {
-	r, count := &run{model: m, noise: noise, onStep: options.OnStep, previews: options.Previews && options.OnStep != nil}, 1
+	r, count := &run{model: m, noise: noise, onStep: options.OnStep, states: options.States, previews: options.Previews && options.OnStep != nil}, 1
 	r.sampler, err = m.config.samplerFor(options)
 	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
 		return nil, err
@@ -156,27 +156,33 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 	return nil
 }
 
-// receive takes what a step read back: any previews, which are the results if they are the last, and any distances.
+// receive takes what a step's request read. At the last step the results stand in for the previews.
 func (r *run) receive(ctx context.Context, j job, outputs [][]float32, last bool) (err error) {
-	progress := Progress{Step: r.done, Steps: r.total, First: j.first, Size: r.goal.size}
+	var states, pictures, distances []float32
+	if last || r.states {
+		states, outputs = outputs[0], outputs[1:]
+	}
+	if r.previews {
+		pictures, distances = outputs[0], outputs[1]
+	}
 	if last {
-		if outputs[0], err = r.model.decodeNumbers(ctx, outputs[0], j.batch); err != nil {
+		if pictures, err = r.model.decodeNumbers(ctx, states, j.batch); err != nil {
 			return err
 		}
 	}
+	progress := Progress{Step: r.done, Steps: r.total, First: j.first, Size: r.goal.size}
 	for i, sample := range r.samples[j.first:min(j.first+j.batch, len(r.samples))] {
-		if len(outputs) == 0 {
-			break
-		}
-		size := len(outputs[0]) / j.batch
-		numbers := r.model.config.array(outputs[0][i*size:][:size], j.tile.Size())
+		own := func(batch []float32) []float32 { return batch[i*len(batch)/j.batch:][:len(batch)/j.batch] }
 		if last {
-			sample.parts[j.region].blend(j.tile, numbers)
+			sample.parts[j.region].blend(j.tile, r.model.config.array(own(pictures), j.tile.Size()))
+		}
+		if r.states {
+			progress.States = append(progress.States, own(states))
 		}
 		if r.previews {
 			var preview Sample
-			preview, progress.Bounds = r.goal.preview(sample, j.tile, numbers)
-			progress.Previews, progress.Distances = append(progress.Previews, preview), append(progress.Distances, float64(outputs[1][i]))
+			preview, progress.Bounds = r.goal.preview(sample, j.tile, r.model.config.array(own(pictures), j.tile.Size()))
+			progress.Previews, progress.Distances = append(progress.Previews, preview), append(progress.Distances, float64(distances[i]))
 		}
 	}
 	if r.onStep != nil {

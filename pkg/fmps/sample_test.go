@@ -133,7 +133,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 	picture, small := noisePicture(16, 1), noisePicture(8, 1)
 	with := func(c Condition) Options { return Options{Conditions: []Condition{c}} }
 	for want, options := range map[string]Options{
-		`unknown method "dsp"; choose from dps, euler`:        {Method: "dsp"},
+		`unknown method "dsp"; choose from dps, euler`:           {Method: "dsp"},
 		"steps must be from 1 to 10000, but is 0":                {Steps: new(0)},
 		"strength must be from 0":                                {Strength: new(math.NaN())},
 		"count must be from 1":                                   {Count: new(-1)},

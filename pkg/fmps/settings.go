@@ -51,7 +51,7 @@ type sampler struct {
 }
 
 func (s sampler) settings() Settings {
-	return Settings{s.name, &s.steps, &s.strength, &s.start, &s.shift, &s.texture}
+	return Settings{Method: s.name, Steps: &s.steps, Strength: &s.strength, Start: &s.start, Shift: &s.shift, Texture: &s.texture}
 }
 
 // defaultMethod takes no backward pass of a latent model's network, since those are large.

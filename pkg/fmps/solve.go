@@ -66,7 +66,7 @@ func (m *Model) completeProblem(ctx context.Context, c Condition) (_ Condition, 
 		}
 		by.noise = problem.Noise
 	}
-	by.operator, by.description = c.network.Apply, fmt.Sprint("network ", c.network.id)
+	by.operator, by.network = c.network.Apply, c.network
 	c.measured = &by
 	return c, nil
 }
@@ -86,21 +86,39 @@ func (p *Problem) readMeasurement(folder fs.FS) (*Array, error) {
 	return measurement, nil
 }
 
-// shapedAs returns a measurement in the shape that an operator returns. Axes of size 1 do not count,
-// and channels, or the parts of complex numbers, may come first in one and last in the other.
-func (a *Array) shapedAs(want [3]int) *Array {
-	squeezed := func(shape [3]int) []int { return slices.DeleteFunc(shape[:], func(n int) bool { return n == 1 }) }
-	have, need := squeezed(a.Shape), squeezed(want)
-	if slices.Equal(have, need) {
-		return &Array{Shape: want, Values: a.Values, Range: a.Range}
+// shapedAs returns a measurement in the shape that an operator returns. Axes of size 1 do not count, and
+// its first or its last axis may stand elsewhere, since channels and the parts of complex numbers often do.
+func (a *Array) shapedAs(want graph.Shape) *Array {
+	squeezed := func(shape []int) []int {
+		return slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
 	}
-	for _, cut := range []int{1, len(have) - 1} {
-		if len(have) > 1 && slices.Equal(slices.Concat(have[cut:], have[:cut]), need) {
-			values, err := eval.Run(a.Value().Reshape(graph.Shape(have[:cut]).Size(), -1).Transpose(1, 0), nil)
+	have, need := squeezed(a.axes), squeezed(want)
+	if a.axes == nil || folded(a.axes) != a.Shape {
+		if have = squeezed(a.Shape[:]); a.Shape == folded(want) {
+			return a
+		}
+	}
+	x := a.Value().Reshape(have...)
+	for _, order := range ordersWithAnEndMoved(len(have)) {
+		if moved := x.Transpose(order...); slices.Equal(moved.Shape(), need) {
+			values, err := eval.Run(moved, nil)
 			must(err)
-			return &Array{Shape: want, Values: eval.Convert[float32](values), Range: a.Range}
+			return &Array{Shape: folded(want), Values: eval.Convert[float32](values), Range: a.Range}
 		}
 	}
 	graph.Refuse("the measurement has shape %v, but the operator returns %v", have, need)
 	return nil
+}
+
+// ordersWithAnEndMoved starts with the order that moves nothing.
+func ordersWithAnEndMoved(rank int) [][]int {
+	axes := make([]int, rank)
+	for i := range axes {
+		axes[i] = i
+	}
+	orders := [][]int{axes}
+	for place := rank - 1; place > 0; place-- {
+		orders = append(orders, slices.Insert(slices.Clone(axes[1:]), place, 0), slices.Insert(slices.Clone(axes[:rank-1]), rank-1-place, rank-1))
+	}
+	return orders
 }

@@ -77,7 +77,7 @@ func (r *run) startTime() float64 {
 		return 1
 	}
 	if len(r.goal.measurements) == 0 {
-		graph.Refuse("a start below 1 needs a picture to start from")
+		graph.Refuse("a start below 1 needs a picture to start from, and piflow always needs a measurement")
 	}
 	sigma := r.goal.measurements[0].sigma
 	return max(r.start, sigma/(1+sigma), earliest)
@@ -97,7 +97,7 @@ func (r *run) startNoise() float64 {
 	return math.Sqrt(max(t*t-own*own, 0))
 }
 
-// request describes one step of a job. It reads the magnitude, then the samples or their previews, and then their distances.
+// request describes one step of a job. It reads the magnitude, then the samples if they are wanted, and then any previews and distances.
 func (r *run) request(j job, step int) gpu.Run {
 	now, next := r.times[step], r.times[step+1]
 	request := gpu.Run{
@@ -126,13 +126,11 @@ func (r *run) request(j job, step int) gpu.Run {
 		}
 		request.Inputs["times"] = times
 	}
-	if step == r.steps-1 {
+	if step == r.steps-1 || r.states {
 		request.Read = append(request.Read, nextOutput)
-	} else if r.previews {
-		request.Read = append(request.Read, previewOutput)
 	}
 	if r.previews {
-		request.Read = append(request.Read, distanceOutput)
+		request.Read = append(request.Read, previewOutput, distanceOutput)
 	}
 	return request
 }

@@ -1,44 +1,52 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
 
-// Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph.
+// Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph but a
+// view, since a view of a view may skip it.
 // The result is an expression like any other, and is zero if y does not depend on x.
-func Grad(y, x Value) Value { return Pullback(y, x, Scalar(1)) }
+func Grad(y, x Value) Value { return Grads(y, x)[0] }
+
+// Grads is [Grad] by each of several values, in one backward pass.
+func Grads(y Value, xs ...Value) []Value { return orZeros(pullBack(y, Scalar(1), xs...), xs...) }
 
 // TryGrad is [Grad], but fails if no gradient can reach x, whatever the numbers.
-func TryGrad(y, x Value) (Value, bool) { return pullBack(y, x, Scalar(1)) }
+func TryGrad(y, x Value) (Value, bool) {
+	gradient, reached := pullBack(y, Scalar(1), x)[x]
+	return gradient, reached
+}
 
 // Pullback returns the gradient by x of the sum of y's elements, each times that of dy. It holds dy
 // fixed, even if that depends on x.
-func Pullback(y, x, dy Value) Value {
-	if gradient, ok := pullBack(y, x, dy); ok {
-		return gradient
+func Pullback(y, x, dy Value) Value { return orZeros(pullBack(y, dy, x), x)[0] }
+
+func orZeros(gradient map[Value]Value, xs ...Value) []Value {
+	gradients := make([]Value, len(xs))
+	for i, x := range xs {
+		gradients[i] = cmp.Or(gradient[x], Scalar(0).Broadcast(x.Shape()...))
 	}
-	return Scalar(0).Broadcast(x.Shape()...)
+	return gradients
 }
 
-func pullBack(y, x, cotangent Value) (Value, bool) {
-	order := Sort(y)
-	depends := map[Value]bool{x: true}
+// pullBack returns the gradient by each value on a path from the xs to y.
+func pullBack(y, cotangent Value, xs ...Value) map[Value]Value {
+	order, depends := Sort(y), map[Value]bool{}
+	for _, x := range xs {
+		depends[x] = true
+	}
 	for _, v := range order {
 		depends[v] = depends[v] || slices.ContainsFunc(v.Args(), func(arg Value) bool { return depends[arg] })
 	}
 	gradient := map[Value]Value{y: cotangent.Broadcast(y.Shape()...)}
 	for _, v := range slices.Backward(order) {
 		dy, reached := gradient[v]
-		if !reached {
-			continue
-		}
-		if v == x {
-			return dy, true
-		}
 		for i, rule := range rules[v.Op()] {
 			arg := v.Arg(i)
-			if rule == nil || !depends[arg] {
+			if !reached || rule == nil || !depends[arg] {
 				continue
 			}
 			share := rule(v, dy)
@@ -48,7 +56,7 @@ func pullBack(y, x, cotangent Value) (Value, bool) {
 			gradient[arg] = share
 		}
 	}
-	return Value{}, false
+	return gradient
 }
 
 // A rule turns dy, the gradient by v, into the share of one of v's arguments.

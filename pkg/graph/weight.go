@@ -39,6 +39,21 @@ func (e Encoding) Decode(bits uint64) float64 {
 	}
 }
 
+// Encode returns the bytes of numbers, each rounded to the nearest.
+func (e Encoding) Encode(numbers []float32) (data []byte) {
+	for _, x := range numbers {
+		switch bits := math.Float32bits(x); e {
+		case Float16:
+			data = binary.LittleEndian.AppendUint16(data, float16.Fromfloat32(x).Bits())
+		case BFloat16:
+			data = binary.LittleEndian.AppendUint16(data, uint16((bits+0x7fff+bits>>16&1)>>16))
+		default:
+			data = binary.LittleEndian.AppendUint32(data, bits)
+		}
+	}
+	return data
+}
+
 // Weight refers to numbers in a file, so that a model need not sit in memory.
 type Weight struct {
 	File     io.ReaderAt

@@ -17,6 +17,8 @@ interface CallOptions<Progress> {
 }
 
 const pending = new Map<number, Pending>();
+/** Each is called when the worker has stopped. */
+export const stopListeners = new Set<() => void>();
 let lastId = 0;
 let worker: Worker | undefined;
 
@@ -48,6 +50,7 @@ function start(): Worker {
 function stop(message: string): void {
   worker?.terminate();
   worker = undefined;
+  for (const listener of stopListeners) listener();
   for (const call of pending.values()) call.reject(new FmpsError("worker", message));
 }
 

@@ -5,17 +5,51 @@ import { adopt, button, h } from "./dom.js";
 import styles from "./element.css";
 import { asFmpsError, FmpsError } from "./errors.js";
 import type { DemoEventMap, Report } from "./events.js";
-import { ModelLease } from "./shared.js";
-import type { Studio } from "./studio/studio.js";
+import { ModelLease } from "./lease.js";
+import type { Model } from "./model.js";
+import { SETTINGS } from "./options.js";
 import { requireWebGPU } from "./support.js";
 
-const SETTINGS = ["prompt", "seed", "steps", "strength", "method", "factor", "sigma", "noise"];
+/** A change to one of these sets the demo up afresh. */
+const STRUCTURE = ["model", "task", "src", "mask", "scrubber"];
+const REFLECTED = ["model", "task", "src", "mask", "alt", "poster", "loading"] as const;
+
+/** What takes the cover's place. */
+interface View {
+  readonly element: HTMLElement;
+  settings?: Record<string, string>;
+  begin(): void;
+  run(): Promise<void>;
+  stop(): void;
+}
 
 /** A server has no HTMLElement, and must still be able to import this. */
 const Base = (globalThis as Partial<typeof globalThis>).HTMLElement ?? (Object as unknown as typeof HTMLElement);
 
 export class FmpsDemo extends Base {
-  static readonly observedAttributes = ["model", "task", "src", "mask", "alt", "poster", "loading", "scrubber", ...SETTINGS];
+  static readonly observedAttributes = [...REFLECTED, "scrubber", ...SETTINGS];
+
+  declare model: string | null;
+  declare task: string | null;
+  declare src: string | null;
+  declare mask: string | null;
+  declare alt: string | null;
+  declare poster: string | null;
+  declare loading: string | null;
+
+  static {
+    for (const name of REFLECTED) {
+      Object.defineProperty(this.prototype, name, {
+        get(this: HTMLElement) {
+          return this.getAttribute(name);
+        },
+        set(this: HTMLElement, value: string | null | undefined) {
+          if (typeof value === "string") this.setAttribute(name, value);
+          else this.removeAttribute(name);
+        },
+      });
+    }
+  }
 
   declare addEventListener: (<K extends keyof DemoEventMap>(
     type: K,
@@ -36,7 +70,7 @@ export class FmpsDemo extends Base {
     { rootMargin: "200px" },
   );
   #lease: ModelLease | undefined;
-  #studio: Promise<Studio | undefined> | undefined;
+  #view: Promise<View | undefined> | undefined;
   /** The attributes that it was set up for, or "" if it is not. */
   #shown = "";
 
@@ -45,19 +79,20 @@ export class FmpsDemo extends Base {
     adopt(this.#root, controls + styles);
   }
 
-  // Waiting lets several changes count as one, and makes moving the element free.
   connectedCallback(): void {
-    queueMicrotask(() => {
-      this.#update();
-    });
+    this.#updateSoon();
   }
 
   disconnectedCallback(): void {
-    this.connectedCallback();
+    this.#updateSoon();
   }
 
-  attributeChangedCallback(): void {
-    this.connectedCallback();
+  attributeChangedCallback(name: string, _: unknown, value: string | null): void {
+    this.#updateSoon();
+    if (!SETTINGS.some((setting) => setting === name)) return;
+    void this.#view?.then((view) => {
+      if (view) view.settings = { [name]: value ?? "" };
+    }).catch(this.#fail);
   }
 
   /** Loads whatever is missing, and runs the task. The outcome is a `result` or an `error` event. */
@@ -66,65 +101,79 @@ export class FmpsDemo extends Base {
     await (await this.#open(false))?.run();
   }
 
+  /** Waiting lets several changes count as one, and makes moving the element free. */
+  #updateSoon(): void {
+    queueMicrotask(this.#update.bind(this));
+  }
+
   #update(): void {
-    const wanted = this.isConnected ? JSON.stringify(FmpsDemo.observedAttributes.map((name) => this.getAttribute(name))) : "";
-    if (wanted === this.#shown) return;
-    const wasOpen = this.#studio !== undefined;
-    const previous = this.#lease;
-    void this.#studio?.then((studio) => studio?.stop());
+    const wanted = this.isConnected ? JSON.stringify(STRUCTURE.map((name) => this.getAttribute(name))) : "";
+    const wasOpen = this.#view !== undefined;
+    if (wanted !== this.#shown) {
+      const previous = this.#lease;
+      void this.#view?.then((view) => view?.stop());
+      [this.#shown, this.#lease, this.#view] = [wanted, undefined, undefined];
+      setTimeout(() => previous?.release()); // By then a new lease holds the same model.
+    }
     this.#nearby.disconnect();
-    [this.#shown, this.#lease, this.#studio] = [wanted, undefined, undefined];
-    if (wanted) this.#showCover(wasOpen);
-    setTimeout(() => previous?.release()); // By then a new lease holds the same model.
+    if (wanted && !this.#view) this.#showCover(wasOpen);
   }
 
   #showCover(reopen: boolean): void {
-    const poster = this.getAttribute("poster") ?? this.getAttribute("src");
-    Object.assign(this.#poster, { hidden: !poster || poster.endsWith(".npy"), alt: this.getAttribute("alt") ?? "", loading: "lazy" });
+    const poster = this.poster ?? this.src;
+    Object.assign(this.#poster, { hidden: !poster || poster.endsWith(".npy"), alt: this.alt ?? "", loading: "lazy" });
     if (!this.#poster.hidden && poster) this.#poster.src = poster;
     this.#start.hidden = false;
     this.#message.textContent = "";
     this.#root.replaceChildren(this.#cover);
-    if (reopen || this.getAttribute("loading") === "eager") void this.#open(false);
-    else if (this.getAttribute("loading") === "lazy") this.#nearby.observe(this);
+    if (reopen || this.loading === "eager") void this.#open(false);
+    else if (this.loading === "lazy") this.#nearby.observe(this);
     else requireWebGPU().catch(this.#fail);
   }
 
-  async #open(byHand: boolean): Promise<Studio | undefined> {
+  async #open(byHand: boolean): Promise<View | undefined> {
     this.#nearby.disconnect();
-    const studio = await (this.#studio ??= this.#build());
-    if (byHand) studio?.begin();
-    return studio;
+    const view = await (this.#view ??= this.#build());
+    if (byHand) view?.begin();
+    return view;
   }
 
-  async #build(): Promise<Studio | undefined> {
+  async #build(): Promise<View | undefined> {
     const shown = this.#shown;
-    const attribute = (name: string): string | undefined => this.getAttribute(name) ?? undefined;
     try {
-      await Promise.resolve(); // A failure must find #studio set.
-      const folder = attribute("model");
-      if (!folder) throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
-      const lease = (this.#lease ??= new ModelLease(folder));
+      await Promise.resolve(); // A failure must find #view set.
+      if (!shown) throw new FmpsError("input", "<fmps-demo> must be in the document to run");
+      if (shown !== this.#shown) return undefined;
+      if (!this.model) throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
+      const lease = (this.#lease ??= new ModelLease(this.model));
       lease.onProgress = (progress) => {
         this.#message.textContent = `Downloading the model: ${(progress.loaded / 1e6).toFixed(1)} MB`;
         this.#report("progress", { phase: "download", ...progress });
       };
       this.#message.textContent = "Loading…";
-      const [model, { Studio }] = await Promise.all([lease.model(), import("./studio/studio.js")]);
-      const studio = new Studio(this.#root, this.#report, { scrubber: this.hasAttribute("scrubber"), settings: false });
-      studio.settings = Object.fromEntries(SETTINGS.map((name) => [name, attribute(name) ?? ""]));
-      await studio.show({ lease, model, task: attribute("task") ?? "generate", src: attribute("src"), mask: attribute("mask"), alt: attribute("alt") });
+      const model = await lease.model();
+      const view = await this.#viewOf(lease, model);
       if (shown !== this.#shown) return undefined;
-      this.#root.replaceChildren(studio.element);
+      this.#root.replaceChildren(view.element);
       this.#report("load", { model });
-      return studio;
+      return view;
     } catch (error) {
       if (shown === this.#shown) {
-        this.#studio = undefined;
+        this.#view = undefined;
         this.#fail(error);
       }
       return undefined;
     }
+  }
+
+  async #viewOf(lease: ModelLease, model: Model): Promise<View> {
+    if (this.task === "explain") return new (await import("./figure/figure.js")).Figure(this.#root, model, this.#report);
+    const { Studio } = await import("./studio/studio.js");
+    const studio = new Studio(this.#root, this.#report, { scrubber: this.hasAttribute("scrubber"), workshop: false });
+    studio.settings = Object.fromEntries(SETTINGS.map((name) => [name, this.getAttribute(name) ?? ""]));
+    const [src, mask, alt] = [this.src, this.mask, this.alt].map((value) => value ?? undefined);
+    await studio.show({ lease, model, task: this.task ?? "generate", src, mask, alt });
+    return studio;
   }
 
   readonly #fail = (thrown: unknown): void => {

@@ -1,7 +1,7 @@
 // Starts the Go program in wasm/, and gives its interface a type.
 
 import type { Opener } from "./files.js";
-import type { Calls, ConditionMessage, Pixels, StepProgress } from "./protocol.js";
+import type { Calls, ConditionMessage, Output, Pixels, StepProgress, TrainProgress } from "./protocol.js";
 
 type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
   args: Args & { signal: AbortSignal },
@@ -17,12 +17,14 @@ export interface Engine {
       /** For the model's files that are not loaded yet. A condition has one for its own network. */
       open: Opener;
       conditions: (ConditionMessage<Exclude<Pixels, ImageBitmap>> & { open?: Opener })[];
-      arrays: boolean;
+      output: Output;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;
       onNotice: (notice: string) => void;
     }
   >;
+  train: Method<"train", Calls["train"]["args"] & { open: Opener; onStep: (progress: TrainProgress) => void }>;
+  velocity: Method<"velocity">;
   dispose: Method<"dispose">;
   hole: Method<"hole">;
   encode: Method<"encode">;

@@ -4,9 +4,10 @@ import type { LoadProgress } from "./protocol.js";
 
 /** The `detail` of each event of `<fmps-demo>`. */
 export interface DemoDetails {
-  progress: ({ phase: "download" } & LoadProgress) | { phase: "sample"; step: number; steps: number };
+  progress: ({ phase: "download" } & LoadProgress) | { phase: "sample" | "train"; step: number; steps: number };
   load: { model: Model };
-  result: { pictures: ImageData[] };
+  /** The task "explain" has no pictures, but each method's paths. */
+  result: { pictures: ImageData[]; paths?: Record<string, Float32Array[]> };
   error: FmpsError;
 }
 

@@ -29,6 +29,11 @@ const handlers: {
     const listeners = { onStep: previews ? report : undefined, onNotice: report };
     return engine.sample({ ...args, ...listeners, conditions: await Promise.all(read), open: open(sources.get(args.model)), signal });
   },
+  train: async ({ examples, ...args }, { engine, signal, report }) => {
+    const read = examples instanceof Float32Array ? examples : await Promise.all(examples.map(readPixels));
+    return engine.train({ ...args, examples: read, signal, onStep: report, open: opener(sources.get(args.model) ?? [], () => undefined, signal) });
+  },
+  velocity: (args, { engine, signal }) => engine.velocity({ ...args, signal }),
   dispose: (args, { engine, signal }) => {
     sources.delete(args.model);
     return engine.dispose({ ...args, signal });

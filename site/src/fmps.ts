@@ -1,11 +1,11 @@
 // The JavaScript API, and the <fmps-demo> element. All the work happens in a worker, which starts with the first call.
 
-export { colorize, deblur, denoise, identity, inpaint, match, segmentation, sketch, solve, style, upscale } from "./conditions.js";
+export { colorize, deblur, denoise, identity, inpaint, linear, match, segmentation, sketch, solve, style, upscale } from "./conditions.js";
 export type { Condition, ConditionOptions, GuideOptions, Network } from "./conditions.js";
 export { FmpsDemo } from "./element.js";
 export { toPNG } from "./encode.js";
 export type { DemoDetails, DemoEventMap } from "./events.js";
 export { FmpsError, type ErrorCode } from "./errors.js";
-export { load, type LoadOptions, type Model, type SampleOptions } from "./model.js";
+export { load, type LoadOptions, type Model, type SampleOptions, type TrainOptions } from "./model.js";
 export type { Picture } from "./pictures.js";
-export type { GuideInfo, LoadProgress, StepProgress, Tensor } from "./protocol.js";
+export type { GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./protocol.js";

@@ -1,8 +1,8 @@
 import { Condition } from "./conditions.js";
 import { call } from "./connection.js";
 import { expect, expectOptions, FmpsError } from "./errors.js";
-import { decode } from "./pictures.js";
-import type { ConditionMessage, LoadProgress, ModelInfo, StepProgress } from "./protocol.js";
+import { decode, type Picture } from "./pictures.js";
+import type { ConditionMessage, LoadProgress, ModelInfo, Output, StepProgress, TrainProgress } from "./protocol.js";
 import { modelSource, networkSource } from "./sources.js";
 import { requireWebGPU } from "./support.js";
 
@@ -47,11 +47,27 @@ export interface SampleOptions {
   signal?: AbortSignal;
 }
 
+export interface TrainOptions {
+  /** The defaults are 1000 steps of 8 examples, at a learning rate of 0.0003. */
+  steps?: number;
+  batch?: number;
+  rate?: number;
+  seed?: number;
+  /** Of the new model. */
+  name?: string;
+  onStep?: (progress: TrainProgress) => void;
+  signal?: AbortSignal;
+}
+
 export interface Model extends ModelInfo {
   /** Returns `count` results that meet the conditions. */
   sample(options?: SampleOptions & { output?: "picture" }): Promise<ImageData[]>;
-  /** Returns their numbers, as `[channels, rows, columns]` and neither clamped nor rounded. */
-  sample(options: SampleOptions & { output: "array" }): Promise<Float32Array[]>;
+  /** Returns their numbers, as `[channels, rows, columns]` and neither clamped nor rounded; or as a path, those after each step, end to end. */
+  sample(options: SampleOptions & { output: "array" | "path" }): Promise<Float32Array[]>;
+  /** Trains a copy on pictures of the model's size, or on samples end to end. It returns the files of a model folder, which `load` takes. */
+  train(examples: readonly Picture[] | Float32Array, options?: TrainOptions): Promise<File[]>;
+  /** Returns the velocity at samples that lie end to end, at a time from 0, at data, to 1, at noise. */
+  velocity(samples: Float32Array, time: number): Promise<Float32Array>;
   /** Frees the model's memory, once the runs that have been asked for have ended. */
   dispose(): Promise<void>;
 }
@@ -75,14 +91,19 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   return {
     ...info,
     sample: ((options = {}) => track(sample(model, options))) as Model["sample"],
+    train: (examples, options = {}) => track(train(model, examples, options)),
+    velocity: async (samples, time) => {
+      expect(samples instanceof Float32Array && typeof time === "number", "velocity takes a Float32Array and a time");
+      return track(call("velocity", { model, samples, time }));
+    },
     dispose: () => Promise.allSettled(runs).then(() => call("dispose", { model })),
   };
 }
 
-async function sample(model: number, all: SampleOptions & { output?: string }): Promise<ImageData[] | Float32Array[]> {
+async function sample(model: number, all: SampleOptions & { output?: Output }): Promise<ImageData[] | Float32Array[]> {
   expectOptions(all, "sample");
   const { conditions = [], onStep, onProgress, onNotice = console.warn, signal, output = "picture", ...options } = all;
-  expect(output === "picture" || output === "array", 'output must be "picture" or "array"');
+  expect(["picture", "array", "path"].includes(output), 'output must be "picture", "array" or "path"');
   expect(
     Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
     "conditions must be a list of what inpaint, upscale and the like return",
@@ -90,13 +111,21 @@ async function sample(model: number, all: SampleOptions & { output?: string }): 
   const json = toJSON(options);
   const messages = await Promise.all(conditions.map(describe));
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
-  const args = { model, conditions: messages, options: json, previews: onStep !== undefined, arrays: output === "array" };
+  const args = { model, conditions: messages, options: json, previews: onStep !== undefined, output };
   const onReport = (report: StepProgress | LoadProgress | string): void => {
     if (typeof report === "string") onNotice(report);
     else if ("file" in report) onProgress?.(report);
     else onStep?.(report);
   };
   return call("sample", args, { onProgress: onReport, signal, transfer });
+}
+
+async function train(model: number, given: readonly Picture[] | Float32Array, all: TrainOptions): Promise<File[]> {
+  expectOptions(all, "train");
+  expect(given instanceof Float32Array || Array.isArray(given), "train takes a list of pictures, or a Float32Array");
+  const { onStep, signal, ...options } = all;
+  const examples = given instanceof Float32Array ? given : await Promise.all(given.map((picture) => decode(picture, "example")));
+  return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal });
 }
 
 async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {

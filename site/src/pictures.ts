@@ -30,7 +30,7 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
     if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return new Uint8Array(await source.arrayBuffer());
     return await createImageBitmap(source, { premultiplyAlpha: "none" });
   } catch (error) {
-    throw unreadable(picture, role, error);
+    throw unreadable(picture, role, source instanceof Blob ? "it is not a PNG, JPEG, WebP or other picture that this browser knows" : error);
   }
 }
 

@@ -76,13 +76,23 @@ export interface ConditionMessage<P = Pixels> {
   network?: { source: Source; file: string } | undefined;
 }
 
+export type Output = "picture" | "array" | "path";
+
+export interface TrainProgress {
+  step: number;
+  steps: number;
+  loss: number;
+}
+
 export interface Calls {
   load: { args: { model: number; source: Source }; progress: LoadProgress; result: ModelInfo };
   sample: {
-    args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; arrays: boolean };
+    args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; output: Output };
     progress: StepProgress | LoadProgress | string; // A string is a notice.
     result: ImageData[] | Float32Array[];
   };
+  train: { args: { model: number; examples: Pixels[] | Float32Array; options: string }; progress: TrainProgress; result: File[] };
+  velocity: { args: { model: number; samples: Float32Array; time: number }; progress: never; result: Float32Array };
   dispose: { args: { model: number }; progress: never; result: undefined };
   hole: { args: { mask: Pixels }; progress: never; result: ImageData };
   encode: { args: { pictures: ImageData[] }; progress: never; result: Blob };

@@ -1,8 +1,9 @@
 // The models that the site has, as cmd/serve lists them.
 
 import { inlined, wasmAddress } from "../assets.js";
+import { FmpsError } from "../errors.js";
 import type { GuideInfo } from "../protocol.js";
-import { ModelLease, type ModelFolder } from "../shared.js";
+import { ModelLease, type ModelFolder } from "../lease.js";
 import type { Outline } from "../studio/tasks.js";
 
 interface Listing {
@@ -33,7 +34,9 @@ export const siteFile = (name: string): string => inlined(name) ?? new URL(name.
 export const isSingleFile = inlined("catalog.json") !== undefined;
 
 export async function readCatalog(): Promise<Map<string, Offering>> {
-  const listings = (await (await fetch(siteFile("catalog.json"))).json()) as Record<string, Listing>;
+  const response = await fetch(siteFile("catalog.json"));
+  if (!response.ok) throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
+  const listings = (await response.json()) as Record<string, Listing>;
   return new Map(await Promise.all(Object.entries(listings).map(async ([name, listing]) => [name, await listed(name, listing)] as const)));
 }
 
@@ -46,7 +49,12 @@ async function listed(name: string, { config, files }: Listing): Promise<Offerin
   const address = isSingleFile ? undefined : addressOf("");
   return {
     outline: {
-      ...{ name, width, height, anySize: !!config.tiles, takesPrompt: !!config.prompt, solves: !!config.operator },
+      name,
+      width,
+      height,
+      anySize: !!config.tiles,
+      takesPrompt: !!config.prompt,
+      solves: !!config.operator,
       guides: Object.fromEntries(guides.map(([guide, { compare = "", parts = [] }]) => [guide, { compare, parts }])),
     },
     credit: config.credit ?? "",

@@ -10,7 +10,7 @@ export interface Choice {
   /** With none, each example and task has its own. */
   model: string | undefined;
   /** The user's picture for each kind of task. All that restore share one. */
-  pictures: Map<string, File>;
+  pictures: Map<string, { file: File; madeBy?: Offering | undefined }>;
 }
 
 export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "restore" : task);
@@ -29,5 +29,7 @@ export function resolve(choice: Choice, models: Map<string, Offering>): { offeri
   const able = candidates(choice, models, choice.task);
   const examples = choice.pictures.has(kindOf(choice.task)) ? [] : examplesFor(choice, models);
   const example = examples[choice.example] ?? examples[0];
-  return { offering: (able.find(([name]) => name === (example?.model ?? GENERAL_MODEL)) ?? able[0])?.[1], example };
+  const madeBy = choice.pictures.get(kindOf(choice.task))?.madeBy; // A result goes back to its own model.
+  const best = able.find(([, offering]) => offering === madeBy) ?? able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
+  return { offering: (best ?? able[0])?.[1], example };
 }

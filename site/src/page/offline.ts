@@ -5,10 +5,11 @@ import { isSingleFile } from "./catalog.js";
 
 export const canWorkOffline = "serviceWorker" in navigator && !isSingleFile;
 
-/** Resolves once what the page fetches is kept, or after a moment if that cannot be. */
-export async function startKeeping(): Promise<void> {
+/** Resolves once what the page fetches is kept, or after a moment if that cannot be. It reports each file that is. */
+export async function startKeeping(onKept: () => void): Promise<void> {
   if (!canWorkOffline) return;
   const { serviceWorker } = navigator;
+  serviceWorker.onmessage = onKept;
   const controlled = new Promise((resolve) => {
     serviceWorker.addEventListener("controllerchange", resolve);
     serviceWorker.register("service-worker.js").then(({ active }) => active && setTimeout(resolve), resolve);

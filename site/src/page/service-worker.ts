@@ -3,24 +3,28 @@
 
 declare const self: ServiceWorkerGlobalScope;
 declare const BUILD: string, PAGE_FILES: string[], ENGINE_FILES: string[];
+/** The server puts this before the script. It is a hash of the models, which are no part of the build. */
+declare const MODELS: string;
+
+type Catalog = Record<string, { files: Record<string, number> } | undefined>;
 
 const { scope } = self.registration;
 const PREFIX = `fmps ${scope} `; // Another site may share the origin.
+const CACHE = `${PREFIX}${MODELS} ${BUILD}`;
 const nameOf = (address: string): string => address.slice(scope.length).replace(/[?#].*/, "") || "index.html";
 const fresh = (name: string): Request => new Request(scope + name, { cache: "no-cache" });
 
 async function olderCaches(): Promise<string[]> {
-  return (await caches.keys()).filter((key) => key.startsWith(PREFIX) && key !== PREFIX + BUILD);
+  return (await caches.keys()).filter((key) => key.startsWith(PREFIX) && key !== CACHE);
 }
 
 async function install(): Promise<void> {
   const requests = await Promise.all((await olderCaches()).map(async (key) => (await caches.open(key)).keys()));
   const used = requests.flat().map(({ url }) => nameOf(url));
-  const cache = await caches.open(PREFIX + BUILD);
+  const cache = await caches.open(CACHE);
   await cache.addAll([...PAGE_FILES, "catalog.json", ...(used.some((name) => name.endsWith(".wasm")) ? ENGINE_FILES : [])].map(fresh));
   for (const name of new Set(used.filter((name) => name.startsWith("models/")))) {
-    const response = await fetch(fresh(name));
-    if (isSound(response)) await cache.put(scope + name, response); // A model may have gone.
+    await keep(cache, name, await fetch(fresh(name)));
   }
   await self.skipWaiting();
 }
@@ -30,21 +34,27 @@ async function activate(): Promise<void> {
   await self.clients.claim();
 }
 
-/** Some hosts answer for a missing file with a page, and call that success. */
-function isSound(response: Response): boolean {
-  return response.status === 200 && !response.headers.get("Content-Type")?.startsWith("text/html");
+/** Hosts call a page, a Git LFS pointer or half a file a success. None of those has the size that the catalogue gives. */
+async function keep(cache: Cache, name: string, response: Response): Promise<void> {
+  if (response.status !== 200 || response.headers.get("Content-Type")?.startsWith("text/html")) return;
+  const [, model = "", ...path] = name.split("/").map(decodeURIComponent);
+  const catalog = (await (await cache.match(`${scope}catalog.json`, { ignoreVary: true }))?.json()) as Catalog | undefined;
+  const [size, contents] = [catalog?.[model]?.files[path.join("/")], await response.blob()];
+  if (size !== undefined && size !== contents.size) return;
+  await cache.put(scope + name, new Response(contents));
+  for (const page of await self.clients.matchAll()) page.postMessage(name);
 }
 
 /** The network comes first, so that a new build is seen at once. The engine's names never change their meaning. */
 async function answer(event: FetchEvent, name: string): Promise<Response> {
-  const cache = await caches.open(PREFIX + BUILD);
+  const cache = await caches.open(CACHE);
   const kept = (): Promise<Response | undefined> => cache.match(scope + name, { ignoreVary: true });
   const isEngine = ENGINE_FILES.includes(name);
   const engine = isEngine ? await kept() : undefined;
   if (engine) return engine;
   const response = await fetch(event.request).catch(() => Response.error());
-  if (isSound(response) && (isEngine || name.startsWith("models/") || name === "catalog.json")) {
-    event.waitUntil(cache.put(scope + name, response.clone()).catch(() => undefined)); // A full disk must not stop a run.
+  if (isEngine || name.startsWith("models/")) {
+    event.waitUntil(keep(cache, name, response.clone()).catch(() => undefined)); // A full disk must not stop a run.
   }
   return response.type === "error" || response.status >= 500 ? ((await kept()) ?? response) : response;
 }

@@ -16,7 +16,7 @@ const BRUSHES: Record<Paint, { colour: string; width: number }> = {
 const MOST_ZOOM = 16;
 
 export class Easel {
-  readonly layer = new Layer();
+  layer = new Layer();
   readonly #image = h("img", { draggable: false });
   readonly #canvas = h("canvas", { role: "application", tabIndex: 0, ariaLabel: `Painting surface. ${KEYBOARD_HELP}` });
   readonly #cursor = h("div", { className: "cursor" });
@@ -69,7 +69,7 @@ export class Easel {
     return { x: (scrollLeft + clientWidth / 2) / scrollWidth, y: (scrollTop + clientHeight / 2) / scrollHeight };
   }
 
-  show(picture: { address: string | undefined; alt: string; size: Size }, paint: Paint | undefined, parts: GuideInfo["parts"], painted?: ImageBitmap): void {
+  show(picture: { address: string | undefined; alt: string; size: Size }, paint: Paint | undefined, parts: GuideInfo["parts"], layer: Layer): void {
     Object.assign(this.#image, { hidden: !picture.address, alt: picture.alt }, picture.address && { src: picture.address });
     const { width, height } = picture.size;
     Object.assign(this.#canvas, within({ width: 8 * width, height: 8 * height }, 1536), { hidden: !paint });
@@ -79,7 +79,7 @@ export class Easel {
     this.#tools.hidden = !paint;
     if (paint) this.#offer(paint, parts);
     this.#zoomBy(1 / this.#zoom);
-    this.layer.reset(painted);
+    this.layer = layer;
     this.#redraw();
   }
 

@@ -7,6 +7,7 @@ import { decode, fetchPicture } from "../pictures.js";
 import type { GuideInfo } from "../protocol.js";
 import type { Size } from "./canvas.js";
 import { Easel } from "./easel.js";
+import { Layer } from "./layer.js";
 import type { Inputs, Outline, Task } from "./tasks.js";
 import { picker, save } from "./transfer.js";
 
@@ -23,6 +24,7 @@ type Pictures = Pick<Inputs, "picture" | "mask">;
 export class InputPane {
   readonly easel = new Easel();
   readonly #maskTools = h("span", { className: "row" });
+  readonly #saveDrawing = h("span");
   readonly #note = h("p", { className: "note" });
   readonly element = h("div", { className: "column" });
   #task: Task | undefined;
@@ -30,6 +32,8 @@ export class InputPane {
   size: Size = { width: 1, height: 1 };
   #address: string | undefined;
   #turn = 0;
+  /** What was painted on each picture, so that it is still there after a visit to another task. */
+  readonly #layers = new Map<string | Blob | undefined, Map<Task["paint"], Layer>>();
 
   constructor(onPick: (file: File) => void, attempt: (work: () => Promise<void>) => void) {
     const pickMask = ([file]: File[]): void => {
@@ -41,8 +45,12 @@ export class InputPane {
       save(await this.easel.layer.mask(this.size).convertToBlob(), "mask.png");
     };
     this.#maskTools.append(picker("Open mask…", pickMask, { accept: "image/*", name: "mask" }), button("Save mask", attempt.bind(null, saveMask)));
+    const saveDrawing = async (): Promise<void> => {
+      save(await this.#drawing().convertToBlob(), "drawing.png");
+    };
+    this.#saveDrawing.append(button("Save drawing", attempt.bind(null, saveDrawing)));
     const open = picker("Open…", (files) => { files.slice(0, 1).forEach(onPick); }, { accept: "image/*,.npy", name: "picture" });
-    this.element.append(this.easel.element, h("div", { className: "row tools" }, open, this.#maskTools), this.#note);
+    this.element.append(this.easel.element, h("div", { className: "row tools" }, open, this.#maskTools, this.#saveDrawing), this.#note);
   }
 
   /** Nothing changes if a picture cannot be read, or if a later call overtakes this one; then it returns false. */
@@ -65,10 +73,14 @@ export class InputPane {
     this.#address = file && bitmap && !drawn ? URL.createObjectURL(file) : undefined;
     this.element.hidden = !task.input && !drawn;
     this.easel.element.hidden = !this.#address && !drawn;
+    this.#saveDrawing.hidden = !drawn;
     this.#maskTools.hidden = task.paint !== "mask" || !this.#address;
     const lacking = task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
     this.#note.textContent = given.alt ?? (file || drawn ? "" : lacking);
-    this.easel.show({ address: this.#address, alt: given.alt ?? "The input", size }, task.paint, parts, painted);
+    const layers = this.#layers.get(given.src) ?? new Map<Task["paint"], Layer>();
+    const layer = layers.get(task.paint) ?? new Layer(painted);
+    this.#layers.set(given.src, layers.set(task.paint, layer));
+    this.easel.show({ address: this.#address, alt: given.alt ?? "The input", size }, task.paint, parts, layer);
     return true;
   }
 
@@ -82,9 +94,13 @@ export class InputPane {
   pictures(): Pictures {
     const { paint, input } = this.#task ?? {};
     if (!paint || input) return { picture: this.#file ?? "", mask: paint ? this.easel.layer.mask(this.size) : "" };
+    return { picture: this.#drawing(), mask: "" };
+  }
+
+  #drawing(): OffscreenCanvas {
     const drawing = new OffscreenCanvas(4 * this.size.width, 4 * this.size.height);
     this.easel.layer.draw(drawing);
-    return { picture: drawing, mask: "" };
+    return drawing;
   }
 
   /** Cuts out a square around the last stroke, or else around what is in view. */

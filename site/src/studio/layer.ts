@@ -22,7 +22,11 @@ interface Fresh {
 }
 
 export class Layer {
-  #actions: (Stroke | Fresh)[] = [];
+  readonly #actions: (Stroke | Fresh)[];
+
+  constructor(picture?: ImageBitmap) {
+    this.#actions = [{ picture }];
+  }
 
   get canUndo(): boolean {
     return this.#actions.length > 1;
@@ -34,10 +38,6 @@ export class Layer {
 
   get lastPoint(): Point | undefined {
     return this.#visible().flatMap((action) => ("points" in action && action.colour ? action.points : [])).at(-1);
-  }
-
-  reset(picture: ImageBitmap | undefined): void {
-    this.#actions = [{ picture }];
   }
 
   add(action: Stroke | Fresh): void {

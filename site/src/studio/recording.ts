@@ -47,6 +47,7 @@ export class Recording {
     const bitmap = await createImageBitmap(result, { resizeWidth: width, resizeHeight: height, resizeQuality: "high" });
     contextOf(this.canvas).clearRect(0, 0, width, height);
     contextOf(this.canvas).drawImage(bitmap, 0, 0);
+    bitmap.close();
     this.frames.push(this.#frame(this.frames.pop()?.distance ?? 0));
     this.result = result;
   }

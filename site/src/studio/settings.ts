@@ -1,24 +1,28 @@
 // The fields for a run's settings. An empty one leaves the choice to the model.
 
 import { h } from "../dom.js";
-import { FmpsError } from "../errors.js";
+import { expect } from "../errors.js";
 import { METHODS, type SampleOptions } from "../model.js";
+import type { SETTINGS } from "../options.js";
 
 type Field = HTMLInputElement | HTMLSelectElement;
+
+/** What the engine enlarges by, unless it is told. */
+export const USUAL_FACTOR = 4;
 
 const number = (placeholder: string, min: number, step = "any"): Field => h("input", { type: "number", placeholder, min: String(min), step });
 
 export class Settings {
   readonly #fields = {
     prompt: ["Prompt", h("input", { type: "text", placeholder: "long red hair, glasses" })],
-    factor: ["Factor", number("4", 1, "1")],
+    factor: ["Factor", number(String(USUAL_FACTOR), 1, "1")],
     sigma: ["Blur's sigma", number("3", 0)],
     seed: ["Seed", number("0", 0, "1")],
     steps: ["Steps", number("best", 1, "1")],
     strength: ["Strength", number("best", 0)],
     noise: ["Noise", number("found", 0)],
     method: ["Method", h("select", {}, new Option("best", ""), ...METHODS.map((name) => new Option(name)))],
-  } satisfies Record<string, [string, Field]>;
+  } satisfies Record<(typeof SETTINGS)[number], [string, Field]>;
   readonly #labels = new Map(Object.entries(this.#fields).map(([name, [title, field]]) => [name, h("label", { className: name }, title, Object.assign(field, { name }))]));
   /** The fields that belong to a task, and those that stay out of the way. */
   readonly near = this.#group("prompt", "factor", "sigma");
@@ -31,12 +35,13 @@ export class Settings {
   }
 
   set values(values: Record<string, string>) {
+    const refused = [];
     for (const [name, [, field]] of Object.entries(this.#fields)) {
-      const value = values[name];
-      if (value === undefined) continue;
+      const value = values[name] ?? field.value;
       field.value = value;
-      if (field.value !== value) throw new FmpsError("input", `${name} cannot be "${value}"`);
+      if (field.value !== value) refused.push(`${name} cannot be "${value}"`);
     }
+    expect(refused.length === 0, refused.join(", "));
   }
 
   offer(names: string[]): void {
@@ -46,6 +51,7 @@ export class Settings {
 
   /** The engine checks them. */
   options(): SampleOptions & { factor?: number; sigma?: number } {
+    for (const [name, [, field]] of Object.entries(this.#fields)) expect(!field.validity.badInput, `${name} is not a number`);
     const isText = (name: string): boolean => name === "prompt" || name === "method";
     return Object.fromEntries(Object.entries(this.values).map(([name, value]) => [name, isText(name) ? value : Number(value)]));
   }

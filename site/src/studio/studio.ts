@@ -4,9 +4,9 @@ import { adopt, button, h } from "../dom.js";
 import { asFmpsError, expect } from "../errors.js";
 import type { Report } from "../events.js";
 import type { LoadProgress, StepProgress } from "../protocol.js";
-import { forgetModels, type ModelLease } from "../shared.js";
+import type { ModelLease } from "../lease.js";
 import { InputPane, type Given } from "./input.js";
-import { Settings } from "./settings.js";
+import { Settings, USUAL_FACTOR } from "./settings.js";
 import { duration, Stopwatch } from "./stopwatch.js";
 import styles from "./studio.css";
 import { taskFor, type Outline, type Task } from "./tasks.js";
@@ -17,6 +17,12 @@ export interface Setup extends Given {
   lease: ModelLease;
   model: Outline;
   task: string;
+}
+
+interface Features {
+  scrubber: boolean;
+  /** Adds what an author wants and a reader does not: the settings, the animation, and a result as the next input. */
+  workshop: boolean;
 }
 
 interface Plan {
@@ -33,7 +39,7 @@ const TRIAL = 192;
 export class Studio {
   readonly #attempt = (work: () => Promise<void>): void => void work().catch(this.fail.bind(this));
   readonly #settings = new Settings();
-  readonly #input = new InputPane(this.open.bind(this), this.#attempt);
+  readonly #input = new InputPane((file) => { this.open(file); }, this.#attempt);
   readonly #viewer: Viewer;
   readonly #hint = h("p", { className: "hint" });
   readonly #run = h("button", { className: "primary" });
@@ -49,18 +55,18 @@ export class Studio {
   #job: AbortController | undefined;
 
   /** Is given each picture that the user opens. By default it becomes the input. */
-  onOpen = (file: File): Promise<void> => (this.#shown ? this.show({ ...this.#shown.setup, src: file, mask: undefined, alt: undefined }) : Promise.resolve());
+  onOpen: (file: File, isResult: boolean) => Promise<void> = (file) => (this.#shown ? this.show({ ...this.#shown.setup, src: file, mask: undefined, alt: undefined }) : Promise.resolve());
   /** Is told when a setting changes. */
   onChange: (() => void) | undefined;
 
   /** A run waits for this. */
   ready: Promise<void> | undefined;
 
-  constructor(root: ShadowRoot | Document, report: Report, features: { scrubber: boolean; settings: boolean }) {
+  constructor(root: ShadowRoot | Document, report: Report, features: Features) {
     adopt(root, styles);
     this.#report = report;
-    this.#viewer = new Viewer(features.scrubber, this.#attempt, features.settings ? this.open.bind(this) : undefined);
-    this.#settings.far.hidden = !features.settings;
+    this.#viewer = new Viewer(features.scrubber, this.#attempt, features.workshop ? (file) => { this.open(file, true); } : undefined);
+    this.#settings.far.hidden = !features.workshop;
     const more = [button("Another", this.#another.bind(this)), button("4 variations", () => void this.run({ count: 4 }))];
     const form = h("form", { className: "column", noValidate: true, oninput: () => this.onChange?.() });
     form.append(this.#settings.near, h("div", { className: "row" }, this.#run, ...more, this.#cancel), this.#progress, this.#status, this.#pace, this.#caution, this.#offer, this.#settings.far);
@@ -71,12 +77,11 @@ export class Studio {
     this.element.append(this.#hint, h("div", { className: "panes" }, h("div", { className: "column" }, this.#input.element, form), this.#viewer.element));
     this.element.onkeydown = (event) => {
       if (event.key === "Escape") this.#cancelRun();
-      if (event.key === "z" && (event.ctrlKey || event.metaKey) && (event.target as HTMLInputElement).type !== "text") this.#input.easel.undo();
+      if (event.key === "z" && (event.ctrlKey || event.metaKey) && !["text", "number"].includes((event.target as HTMLInputElement).type)) this.#input.easel.undo();
     };
+    if (features.workshop) return; // The page takes drops anywhere, and folders too.
     acceptDrops(this.element, ({ files: [file] }) => {
-      const isPicture = file !== undefined && (file.type.startsWith("image/") || file.name.endsWith(".npy"));
-      if (isPicture) this.open(file);
-      return isPicture;
+      if (file) this.open(file);
     });
   }
 
@@ -100,12 +105,12 @@ export class Studio {
     this.#shown = { setup, task };
     [this.#hint.textContent, this.#run.textContent] = [task.hint, task.action];
     this.#settings.offer(task.fields.filter((name) => name !== "prompt" || setup.model.takesPrompt));
-    this.#viewer.clear(task.input === "restored" ? this.#input.size : setup.model);
+    this.#viewer.reset(task.input === "restored" ? this.#input.size : setup.model);
     this.say("");
   }
 
-  open(file: File): void {
-    this.#attempt(() => this.onOpen(file));
+  open(file: File, isResult = false): void {
+    this.#attempt(() => this.onOpen(file, isResult));
   }
 
   /** Takes the focus, and runs unless something must be painted first. */
@@ -116,6 +121,7 @@ export class Studio {
 
   stop(): void {
     this.#job?.abort();
+    this.#viewer.abandon();
     this.#busy(undefined);
   }
 
@@ -126,8 +132,7 @@ export class Studio {
 
   fail(thrown: unknown): void {
     const error = asFmpsError(thrown);
-    if (error.code === "worker") forgetModels();
-    this.say(error.message.charAt(0).toUpperCase() + error.message.slice(1));
+    this.say(error.message);
     this.#status.className = "failed";
     this.#report("error", error);
   }
@@ -140,26 +145,30 @@ export class Studio {
       this.#busy(job);
       if (this.#shown) await this.#sample(this.#shown.setup, this.#shown.task, plan, job.signal);
     } catch (error) {
-      if (!job.signal.aborted) this.fail(error);
+      if (job.signal.aborted) return;
+      this.#viewer.abandon();
+      this.fail(error);
     } finally {
       if (this.#job === job) this.#busy(undefined);
     }
   }
 
   async #sample({ lease, model: outline }: Setup, task: Task, plan: Plan, signal: AbortSignal): Promise<void> {
-    const onProgress = (lease.onProgress = (progress: LoadProgress): void => {
+    const onProgress = (progress: LoadProgress): void => {
       if (!signal.aborted) this.#advance(progress.loaded, progress.total, `Downloading ${progress.file}`);
       this.#report("progress", { phase: "download", ...progress });
-    });
+    };
+    lease.onProgress = onProgress;
     const { factor, sigma, ...options } = this.#settings.options();
-    const crop = plan.scope === "crop" ? await this.#input.crop(Math.ceil(TRIAL / (task.fields.includes("factor") ? (factor ?? 4) : 1))) : undefined;
+    const growth = task.fields.includes("factor") ? (factor ?? USUAL_FACTOR) : 1;
+    const crop = plan.scope === "crop" ? await this.#input.crop(Math.ceil(TRIAL / growth)) : undefined;
     const conditions = task.conditions({ ...(crop ?? this.#input.pictures()), factor, sigma });
     this.say("Loading…");
     await this.ready;
     const model = await lease.model();
     signal.throwIfAborted();
     this.say("Working…");
-    this.#viewer.expect(task.input === "restored" ? (crop?.picture ?? this.#input.easel.picture) : undefined);
+    this.#viewer.begin(task.input === "restored" ? (crop?.picture ?? this.#input.easel.picture) : undefined);
 
     const [stopwatch, start, notices] = [new Stopwatch(), performance.now(), [] as string[]];
     let asked = plan.scope !== undefined;
@@ -172,7 +181,8 @@ export class Studio {
       if (!asked && left !== undefined && left > LONG) this.#ask(plan, (left * steps) / (steps - step), outline.anySize && task.input === "restored");
       asked ||= left !== undefined;
     };
-    const pictures = await model.sample({ ...options, conditions, count: plan.count, signal, onStep, onProgress, onNotice: (notice) => notices.push(`Note: ${notice}.`) });
+    const onNotice = (notice: string): number => notices.push(`Note: ${notice}.`);
+    const pictures = await model.sample({ ...options, conditions, count: plan.count, signal, onStep, onProgress, onNotice });
     await this.#viewer.finish(pictures);
     signal.throwIfAborted();
     this.#busy(undefined);
@@ -190,6 +200,7 @@ export class Studio {
   #propose(...choices: [string, Plan][]): void {
     this.#offer.replaceChildren(...choices.map(([label, plan]) => button(label, () => void this.run(plan))));
     this.#offer.hidden = false;
+    this.#offer.querySelector("button")?.focus(); // It may lie below the fold.
   }
 
   #another(): void {

@@ -53,7 +53,7 @@ export const RESTORING: Record<string, Task> = {
   },
 };
 
-export const CREATING: Record<string, Task> = {
+const CREATING: Record<string, Task> = {
   generate: { title: "Generate", action: "Draw", hint: "Draw a new picture from noise.", fields: [], conditions: () => [] },
   prompt: { title: "Prompt", action: "Draw", hint: "Describe what to draw.", fields: ["prompt"], conditions: () => [] },
   sketch: guided("sketch", "Sketch", "Draw a few rough outlines.", { paint: "ink" }),
@@ -61,6 +61,8 @@ export const CREATING: Record<string, Task> = {
   identity: guided("identity", "Identity", "Draw the same person anew."),
   style: guided("style", "Style", "Draw in the colours of a painting."),
 };
+
+export const TASKS = new Map(Object.entries({ ...RESTORING, ...CREATING }));
 
 export function offers(model: Outline, name: string): boolean {
   if (name === "solve") return model.solves;
@@ -70,7 +72,7 @@ export function offers(model: Outline, name: string): boolean {
 
 /** Lists the known tasks, and then those of the model's other guides. */
 export function taskNames(model?: Outline): string[] {
-  return [...new Set([RESTORING, CREATING, model?.guides ?? {}].flatMap(Object.keys))];
+  return [...new Set([...TASKS.keys(), ...Object.keys(model?.guides ?? {})])];
 }
 
 export function taskFor(model: Outline, name: string): Task {
@@ -78,7 +80,7 @@ export function taskFor(model: Outline, name: string): Task {
     const others = taskNames(model).filter((other) => offers(model, other));
     throw new FmpsError("input", `model ${model.name} has no task "${name}"; choose from ${others.join(", ")}`);
   }
-  const known = Object.entries({ ...RESTORING, ...CREATING }).find(([key]) => key === name)?.[1];
+  const known = TASKS.get(name);
   const paint = ({ strokes: "ink", parts: "parts" } as Record<string, Paint>)[model.guides[name]?.compare ?? ""];
   if (known && (known.paint === paint || !Object.hasOwn(model.guides, name))) return known;
   return paint ? guided(name, name, "Paint what to follow.", { paint }) : guided(name, name, "Draw something like this picture.");

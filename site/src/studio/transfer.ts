@@ -20,12 +20,14 @@ export function picker(label: string, onPick: (files: File[]) => void, propertie
   return h("span", {}, button(label, input.click.bind(input)), input);
 }
 
-export function acceptDrops(target: HTMLElement, onDrop: (data: DataTransfer) => boolean): void {
+export function acceptDrops(target: HTMLElement, onDrop: (data: DataTransfer) => void): void {
   target.addEventListener("dragover", (event) => {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
   });
   target.addEventListener("drop", (event) => {
-    if (!event.defaultPrevented && event.dataTransfer?.files.length && onDrop(event.dataTransfer)) event.preventDefault();
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault(); // The browser would leave the page for the file.
+    onDrop(event.dataTransfer);
   });
 }
 

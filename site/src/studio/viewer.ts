@@ -25,6 +25,7 @@ export class Viewer {
   #recordings: Recording[] = [];
   #chosen: Recording | undefined;
   #original: CanvasImageSource | undefined;
+  #finished: { recordings: Recording[]; original: CanvasImageSource | undefined } | undefined;
 
   constructor(scrubs: boolean, attempt: (work: () => Promise<void>) => void, onReuse: ((file: File) => void) | undefined) {
     this.#scrubs = scrubs;
@@ -43,7 +44,19 @@ export class Viewer {
     this.#split.oninput = this.#splitAt.bind(this);
   }
 
-  clear(size: Size): void {
+  reset(size: Size): void {
+    this.#finished = undefined;
+    this.#clear(size);
+  }
+
+  /** Goes back to the last results, if a run has not finished. */
+  abandon(): void {
+    if (!this.#finished || this.#finished.recordings === this.#recordings) return;
+    ({ recordings: this.#recordings, original: this.#original } = this.#finished);
+    this.#present();
+  }
+
+  #clear(size: Size): void {
     [this.#recordings, this.#chosen] = [[], undefined];
     shape(this.#frame, size);
     for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions]) part.hidden = true;
@@ -51,12 +64,12 @@ export class Viewer {
   }
 
   /** Keeps what is shown until the first step of a new run, whose results will lie over the original. */
-  expect(original: CanvasImageSource | undefined): void {
+  begin(original: CanvasImageSource | undefined): void {
     [this.#recordings, this.#original] = [[], original];
   }
 
   step({ size, previews, distances, first, bounds, step, steps }: StepProgress): void {
-    if (this.#recordings.length === 0) this.clear(size);
+    if (this.#recordings.length === 0) this.#clear(size);
     for (const [i, preview] of previews.entries()) {
       (this.#recordings[first + i] ??= new Recording(size, this.#original)).add(preview, bounds, distances[i] ?? 0);
     }
@@ -67,7 +80,13 @@ export class Viewer {
     const recordings = this.#recordings;
     await Promise.all(results.map(async (result, i) => recordings[i]?.finish(result)));
     if (recordings !== this.#recordings) return;
-    this.#choose(recordings[0], 1);
+    this.#finished = { recordings, original: this.#original };
+    this.#present();
+  }
+
+  #present(): void {
+    this.#choose(this.#recordings[0], 1);
+    if (this.#chosen) shape(this.#frame, this.#chosen.size);
     this.#actions.hidden = false;
     if (this.#original && this.#chosen) {
       display(this.#before, copyOf(this.#original, within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048)));
@@ -75,7 +94,7 @@ export class Viewer {
       this.#split.value = "0";
       this.#splitAt();
     }
-    if (recordings.length > 1) this.#offerVariations();
+    if (this.#recordings.length > 1) this.#offerVariations();
   }
 
   #offerVariations(): void {

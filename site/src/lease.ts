@@ -1,5 +1,6 @@
 // One copy of each model for all who use it.
 
+import { stopListeners } from "./connection.js";
 import { load, type Model } from "./model.js";
 import type { LoadProgress } from "./protocol.js";
 import { modelSource } from "./sources.js";
@@ -13,6 +14,7 @@ interface Copy {
 }
 
 const copies = new Map<ModelFolder, Copy>();
+stopListeners.add(copies.clear.bind(copies)); // The models go with their worker.
 
 /** A claim on a model, which is loaded when it is first asked for and freed with the last claim. */
 export class ModelLease {
@@ -51,9 +53,4 @@ export class ModelLease {
     copies.set(this.#source, copy);
     return copy;
   }
-}
-
-/** Forgets every model, after the worker that held them has stopped. */
-export function forgetModels(): void {
-  copies.clear();
 }

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/kovidgoyal/imaging"
+
+	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/pkg/fmps"
+)
+
+// checkpointFile is hidden, so that cmd/serve does not hand it out with the model.
+const checkpointFile = ".checkpoint"
+
+type trainCommand struct {
+	Folder string   `arg:"" name:"dir" help:"A folder of pictures. If the model's size is fixed, each is cropped and resized to it."`
+	From   string   `required:"" placeholder:"NAME|DIR" help:"The model to start from."`
+	Output string   `short:"o" required:"" placeholder:"DIR" help:"The model folder to write. It must be new, or from an earlier run of this training, which then goes on."`
+	Steps  uint     `default:"${steps}" help:"Steps to take in all."`
+	Batch  *int     `placeholder:"N" help:"Pictures in a step. The default is 8."`
+	Rate   *float64 `placeholder:"R" help:"The learning rate. The default is 0.0003."`
+	Seed   uint64   `placeholder:"N" help:"Chooses the pictures, the times and the noise."`
+}
+
+func (cmd trainCommand) Run(ctx context.Context, c console) error {
+	checkpoint, err := os.ReadFile(filepath.Join(cmd.Output, checkpointFile))
+	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is not empty, and holds no training to go on with; choose another folder", cmd.Output)
+	}
+	model, _, err := samplerFlags{}.load(cmd.From)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	examples, err := cmd.examples(ctx, c, model.Config())
+	if err != nil {
+		return err
+	}
+	trainer, err := model.NewTrainer(ctx, examples, fmps.Training{Batch: cmd.Batch, Rate: cmd.Rate, Seed: cmd.Seed})
+	if err != nil {
+		return err
+	}
+	defer trainer.Close()
+	if checkpoint != nil {
+		if err := trainer.Resume(bytes.NewReader(checkpoint)); err != nil {
+			return fmt.Errorf("%s: %w; repeat its command, or choose another folder", cmd.Output, err)
+		}
+		c.printf("Going on from step %d.\n", trainer.Steps())
+	}
+	if err := cmd.train(ctx, c, trainer); err != nil {
+		return err
+	}
+	if err := cmd.drawSamples(ctx); err != nil {
+		return err
+	}
+	c.printf("Wrote %s after %d steps on %d pictures. Its samples are in samples.png.\n", cmd.Output, trainer.Steps(), len(examples))
+	return nil
+}
+
+// examples leaves out what cannot be read, and says so.
+func (cmd trainCommand) examples(ctx context.Context, c console, config fmps.Config) (examples []image.Image, err error) {
+	pictures, err := picturesIn(cmd.Folder, config)
+	for _, picture := range pictures {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if example, err := readExample(filepath.Join(cmd.Folder, picture.Name), config); err != nil {
+			c.notify(fmt.Sprintf("%s is left out: %v", picture.Name, err))
+		} else {
+			examples = append(examples, example)
+		}
+	}
+	if err == nil && len(examples) == 0 {
+		err = fmt.Errorf("none of the pictures in %s could be used", cmd.Folder)
+	}
+	return examples, err
+}
+
+// readExample keeps a picture in 8 bits, which takes a third of the memory of its numbers.
+func readExample(name string, config fmps.Config) (image.Image, error) {
+	example, err := readSample(name, config)
+	if err != nil {
+		return nil, err
+	}
+	size, least := example.Bounds().Size(), config.TrainingSize()
+	switch array, isArray := example.(*fmps.Array); {
+	case config.Tiles != nil && (size.X < least.X || size.Y < least.Y):
+		return nil, fmt.Errorf("it is smaller than %dx%d", least.X, least.Y)
+	case config.Tiles != nil || size == least:
+		return example, nil
+	case isArray:
+		return scoring.Fitted(array, config)
+	default:
+		return imaging.Fill(example, least.X, least.Y, imaging.Center, imaging.CatmullRom), nil
+	}
+}
+
+// train saves once a minute, at the end, and after Ctrl-C.
+func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trainer) error {
+	steps, bar := int(cmd.Steps), newProgressBar(c.log)
+	defer bar.clear()
+	var sum, count float64
+	onStep := func(step int, loss float64) {
+		if sum, count = sum+loss, count+1; step%max(steps/20, 1) == 0 {
+			bar.clear()
+			c.printf("step %d\tloss %.4f\n", step, sum/count)
+			sum, count = 0, 0
+		}
+		bar.show(step, steps)
+	}
+	for {
+		minute, cancel := context.WithTimeout(ctx, time.Minute)
+		err := trainer.Train(minute, steps, onStep)
+		if cancel(); err != nil && !errors.Is(err, minute.Err()) {
+			return err
+		}
+		if err := cmd.save(context.WithoutCancel(ctx), trainer); err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			c.notify(fmt.Sprintf("step %d is saved; the same command goes on from there", trainer.Steps()))
+			return ctx.Err()
+		} else if trainer.Steps() >= steps {
+			return nil
+		}
+	}
+}
+
+// save writes the checkpoint first, since that marks the folder as this training's.
+func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer) error {
+	write := func(name string, encode func(*bytes.Buffer) error) error {
+		name = filepath.Join(cmd.Output, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return err
+		}
+		return writeWhole(name, encode)
+	}
+	if err := write(checkpointFile, func(file *bytes.Buffer) error { return trainer.Checkpoint(file) }); err != nil {
+		return err
+	}
+	folder, _ := filepath.Abs(cmd.Output) // It has just been written to.
+	return trainer.Save(ctx, filepath.Base(folder), func(name string, contents []byte) error {
+		return write(name, func(file *bytes.Buffer) error { _, err := file.Write(contents); return err })
+	})
+}
+
+// drawSamples loads what was written, and so also proves that it works.
+func (cmd trainCommand) drawSamples(ctx context.Context) error {
+	const columns, rows = 4, 2
+	config, err := fmps.ReadConfig(os.DirFS(cmd.Output))
+	if err != nil {
+		return err
+	}
+	size := config.TrainingSize()
+	if config.Tiles != nil { // A whole tile would take long.
+		config.Shape[1], config.Shape[2], config.Tiles = size.Y, size.X, nil
+	}
+	model, err := fmps.LoadWith(os.DirFS(cmd.Output), config)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	samples, err := model.Sample(ctx, fmps.Options{Count: new(columns * rows)})
+	if err != nil {
+		return err
+	}
+	grid := image.NewNRGBA(image.Rect(0, 0, columns*size.X, rows*size.Y))
+	for i, sample := range samples {
+		grid = imaging.Paste(grid, sample.Picture(), image.Pt(i%columns*size.X, i/columns*size.Y))
+	}
+	return writePicture(filepath.Join(cmd.Output, "samples.png"), grid)
+}

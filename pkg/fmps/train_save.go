@@ -1,0 +1,99 @@
+package fmps
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/fmps/fmps/internal/onnx"
+)
+
+// Save hands over each file of a model folder that has the averaged weights, and this name. model.json comes last.
+func (t *Trainer) Save(ctx context.Context, name string, write func(file string, contents []byte) error) error {
+	averages := map[string][]float32{}
+	for i, p := range t.parameters {
+		averages[p.name] = t.states[i][averageRow*p.shape.Size():]
+	}
+	config := t.model.Config()
+	config.Name, config.Velocity = name, "model.onnx"
+	var data bytes.Buffer
+	structure, unsaved := t.model.velocity.Save(&data, onnx.Saving{Location: "model.onnx.data", Replaced: averages})
+	text, unwritten := json.MarshalIndent(config, "", "  ")
+	files, err := t.model.Files(ctx)
+	if err = errors.Join(unsaved, unwritten, err); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file == "model.json" || slices.Contains(t.model.velocity.Files(), file) {
+			continue
+		}
+		contents, err := fs.ReadFile(t.model.folderFor(ctx), file)
+		if err == nil {
+			err = write(file, contents)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(write("model.onnx.data", data.Bytes()), write(config.Velocity, structure)); err != nil {
+		return err
+	}
+	return write("model.json", append(text, '\n'))
+}
+
+// A checkpoint is this, and then every state as float32.
+type checkpointHeader struct {
+	Run   [sha256.Size]byte
+	Steps int64
+}
+
+// ErrOtherRun means that a checkpoint is of another model, other examples or other options.
+var ErrOtherRun = errors.New("the checkpoint is of another model, other examples or other options")
+
+// Checkpoint writes all that is needed to go on later.
+func (t *Trainer) Checkpoint(w io.Writer) error {
+	return errors.Join(binary.Write(w, binary.LittleEndian, checkpointHeader{t.run(), int64(t.steps)}), binary.Write(w, binary.LittleEndian, slices.Concat(t.states...)))
+}
+
+// Resume goes back to a checkpoint of a trainer that was made in the same way.
+func (t *Trainer) Resume(r io.Reader) error {
+	var header checkpointHeader
+	err := binary.Read(r, binary.LittleEndian, &header)
+	if err == nil && header.Run != t.run() {
+		return ErrOtherRun
+	}
+	states := make([][]float32, len(t.states))
+	for i := 0; i < len(states) && err == nil; i++ {
+		states[i] = make([]float32, len(t.states[i]))
+		err = binary.Read(r, binary.LittleEndian, states[i])
+	}
+	if err != nil {
+		return fmt.Errorf("the checkpoint is cut short: %w", err)
+	}
+	t.states, t.steps = states, int(header.Steps)
+	return nil
+}
+
+// run tells this training from others, by how it began and by what its first steps are shown.
+func (t *Trainer) run() [sha256.Size]byte {
+	shown := make([][]float32, 32)
+	for step := range shown {
+		shown[step], _ = t.lesson.draw(step)
+	}
+	return sha256.Sum256(fmt.Append(nil, t.origin, hashOf(shown...), t.rate, t.lesson.seed, t.lesson.shape, len(t.lesson.examples)))
+}
+
+func hashOf(arrays ...[]float32) []byte {
+	hash := sha256.New()
+	for _, numbers := range arrays {
+		_ = binary.Write(hash, binary.LittleEndian, numbers) // A hash takes anything.
+	}
+	return hash.Sum(nil)
+}

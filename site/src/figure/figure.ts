@@ -1,0 +1,188 @@
+// The figure of "How it works": train a flow on a cloud of points, and then steer it.
+
+import { adopt, button, h } from "../dom.js";
+import { asFmpsError, expect } from "../errors.js";
+import type { Report } from "../events.js";
+import type { Model } from "../model.js";
+import type { TrainProgress } from "../protocol.js";
+import { followHand, KEYBOARD_HELP } from "../studio/hand.js";
+import type { Point } from "../studio/layer.js";
+import layout from "../studio/studio.css";
+import { CLOUDS, REACH, scattered } from "./clouds.js";
+import styles from "./figure.css";
+import { Flow, GUIDED } from "./flow.js";
+import { Plot } from "./plot.js";
+import { Target, type Place } from "./target.js";
+
+type Method = keyof typeof GUIDED;
+
+const METHODS = Object.keys(GUIDED) as Method[];
+const PLAY_MS = 2500;
+
+function choices(label: string, names: string[], onChoose: (name: string) => void): HTMLElement {
+  const buttons = names.map((name, i) => {
+    const choose = (): void => {
+      for (const [k, other] of buttons.entries()) other.ariaPressed = String(k === i);
+      onChoose(name);
+    };
+    return button(name, choose, { ariaPressed: String(i === 0) });
+  });
+  return h("div", { className: "row tools", role: "group", ariaLabel: label }, ...buttons);
+}
+
+export class Figure {
+  readonly #stage = new Plot(720, { role: "application", tabIndex: 0, ariaLabel: `The plane. Draw a cloud, or after training move the condition. ${KEYBOARD_HELP}` });
+  readonly #panels = new Map((["plain", ...METHODS] as const).map((name) => [name, new Plot(360, { role: "img", ariaLabel: `Samples by ${name}` })]));
+  readonly #train = button("Train", () => void this.run(), { className: "primary" });
+  readonly #status = h("p", { role: "status" });
+  readonly #loss = h("p", { className: "note" });
+  readonly #time = h("input", { type: "range", min: "0", max: "1", step: "0.01", value: "1", name: "time" });
+  readonly #strength = h("input", { type: "range", min: "0", max: "4", step: "0.05", value: "1", name: "strength" });
+  readonly #steering = h("div", { className: "column", hidden: true });
+  readonly element = h("div", { className: "studio figure" });
+  readonly #target = new Target();
+  readonly #guided = new Map<Method, Float32Array[]>();
+  #cloud = Object.values(CLOUDS)[0]?.() ?? [];
+  #flow: Flow | undefined;
+  #job: AbortController | undefined;
+  #asked = 0;
+  #playing = 0;
+
+  constructor(
+    root: ShadowRoot,
+    readonly untrained: Model,
+    readonly report: Report,
+  ) {
+    expect(untrained.channels === 2 && untrained.width * untrained.height === 1, 'the task "explain" needs a model of points, such as examples/plane/');
+    adopt(root, layout + styles);
+    const finger = button("Drag with a finger", () => (finger.ariaPressed = String(this.#stage.canvas.classList.toggle("armed"))), { className: "finger", ariaPressed: "false" });
+    const panels = [...this.#panels].map(([name, { canvas }]) => h("figure", {}, canvas, h("figcaption", { className: "note" }, name)));
+    this.#steering.append(
+      choices("Condition", ["Line", "Point"], (name) => {
+        this.#target.isLine = name === "Line";
+        this.#steer();
+      }),
+      h("div", { className: "panels" }, ...panels),
+      h("div", { className: "row" }, h("label", { className: "slider" }, "Strength", this.#strength)),
+      h("div", { className: "row" }, h("label", { className: "slider" }, "Noise to data", this.#time), button("Play", this.#play.bind(this))),
+    );
+    const left = [choices("Cloud", Object.keys(CLOUDS), this.#choose.bind(this)), this.#stage.canvas, h("div", { className: "row" }, this.#train, finger), this.#status, this.#loss];
+    this.element.append(h("div", { className: "panes" }, h("div", { className: "column" }, ...left), this.#steering));
+    this.#listen();
+    requestAnimationFrame(this.#draw.bind(this));
+  }
+
+  begin(): void {
+    this.#train.focus({ preventScroll: true });
+    void this.run();
+  }
+
+  stop(): void {
+    this.#job?.abort();
+    void this.#flow?.model.dispose();
+    this.#flow = undefined;
+    this.#guided.clear();
+    this.#status.textContent = this.#loss.textContent = "";
+  }
+
+  /** Trains from scratch on the cloud. */
+  async run(): Promise<void> {
+    this.stop();
+    const { signal } = (this.#job = new AbortController());
+    const start = performance.now();
+    const onStep = ({ step, steps, loss }: TrainProgress): void => {
+      if (step % 20 > 0) return;
+      this.#loss.textContent = `Step ${step} of ${steps}, loss ${loss.toFixed(2)}`;
+      this.report("progress", { phase: "train", step, steps });
+    };
+    try {
+      expect(this.#cloud.length > 0, "Draw a cloud first.");
+      this.#status.textContent = "Training…";
+      this.#draw();
+      this.#flow = await Flow.train(this.untrained, this.#cloud, onStep, signal);
+      this.#status.textContent = `Trained in ${((performance.now() - start) / 1000).toFixed(0)} s. Now drag the orange handles.`;
+      this.#steering.hidden = false;
+      this.#play();
+      this.#steer();
+    } catch (error) {
+      if (!signal.aborted) this.#fail(error);
+    }
+  }
+
+  #listen(): void {
+    const placeOf = ({ x, y }: Point): Place => [REACH * (2 * x - 1), REACH * (1 - 2 * y)];
+    const drag = (to: Point): void => {
+      if (this.#flow) {
+        this.#target.dragTo(placeOf(to));
+        this.#steer();
+      } else {
+        this.#cloud.push(...Array.from({ length: 6 }, () => scattered(...placeOf(to))).flat());
+        this.#draw();
+      }
+    };
+    const press = (at: Point): void => {
+      if (this.#flow) this.#target.grab(placeOf(at));
+      else this.stop(); // The cloud is about to change under any training.
+      drag(at);
+    };
+    followHand(this.#stage.canvas, { press, drag, hover: () => undefined, lift: () => undefined });
+    this.#strength.oninput = this.#steer.bind(this);
+    this.#time.oninput = () => {
+      cancelAnimationFrame(this.#playing);
+      this.#draw();
+    };
+  }
+
+  #choose(name: string): void {
+    this.stop();
+    this.#cloud = CLOUDS[name]?.() ?? [];
+    if (this.#cloud.length === 0) this.#status.textContent = "Draw on the plane, and then train.";
+    this.#draw();
+  }
+
+  /** However fast the reader drags, one round runs at a time, and the last is for where they stopped. */
+  #steer(): void {
+    this.#draw();
+    if (this.#asked++ === 0) void this.#sampleUntilCurrent();
+  }
+
+  async #sampleUntilCurrent(): Promise<void> {
+    try {
+      for (let answered = 0; answered !== this.#asked; ) {
+        answered = this.#asked;
+        const [flow, condition, strength] = [this.#flow, this.#target.condition(), this.#strength.valueAsNumber];
+        const paths = flow ? await Promise.all(METHODS.map((method) => flow.guide(method, condition, strength))) : [];
+        for (const [i, method] of flow === this.#flow ? METHODS.entries() : []) this.#guided.set(method, paths[i] ?? []);
+        this.#draw();
+      }
+      if (this.#flow) this.report("result", { pictures: [], paths: { plain: this.#flow.paths, ...Object.fromEntries(this.#guided) } });
+    } catch (error) {
+      this.#fail(error);
+    }
+    this.#asked = 0;
+  }
+
+  #play(): void {
+    const start = performance.now() - (matchMedia("(prefers-reduced-motion: reduce)").matches ? PLAY_MS : 0);
+    const frame = (): void => {
+      this.#time.valueAsNumber = (performance.now() - start) / PLAY_MS;
+      this.#draw();
+      if (this.#time.valueAsNumber < 1) this.#playing = requestAnimationFrame(frame);
+    };
+    cancelAnimationFrame(this.#playing);
+    frame();
+  }
+
+  #draw(): void {
+    const [flow, progress] = [this.#flow, this.#time.valueAsNumber];
+    const scene = { cloud: this.#cloud, target: flow && this.#target, progress };
+    this.#stage.draw({ ...scene, paths: flow?.paths, field: flow?.fieldAt(progress) });
+    for (const [name, plot] of this.#panels) plot.draw({ ...scene, jumps: name === "fmps", paths: name === "plain" ? flow?.paths : this.#guided.get(name) });
+  }
+
+  #fail(thrown: unknown): void {
+    const error = asFmpsError(thrown);
+    this.#status.textContent = error.message;
+    this.report("error", error);
+  }
+}
