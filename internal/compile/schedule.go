@@ -42,6 +42,8 @@ func softwareTile(c contraction, target Target) Tile {
 	switch {
 	case c.depthwise:
 		blocks = 1 // Its blocks share no loads.
+	case c.shape[2] < 4 && c.weights.Dim(0) > 4: // A gradient by a kernel has few pixels, which leaves room for more blocks.
+		blocks = 4
 	case !target.SwiftShader: // Mesa keeps a tile in the CPU's registers, and no more would fit.
 	case c.taps() > 1:
 		pixels = 16

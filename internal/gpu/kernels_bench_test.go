@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -21,6 +22,7 @@ import (
 var (
 	benchModel = flag.String("model", models.Faces, "a bundled model, or a folder with model.onnx")
 	benchBatch = flag.Int("batch", 1, "the batch, where the model leaves it open")
+	benchTrain = flag.Bool("train", false, "take the gradient by the weights, and not by the input")
 	benchSide  = flag.Int("side", 256, "the rows and columns, where the model leaves them open")
 )
 
@@ -70,7 +72,7 @@ func BenchmarkKernels(b *testing.B) {
 	}
 }
 
-// passesOf returns a small output to wait for, the gradient and the value.
+// passesOf returns a small output to wait for, the value and the gradients.
 func passesOf(b *testing.B, model string) []graph.Value {
 	b.Helper()
 	folder := os.DirFS(model)
@@ -88,9 +90,17 @@ func passesOf(b *testing.B, model string) []graph.Value {
 		}
 		inputs = append(inputs, graph.Input(port.Name, shape...))
 	}
+	by := inputs[:1]
+	if *benchTrain {
+		weights := network.Parameters()
+		for name, value := range weights {
+			weights[name] = graph.Input("weight "+name, value.Shape()...)
+		}
+		network, by = network.With(weights), slices.Collect(maps.Values(weights))
+	}
 	v, err := network.Apply(nil, inputs...)
 	require.NoError(b, err)
-	return []graph.Value{graph.Input("nothing"), graph.Grad(v[0].Mul(graph.Input("dv", v[0].Shape()...)), inputs[0]), v[0]}
+	return append([]graph.Value{graph.Input("nothing"), v[0]}, graph.Grads(v[0].Mul(graph.Input("dv", v[0].Shape()...)), by...)...)
 }
 
 // randomInputs are between 0 and 1, which suits a time too.

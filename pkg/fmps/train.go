@@ -44,7 +44,7 @@ type Trainer struct {
 	parameters []parameter
 	program    *gpu.Program
 	steps      int
-	// states are on the host whenever Train is not running. Each has a parameter's weights, moments and average.
+	// states are on the host whenever Train is not running. Each parameter has four in turn.
 	states [][]float32
 	origin []byte // a hash of the first weights
 }
@@ -82,7 +82,8 @@ func (t *Trainer) readParameters() error {
 		}
 		if weights := eval.Convert[float32](numbers); !slices.ContainsFunc(weights, notFinite) { // Infinities are a mask.
 			t.parameters = append(t.parameters, parameter{name, found[name].Shape()})
-			t.states = append(t.states, slices.Concat(weights, make([]float32, 2*len(weights)), weights))
+			zeros := make([]float32, len(weights))
+			t.states = append(t.states, weights, zeros, zeros, weights)
 		}
 	}
 	if len(t.parameters) == 0 {

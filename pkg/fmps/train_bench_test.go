@@ -2,18 +2,34 @@ package fmps
 
 import (
 	"image"
+	"io/fs"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/faces64"
+	"github.com/fmps/fmps/models"
 )
 
-// BenchmarkTraining times a step of training on faces64, beside a forward pass of the same batch.
+// BenchmarkTraining times a step of training beside a forward pass of the same batch. faces64 takes its samples in turn.
 func BenchmarkTraining(b *testing.B) {
-	const batch, steps = 8, 10
-	model, err := loadFaces()
+	for name, folder := range map[string]fs.FS{"faces64": faces64.Folder, models.Faces: models.Folder(models.Faces), models.Photo: models.Folder(models.Photo)} {
+		b.Run(name, func(b *testing.B) { benchmarkTraining(b, folder) })
+	}
+}
+
+func benchmarkTraining(b *testing.B, folder fs.FS) {
+	b.Helper()
+	const batch, steps = 8, 8
+	config, err := ReadConfig(folder)
 	require.NoError(b, err)
-	trainer, err := model.NewTrainer(b.Context(), []image.Image{noisePicture(64, 1)}, Training{Batch: new(batch)})
+	side := config.TrainingSize().X
+	config.Shape = []int{3, side, side}
+	model, err := LoadWith(folder, config)
+	require.NoError(b, err)
+	defer model.Close()
+	trainer, err := model.NewTrainer(b.Context(), []image.Image{noisePicture(side, 1)}, Training{Batch: new(batch)})
 	require.NoError(b, err)
 	defer trainer.Close()
 	// Each is timed from its first step to its last, so that neither counts its compiling.

@@ -19,7 +19,7 @@ import (
 func (t *Trainer) Save(ctx context.Context, name string, write func(file string, contents []byte) error) error {
 	averages := map[string][]float32{}
 	for i, p := range t.parameters {
-		averages[p.name] = t.states[i][averageRow*p.shape.Size():]
+		averages[p.name] = t.states[i*stateParts+averagePart]
 	}
 	config := t.model.Config()
 	config.Name, config.Velocity = name, "model.onnx"

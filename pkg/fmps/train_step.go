@@ -1,6 +1,7 @@
 package fmps
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/fmps/fmps/internal/gpu"
@@ -9,13 +10,13 @@ import (
 
 // This file has the graph of one step of training, and what each run of it is given.
 
-// The rows of a parameter's state.
+// A parameter's state is these four tensors, each of its shape.
 const (
-	weightsRow = iota
-	meanRow    // of the gradient
-	squareRow  // the mean of its square
-	averageRow // of the weights
-	stateRows
+	weightsPart = iota
+	meanPart    // of the gradient
+	squarePart  // the mean of its square
+	averagePart // of the weights
+	stateParts
 )
 
 // AdamW's constants, and the steps over which the rate rises.
@@ -26,19 +27,22 @@ const (
 	warmUp       = 20
 )
 
-func stateInput(p parameter) string { return "state of " + p.name }
+func stateInput(i int) string { return fmt.Sprint("state ", i) }
 
-// stepGraph returns the loss, and then each parameter's next state.
+// stepGraph returns the loss, and then the next value of each of the states.
 func (t *Trainer) stepGraph() []graph.Value {
-	states, byName := make([]graph.Value, len(t.parameters)), map[string]graph.Value{}
-	for i, p := range t.parameters {
-		states[i] = graph.Input(stateInput(p), stateRows, p.shape.Size())
-		byName[p.name] = states[i].Slice(0, weightsRow, 1).Reshape(p.shape...)
+	states, weights, byName := make([]graph.Value, len(t.states)), []graph.Value(nil), map[string]graph.Value{}
+	for i := range states {
+		p := t.parameters[i/stateParts]
+		states[i] = graph.Input(stateInput(i), p.shape...)
+		if i%stateParts == weightsPart {
+			weights, byName[p.name] = append(weights, states[i]), states[i]
+		}
 	}
 	loss := t.loss(t.model.networkOf(t.model.velocity.With(byName)))
 	outputs := []graph.Value{loss}
-	for i, gradient := range graph.Grads(loss, states...) { // A view of a view skips the first, so that would get none.
-		outputs = append(outputs, adamW(states[i], gradient.Slice(0, weightsRow, 1)))
+	for i, gradient := range graph.Grads(loss, weights...) {
+		outputs = append(outputs, adamW(states[i*stateParts:], gradient)...)
 	}
 	return outputs
 }
@@ -75,17 +79,16 @@ func (m *Model) timesTogether(batch int) int {
 }
 
 // adamW is that of Loshchilov and Hutter (2019), followed by a running average of the weights.
-func adamW(state, gradient graph.Value) graph.Value {
-	row := func(i int) graph.Value { return state.Slice(0, i, 1) }
+func adamW(state []graph.Value, gradient graph.Value) []graph.Value {
 	mix := func(old, fresh, share graph.Value) graph.Value { return old.Add(fresh.Sub(old).Mul(share)) }
 	scalar := func(i int) graph.Value { return graph.Input("scalars", 4).Slice(0, i, 1) }
 	rate, meanBias, squareBias, averaged := scalar(0), scalar(1), scalar(2), scalar(3)
 
-	mean := mix(row(meanRow), gradient, graph.Scalar(1-beta1))
-	square := mix(row(squareRow), gradient.Square(), graph.Scalar(1-beta2))
+	mean := mix(state[meanPart], gradient, graph.Scalar(1-beta1))
+	square := mix(state[squarePart], gradient.Square(), graph.Scalar(1-beta2))
 	direction := mean.Div(meanBias).Div(square.Div(squareBias).Sqrt().Shift(epsilon))
-	weights := row(weightsRow).Sub(direction.Add(row(weightsRow).Scale(weightDecay)).Mul(rate))
-	return graph.Concat(0, weights, mean, square, mix(row(averageRow), weights, averaged))
+	weights := state[weightsPart].Sub(direction.Add(state[weightsPart].Scale(weightDecay)).Mul(rate))
+	return []graph.Value{weightsPart: weights, meanPart: mean, squarePart: square, averagePart: mix(state[averagePart], weights, averaged)}
 }
 
 // request describes a step, counted from 0. It depends on nothing else, so a resumed run equals an unbroken one.
@@ -97,9 +100,10 @@ func (t *Trainer) request(step int) gpu.Run {
 	run.Inputs["clean"], run.Inputs["times"] = t.draw(step)
 	run.Inputs["noise"] = t.noise.numbers(step, 0, 1)
 	t.cues.feed(step*batch, batch, run.Inputs)
-	for i, p := range t.parameters {
-		if run.Carry[stateInput(p)] = 1 + i; step == t.steps {
-			run.Inputs[stateInput(p)] = t.states[i]
+	for i, state := range t.states {
+		run.Carry[stateInput(i)] = 1 + i
+		if step == t.steps {
+			run.Inputs[stateInput(i)] = state
 		}
 	}
 	return run

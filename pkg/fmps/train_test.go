@@ -49,9 +49,9 @@ func (listed) value(input string, shape graph.Shape, _ graph.Value) graph.Value 
 }
 func (l listed) numbers(draw, _, _ int) []float32 { return l[draw*len(l)/10:][:len(l)/10] }
 
-func (t *Trainer) row(i int) (numbers []float32) {
-	for _, state := range t.states {
-		numbers = append(numbers, state[i*len(state)/stateRows:][:len(state)/stateRows]...)
+func (t *Trainer) part(i int) (numbers []float32) {
+	for ; i < len(t.states); i += stateParts {
+		numbers = append(numbers, t.states[i]...)
 	}
 	return numbers
 }
@@ -63,20 +63,20 @@ func TestTrainingMatchesPyTorch(t *testing.T) {
 		trainer.draw = func(step int) ([]float32, []float32) {
 			return listed(read("clean")).numbers(step, 0, 0), listed(read("times")).numbers(step, 0, 0)
 		}
-		first, losses := trainer.row(weightsRow), []float32(nil)
+		first, losses := trainer.part(weightsPart), []float32(nil)
 		note := func(_ int, loss float64) { losses = append(losses, float32(loss)) }
 
 		require.NoError(t, trainer.Train(t.Context(), 1, note))
-		gradients := trainer.row(meanRow)
+		gradients := trainer.part(meanPart)
 		for i := range gradients {
 			gradients[i] /= 1 - beta1
 		}
 		requireWithin(t, read("gradients"), gradients, 1e-6)
-		assert.InDeltaSlice(t, trainer.row(weightsRow), trainer.row(averageRow), 1e-7)
+		assert.InDeltaSlice(t, trainer.part(weightsPart), trainer.part(averagePart), 1e-7)
 
 		require.NoError(t, trainer.Train(t.Context(), 10, note))
 		requireWithin(t, read("losses"), losses, 1e-4)
-		requireWithin(t, read("weights"), trainer.row(weightsRow), 1e-4)
+		requireWithin(t, read("weights"), trainer.part(weightsPart), 1e-4)
 		assert.Greater(t, max(first[0]-read("weights")[0], read("weights")[0]-first[0]), float32(1e-3), "the weights must move")
 	}
 }
@@ -112,7 +112,7 @@ func TestAResumedRunEqualsAnUnbrokenOne(t *testing.T) {
 
 	again, err := load(t, saved(t, resumed)).NewTrainer(t.Context(), []image.Image{NewArray(make([]float32, 128), 2, 8, 8)}, Training{})
 	require.NoError(t, err)
-	assert.Equal(t, resumed.row(averageRow), again.row(weightsRow), "the folder has the average")
+	assert.Equal(t, resumed.part(averagePart), again.part(weightsPart), "the folder has the average")
 }
 
 func TestWhatCannotBeTrainedIsNamed(t *testing.T) {
