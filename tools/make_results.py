@@ -16,9 +16,7 @@ def main() -> None:
         "data", type=Path, help="a folder with faces/train, faces/test, photos/train, photos/test and styles"
     )
     parser.add_argument("--features", type=Path, required=True, help="a feature network, from export_guide.py")
-    parser.add_argument(
-        "--work", type=Path, required=True, help="a folder that keeps what is done"
-    )
+    parser.add_argument("--work", type=Path, required=True, help="a folder that keeps what is done")
     parser.add_argument("--jobs", type=int, default=1, help="how many runs share the GPU")
     parser.add_argument("--tune-only", action="store_true", help="print the best settings, to choose the defaults from")
     args = parser.parse_args()

@@ -22,7 +22,7 @@ func (e engine) train(ctx context.Context, call js.Value) (any, error) {
 		fmps.Training
 		Steps int    `json:"steps"`
 		Name  string `json:"name"`
-	}{Steps: fmps.DefaultTrainingSteps, Name: model.Config().Name}
+	}{Steps: fmps.DefaultTrainingSteps}
 	if err := strictjson.Decode([]byte(call.Get("options").String()), &options); err != nil {
 		return nil, err
 	}

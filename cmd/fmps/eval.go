@@ -89,7 +89,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 	}
-	real, err := cmd.real(ctx, study)
+	reals, err := cmd.reals(ctx, study)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	report.Summarize(real)
+	report.Summarize(reals)
 	if study.Store != nil {
 		err = study.Store.Save(report)
 	}
@@ -166,7 +166,7 @@ func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (
 	}
 }
 
-func (cmd evalCommand) real(ctx context.Context, study scoring.Study) ([]metrics.Item, error) {
+func (cmd evalCommand) reals(ctx context.Context, study scoring.Study) ([]metrics.Item, error) {
 	if cmd.Real == "" {
 		return nil, nil
 	}

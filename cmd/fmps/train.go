@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/kovidgoyal/imaging"
@@ -32,7 +34,10 @@ type trainCommand struct {
 
 func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	checkpoint, err := os.ReadFile(filepath.Join(cmd.Output, checkpointFile))
-	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 && errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write to %s: %w", cmd.Output, err)
+	}
+	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 && err != nil {
 		return fmt.Errorf("%s is not empty, and holds no training to go on with; choose another folder", cmd.Output)
 	}
 	model, _, err := samplerFlags{}.load(cmd.From)
@@ -51,7 +56,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	defer trainer.Close()
 	if checkpoint != nil {
 		if err := trainer.Resume(bytes.NewReader(checkpoint)); err != nil {
-			return fmt.Errorf("%s: %w; repeat its command, or choose another folder", cmd.Output, err)
+			return fmt.Errorf("%s: %w; choose another folder to start afresh", cmd.Output, err)
 		}
 		c.printf("Going on from step %d.\n", trainer.Steps())
 	}
@@ -61,7 +66,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if err := cmd.drawSamples(ctx); err != nil {
 		return err
 	}
-	c.printf("Wrote %s after %d steps on %d pictures. Its samples are in samples.png.\n", cmd.Output, trainer.Steps(), len(examples))
+	c.printf("Wrote %s at step %d, with its samples in samples.png. Pictures: %d.\n", cmd.Output, trainer.Steps(), len(examples))
 	return nil
 }
 
@@ -84,7 +89,7 @@ func (cmd trainCommand) examples(ctx context.Context, c console, config fmps.Con
 	return examples, err
 }
 
-// readExample keeps a picture in 8 bits, which takes a third of the memory of its numbers.
+// readExample fits a picture to the model.
 func readExample(name string, config fmps.Config) (image.Image, error) {
 	example, err := readSample(name, config)
 	if err != nil {
@@ -92,6 +97,10 @@ func readExample(name string, config fmps.Config) (image.Image, error) {
 	}
 	size, least := example.Bounds().Size(), config.TrainingSize()
 	switch array, isArray := example.(*fmps.Array); {
+	case isArray && slices.ContainsFunc(array.Values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }):
+		return nil, errors.New("it holds numbers that are not finite")
+	case isArray && array.Shape[0] != config.Shape[0]:
+		return nil, fmt.Errorf("it has %d channels, and the model %d", array.Shape[0], config.Shape[0])
 	case config.Tiles != nil && (size.X < least.X || size.Y < least.Y):
 		return nil, fmt.Errorf("it is smaller than %dx%d", least.X, least.Y)
 	case config.Tiles != nil || size == least:

@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/pkg/fmps"
 )
 
 func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
@@ -41,8 +44,15 @@ func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, unbroken, resumed)
 	}
-	_, err = train("-o", "a", "--rate", "0.1")
-	require.ErrorContains(t, err, "other options")
+	_, err = train("-o", "a", "--batch", "2")
+	require.ErrorContains(t, err, "another batch")
+	succeed(t, "generate --model learner --seed 1 -o set/good.npy")
+	_, err = train("-o", "a")
+	require.ErrorContains(t, err, "other examples")
+	require.NoError(t, writeArray("set/good.npy", fmps.NewArray(slices.Repeat([]float32{255}, 128), 2, 8, 8)))
+	_, err = train("-o", "c")
+	require.ErrorContains(t, err, "in the model's range")
+	require.NoDirExists(t, "c")
 	_, err = train("-o", "learner")
 	assert.ErrorContains(t, err, "learner is not empty")
 }

@@ -37,7 +37,7 @@ func Decode(file []byte) (_ Array, err error) {
 	if err != nil {
 		return Array{}, err
 	}
-	stored := append(h.shape, 1)
+	stored := slices.Concat(h.shape, []int{1})
 	if h.kind == 'c' {
 		h.kind, h.bytes, stored[len(h.shape)] = 'f', h.bytes/2, 2
 	}

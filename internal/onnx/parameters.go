@@ -20,8 +20,9 @@ func (m *Model) Parameters() map[string]graph.Value {
 	fixed := map[string]bool{}
 	for _, n := range slices.Backward(m.nodes) {
 		first, limited := firstFixed[n.op]
+		// A size says nothing of the numbers, and what comes before a whole layer is plainly learned. A MatMul may be a table of frequencies.
 		inherits := slices.ContainsFunc(n.outputs, func(name string) bool { return fixed[name] }) &&
-			!slices.Contains([]string{"Shape", "Size", "Conv", "Gemm"}, n.op)
+			!slices.Contains([]string{"Shape", "Size", "Conv", "ConvTranspose", "Gemm"}, n.op)
 		for i, name := range n.inputs {
 			fixed[name] = fixed[name] || inherits || (limited && i >= first)
 		}

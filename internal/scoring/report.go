@@ -90,9 +90,9 @@ func (r *Row) add(record Record, p problem, err error) {
 }
 
 // Summarize fills in each method's scores. KID and oddness are against the real items, or if there are none, the clean pictures.
-func (r *Report) Summarize(real []metrics.Item) {
-	if real == nil {
-		real = r.truths
+func (r *Report) Summarize(reals []metrics.Item) {
+	if reals == nil {
+		reals = r.truths
 	}
 	for _, row := range r.Methods {
 		if row.Failure != "" || len(row.Pictures) == 0 {
@@ -108,7 +108,7 @@ func (r *Report) Summarize(real []metrics.Item) {
 		}
 		slices.Sort(times)
 		row.Scores[seconds] = times[(len(times)-1)/2] // The first run also compiles.
-		for name, score := range map[string]float64{kid: metrics.KID(row.items, real), oddness: metrics.Oddness(row.items, real)} {
+		for name, score := range map[string]float64{kid: metrics.KID(row.items, reals), oddness: metrics.Oddness(row.items, reals)} {
 			if !math.IsNaN(score) && !math.IsInf(score, 0) {
 				row.Scores[name] = score
 			}

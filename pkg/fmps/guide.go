@@ -92,9 +92,7 @@ func (n *Network) see(x graph.Value, valueRange [2]float64) []graph.Value {
 		port = []int{-1, -1, -1, -1} // A fixed rank that is another is reported when the network is applied.
 	}
 	size := []int{port[2], port[3]}
-	for i, side := range g.Size {
-		size[i] = side
-	}
+	copy(size, g.Size)
 	x = g.framed(x, size)
 	if port[1] == 3 && x.Dim(1) == 1 {
 		x = x.Broadcast(x.Shape().Replace(1, 3)...)

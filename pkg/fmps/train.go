@@ -3,11 +3,14 @@ package fmps
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"image"
 	"maps"
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/fmps/fmps/internal/eval"
 	"github.com/fmps/fmps/internal/gpu"
@@ -38,15 +41,16 @@ type Trainer struct {
 	rate   float64
 	cues   cues
 	noise  noiseSource
-	// draw returns a step's clean batch, and a time for each of it.
+	// draw returns a step's clean batch, and a time for each of it. Tests put their own in place of the lesson's.
 	draw func(step int) (clean, times []float32)
 
 	parameters []parameter
 	program    *gpu.Program
 	steps      int
 	// states are on the host whenever Train is not running. Each parameter has four in turn.
-	states [][]float32
-	origin []byte // a hash of the first weights
+	states   [][]float32
+	origin   []byte // a hash of the first weights
+	identity func() [sha256.Size]byte
 }
 
 type parameter struct {
@@ -62,15 +66,18 @@ func (m *Model) NewTrainer(ctx context.Context, examples []image.Image, options 
 		return nil, fmt.Errorf("only a network that predicts a velocity of pixels can be trained, which that of model %s does not", c.Name)
 	}
 	t, batch := &Trainer{model: m, rate: 3e-4, noise: seeded(options.Seed)}, 8
-	if err := cmp.Or(choose("batch", &batch, options.Batch, 1, MaxBatch), choose("rate", &t.rate, options.Rate, 0, 1)); err != nil {
+	if err := cmp.Or(choose("batch", &batch, options.Batch, 1, MaxBatch), choose("rate", &t.rate, options.Rate, 1e-9, 1)); err != nil {
 		return nil, err
 	}
 	t.lesson = newLesson(m.config, examples, batch, options.Seed)
-	t.draw = t.lesson.draw
+	t.draw, t.identity = t.lesson.draw, sync.OnceValue(t.identify)
 	if t.cues, err = m.cues(ctx, Options{Seed: options.Seed}); err != nil {
 		return nil, err
 	}
-	return t, t.readParameters()
+	if err := t.readParameters(); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 func (t *Trainer) readParameters() error {
@@ -83,7 +90,7 @@ func (t *Trainer) readParameters() error {
 		if weights := eval.Convert[float32](numbers); !slices.ContainsFunc(weights, notFinite) { // Infinities are a mask.
 			t.parameters = append(t.parameters, parameter{name, found[name].Shape()})
 			zeros := make([]float32, len(weights))
-			t.states = append(t.states, weights, zeros, zeros, weights)
+			t.states = append(t.states, [][]float32{weightsPart: weights, meanPart: zeros, squarePart: zeros, averagePart: weights}...)
 		}
 	}
 	if len(t.parameters) == 0 {
@@ -101,6 +108,9 @@ func (t *Trainer) Steps() int { return t.steps }
 // error, the trainer is as it was before the call.
 func (t *Trainer) Train(ctx context.Context, steps int, onStep func(step int, loss float64)) (err error) {
 	defer graph.Catch(&err)
+	if err := inRange("steps", steps, 1, math.MaxInt32); err != nil {
+		return err
+	}
 	if t.program == nil {
 		if t.program, err = t.model.program(ctx, recipe{outputs: t.stepGraph}); err != nil {
 			return err
@@ -108,6 +118,7 @@ func (t *Trainer) Train(ctx context.Context, steps int, onStep func(step int, lo
 	}
 	var queued []*gpu.Reading
 	var pace pacer
+	hopeless := 1000 * max(t.model.config.span()*t.model.config.span(), 1) // Guessing zero would do far better.
 	finishing, done := context.WithoutCancel(ctx), t.steps
 	for {
 		for next := done + len(queued); len(queued) < pace.depth() && next < steps && ctx.Err() == nil; next++ {
@@ -117,8 +128,8 @@ func (t *Trainer) Train(ctx context.Context, steps int, onStep func(step int, lo
 			return cmp.Or(t.fetchStates(finishing, done), ctx.Err())
 		}
 		outputs, err := queued[0].Wait(finishing)
-		if err == nil && notFinite(outputs[0][0]) {
-			err = fmt.Errorf("the loss of step %d is not finite; lower the rate", done+1)
+		if err == nil && !(float64(outputs[0][0]) < hopeless) {
+			err = fmt.Errorf("the loss of step %d is %.3g; lower the rate, and check that any arrays are in the model's range", done+1, outputs[0][0])
 		}
 		if err != nil {
 			t.Close()

@@ -37,9 +37,10 @@ func benchmarkTraining(b *testing.B, folder fs.FS) {
 	timed := func(total *time.Duration) func(step int) {
 		var start time.Time
 		return func(step int) {
-			if step%(steps+1) == 1 {
+			switch step % (steps + 1) {
+			case 1:
 				start = time.Now()
-			} else if step%(steps+1) == 0 {
+			case 0:
 				*total += time.Since(start)
 			}
 		}

@@ -2,6 +2,7 @@ package fmps
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -10,21 +11,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/fmps/fmps/internal/onnx"
 )
 
-// Save hands over each file of a model folder that has the averaged weights, and this name. model.json comes last.
+// Save hands over each file of a model folder that has the averaged weights, and this name unless it is empty. model.json comes last.
 func (t *Trainer) Save(ctx context.Context, name string, write func(file string, contents []byte) error) error {
 	averages := map[string][]float32{}
 	for i, p := range t.parameters {
 		averages[p.name] = t.states[i*stateParts+averagePart]
 	}
 	config := t.model.Config()
-	config.Name, config.Velocity = name, "model.onnx"
+	config.Name = cmp.Or(name, config.Name)
+	weights := config.Velocity + ".data"
 	var data bytes.Buffer
-	structure, unsaved := t.model.velocity.Save(&data, onnx.Saving{Location: "model.onnx.data", Replaced: averages})
+	structure, unsaved := t.model.velocity.Save(&data, onnx.Saving{Location: path.Base(weights), Replaced: averages})
 	text, unwritten := json.MarshalIndent(config, "", "  ")
 	files, err := t.model.Files(ctx)
 	if err = errors.Join(unsaved, unwritten, err); err != nil {
@@ -42,7 +45,10 @@ func (t *Trainer) Save(ctx context.Context, name string, write func(file string,
 			return err
 		}
 	}
-	if err := errors.Join(write("model.onnx.data", data.Bytes()), write(config.Velocity, structure)); err != nil {
+	if err := write(weights, data.Bytes()); err != nil {
+		return err
+	}
+	if err := write(config.Velocity, structure); err != nil {
 		return err
 	}
 	return write("model.json", append(text, '\n'))
@@ -54,19 +60,19 @@ type checkpointHeader struct {
 	Steps int64
 }
 
-// ErrOtherRun means that a checkpoint is of another model, other examples or other options.
-var ErrOtherRun = errors.New("the checkpoint is of another model, other examples or other options")
+// ErrOtherRun means that a checkpoint is not of this training.
+var ErrOtherRun = errors.New("the checkpoint is of another model, other examples, another batch or another seed")
 
 // Checkpoint writes all that is needed to go on later.
 func (t *Trainer) Checkpoint(w io.Writer) error {
-	return errors.Join(binary.Write(w, binary.LittleEndian, checkpointHeader{t.run(), int64(t.steps)}), binary.Write(w, binary.LittleEndian, slices.Concat(t.states...)))
+	return errors.Join(binary.Write(w, binary.LittleEndian, checkpointHeader{t.identity(), int64(t.steps)}), binary.Write(w, binary.LittleEndian, slices.Concat(t.states...)))
 }
 
 // Resume goes back to a checkpoint of a trainer that was made in the same way.
 func (t *Trainer) Resume(r io.Reader) error {
 	var header checkpointHeader
 	err := binary.Read(r, binary.LittleEndian, &header)
-	if err == nil && header.Run != t.run() {
+	if err == nil && header.Run != t.identity() {
 		return ErrOtherRun
 	}
 	states := make([][]float32, len(t.states))
@@ -81,13 +87,13 @@ func (t *Trainer) Resume(r io.Reader) error {
 	return nil
 }
 
-// run tells this training from others, by how it began and by what its first steps are shown.
-func (t *Trainer) run() [sha256.Size]byte {
-	shown := make([][]float32, 32)
-	for step := range shown {
-		shown[step], _ = t.lesson.draw(step)
+// identify tells this training from others. The rate is left out, so that a run can go on at a lower one.
+func (t *Trainer) identify() [sha256.Size]byte {
+	description := fmt.Append(nil, t.origin, t.lesson.seed, t.lesson.shape)
+	for _, example := range t.lesson.examples {
+		description = append(description, hashOf(example.array(example.size).Values)...)
 	}
-	return sha256.Sum256(fmt.Append(nil, t.origin, hashOf(shown...), t.rate, t.lesson.seed, t.lesson.shape, len(t.lesson.examples)))
+	return sha256.Sum256(description)
 }
 
 func hashOf(arrays ...[]float32) []byte {

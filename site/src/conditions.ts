@@ -84,7 +84,11 @@ export function solve(measurement?: Picture, options: ConditionOptions & { opera
 }
 
 /** Asks that each row, times a sample's numbers in order, give its value. */
-export function linear(rows: readonly (readonly number[])[], values: readonly number[], options: ConditionOptions = {}): Condition {
+export function linear(
+  rows: readonly (readonly number[])[],
+  values: readonly number[],
+  options: ConditionOptions = {},
+): Condition {
   const list = (numbers: readonly number[]): Picture => ({ data: Float32Array.from(numbers), shape: [numbers.length] });
   return new Condition("linear", { matrix: list(rows.flat()), values: list(values) }, options);
 }

@@ -40,7 +40,9 @@ function start(): Worker {
   };
   started.onerror = (event: Event) => {
     const advice = local ? "" : "; if a Content-Security-Policy forbids it, allow blob: workers or host the files yourself";
-    stop(`the worker ${script.href.slice(0, 200)} failed: ${event instanceof ErrorEvent ? event.message : "it could not be loaded"}${advice}`);
+    stop(
+      `the worker ${script.href.slice(0, 200)} failed: ${event instanceof ErrorEvent ? event.message : "it could not be loaded"}${advice}`,
+    );
   };
   started.postMessage({ type: "start", wasm: wasmAddress() } satisfies Request);
   return started;

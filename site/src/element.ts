@@ -90,9 +90,11 @@ export class FmpsDemo extends Base {
   attributeChangedCallback(name: string, _: unknown, value: string | null): void {
     this.#updateSoon();
     if (!SETTINGS.some((setting) => setting === name)) return;
-    void this.#view?.then((view) => {
-      if (view) view.settings = { [name]: value ?? "" };
-    }).catch(this.#fail);
+    void this.#view
+      ?.then((view) => {
+        if (view) view.settings = { [name]: value ?? "" };
+      })
+      .catch(this.#fail);
   }
 
   /** Loads whatever is missing, and runs the task. The outcome is a `result` or an `error` event. */

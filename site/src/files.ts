@@ -12,7 +12,9 @@ export function opener(source: Source, report: (progress: LoadProgress) => void,
 /** A picked folder's files have their paths, and the outermost of a name is the one that is meant. */
 function pick(files: File[], name: string): Promise<Blob> {
   const pathOf = (file: File): string => `/${file.webkitRelativePath || file.name}`;
-  const [file] = files.filter((candidate) => pathOf(candidate).endsWith(`/${name}`)).sort((a, b) => pathOf(a).length - pathOf(b).length);
+  const [file] = files
+    .filter((candidate) => pathOf(candidate).endsWith(`/${name}`))
+    .sort((a, b) => pathOf(a).length - pathOf(b).length);
   return file ? Promise.resolve(file) : Promise.reject(new Error(`${name} is not among the chosen files`));
 }
 

@@ -25,13 +25,29 @@ const handlers: {
   },
   sample: async ({ conditions, previews, ...args }, { engine, signal, report }) => {
     const open = (source: Source | undefined): Opener => opener(source ?? [], report, signal);
-    const read = conditions.map(async (c) => ({ ...c, open: open(c.network?.source), pictures: await Promise.all(c.pictures.map(readPixels)) }));
+    const read = conditions.map(async (c) => ({
+      ...c,
+      open: open(c.network?.source),
+      pictures: await Promise.all(c.pictures.map(readPixels)),
+    }));
     const listeners = { onStep: previews ? report : undefined, onNotice: report };
-    return engine.sample({ ...args, ...listeners, conditions: await Promise.all(read), open: open(sources.get(args.model)), signal });
+    return engine.sample({
+      ...args,
+      ...listeners,
+      conditions: await Promise.all(read),
+      open: open(sources.get(args.model)),
+      signal,
+    });
   },
   train: async ({ examples, ...args }, { engine, signal, report }) => {
     const read = examples instanceof Float32Array ? examples : await Promise.all(examples.map(readPixels));
-    return engine.train({ ...args, examples: read, signal, onStep: report, open: opener(sources.get(args.model) ?? [], () => undefined, signal) });
+    return engine.train({
+      ...args,
+      examples: read,
+      signal,
+      onStep: report,
+      open: opener(sources.get(args.model) ?? [], () => undefined, signal),
+    });
   },
   velocity: (args, { engine, signal }) => engine.velocity({ ...args, signal }),
   dispose: (args, { engine, signal }) => {

@@ -1,6 +1,19 @@
 // The JavaScript API, and the <fmps-demo> element. All the work happens in a worker, which starts with the first call.
 
-export { colorize, deblur, denoise, identity, inpaint, linear, match, segmentation, sketch, solve, style, upscale } from "./conditions.js";
+export {
+  colorize,
+  deblur,
+  denoise,
+  identity,
+  inpaint,
+  linear,
+  match,
+  segmentation,
+  sketch,
+  solve,
+  style,
+  upscale,
+} from "./conditions.js";
 export type { Condition, ConditionOptions, GuideOptions, Network } from "./conditions.js";
 export { FmpsDemo } from "./element.js";
 export { toPNG } from "./encode.js";

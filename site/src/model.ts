@@ -7,8 +7,18 @@ import { modelSource, networkSource } from "./sources.js";
 import { requireWebGPU } from "./support.js";
 
 export const METHODS = [
-  "dps", "euler", "flower", "fmps", "fmps-flower", "fmps-free", "fmps-free-raw",
-  "fmps-gradient", "fmps-gradient-raw", "fmps-guide", "mpgd", "piflow",
+  "dps",
+  "euler",
+  "flower",
+  "fmps",
+  "fmps-flower",
+  "fmps-free",
+  "fmps-free-raw",
+  "fmps-gradient",
+  "fmps-gradient-raw",
+  "fmps-guide",
+  "mpgd",
+  "piflow",
 ] as const;
 
 export interface LoadOptions {

@@ -17,7 +17,10 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
   if (picture instanceof Float32Array) return { data: picture };
   if (isTensor(picture)) {
     const { data, shape } = picture;
-    expect(shape === undefined || (Array.isArray(shape) && shape.every(Number.isInteger)), "a shape must be a list of whole numbers");
+    expect(
+      shape === undefined || (Array.isArray(shape) && shape.every(Number.isInteger)),
+      "a shape must be a list of whole numbers",
+    );
     return { data, shape };
   }
   expect(!holdsNumbers(picture), `the ${role}'s numbers must be a Float32Array`);
@@ -27,10 +30,15 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
   const source = typeof picture === "string" || picture instanceof URL ? await fetchPicture(picture, role) : picture;
   try {
     if (source instanceof HTMLImageElement) await source.decode();
-    if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return new Uint8Array(await source.arrayBuffer());
+    if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY")
+      return new Uint8Array(await source.arrayBuffer());
     return await createImageBitmap(source, { premultiplyAlpha: "none" });
   } catch (error) {
-    throw unreadable(picture, role, source instanceof Blob ? "it is not a PNG, JPEG, WebP or other picture that this browser knows" : error);
+    throw unreadable(
+      picture,
+      role,
+      source instanceof Blob ? "it is not a PNG, JPEG, WebP or other picture that this browser knows" : error,
+    );
   }
 }
 
@@ -46,6 +54,7 @@ export async function fetchPicture(picture: string | URL | Blob, role: string): 
 }
 
 function unreadable(picture: Picture, role: string, cause: unknown): FmpsError {
-  const name = picture instanceof File ? picture.name : typeof picture === "string" || picture instanceof URL ? String(picture) : "";
+  const name =
+    picture instanceof File ? picture.name : typeof picture === "string" || picture instanceof URL ? String(picture) : "";
   return new FmpsError("input", `the ${role}${name && ` ${name.slice(0, 200)}`} could not be read: ${messageOf(cause)}`);
 }

@@ -16,7 +16,8 @@ function filesOf(given: Iterable<File>, expected: string): File[] {
 }
 
 export function modelSource(folder: string | URL | Iterable<File>): Source {
-  if (typeof folder !== "string" && !(folder instanceof URL)) return filesOf(folder, "load takes a model folder's URL, or its files");
+  if (typeof folder !== "string" && !(folder instanceof URL))
+    return filesOf(folder, "load takes a model folder's URL, or its files");
   const address = addressOf(folder);
   address.pathname = address.pathname.replace(/(\/model\.json|\/)?$/, "/");
   return address.href;

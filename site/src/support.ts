@@ -9,5 +9,8 @@ export async function requireWebGPU(): Promise<void> {
   if (!gpu && !isSecureContext) throw refusal(": it needs a page served over https or from localhost");
   if (!gpu) throw refusal(" in this browser; use a current Chrome, Edge, Firefox or Safari");
   offered ||= (await gpu.requestAdapter()) !== null;
-  if (!offered) throw refusal(": the browser offers no GPU adapter; turn on graphics acceleration in its settings, or update the GPU's driver");
+  if (!offered)
+    throw refusal(
+      ": the browser offers no GPU adapter; turn on graphics acceleration in its settings, or update the GPU's driver",
+    );
 }

@@ -32,7 +32,20 @@ def test_onnxruntime_runs_what_was_trained(fmps, sample, starting_noise, tmp_pat
     """`photo` has 16-bit weights, and learns from crops."""
     (tmp_path / "set").mkdir()
     Image.new("RGB", (70, 90), "teal").save(tmp_path / "set" / "flat.png")
-    fmps("train", tmp_path / "set", "--from", "photo", "--steps", 3, "--batch", 1, "--rate", 0.01, "-o", tmp_path / "tuned")
+    fmps(
+        "train",
+        tmp_path / "set",
+        "--from",
+        "photo",
+        "--steps",
+        3,
+        "--batch",
+        1,
+        "--rate",
+        0.01,
+        "-o",
+        tmp_path / "tuned",
+    )
     config = tmp_path / "tuned" / "model.json"
     config.write_text(config.read_text().replace("512", "64"))
     x = starting_noise([3, 64, 64])[None]

@@ -26,7 +26,9 @@ def pigtails() -> Pixels:
 
 
 def round_hair() -> Pixels:
-    return _strokes(_arc(64, 52, 54, 48, 120, 420), _arc(49, 68, 12, 9), _arc(79, 68, 12, 9), _arc(64, 76, 26, 32, 20, 160))
+    return _strokes(
+        _arc(64, 52, 54, 48, 120, 420), _arc(49, 68, 12, 9), _arc(79, 68, 12, 9), _arc(64, 76, 26, 32, 20, 160)
+    )
 
 
 def layout() -> Pixels:

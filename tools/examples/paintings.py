@@ -10,7 +10,9 @@ from measures.command import Pixels
 _SIDE = 576
 
 
-def _paint(colours: list[str], shade: Callable[[float, float], float], angle: Callable[[float, float], float]) -> Pixels:
+def _paint(
+    colours: list[str], shade: Callable[[float, float], float], angle: Callable[[float, float], float]
+) -> Pixels:
     """Both functions take a place from 0 to 1. The shade picks among the colours, from 0 to 1."""
     random, canvas = np.random.default_rng(0), Image.new("RGB", (_SIDE, _SIDE), colours[1])
     brush = ImageDraw.Draw(canvas)
@@ -27,7 +29,9 @@ def _paint(colours: list[str], shade: Callable[[float, float], float], angle: Ca
 def night() -> Pixels:
     return _paint(
         ["#101c48", "#1c3580", "#2c56a8", "#4f86c6", "#8fb8d8", "#f2d45c"],
-        lambda x, y: 0.42 - 0.35 * y + 0.12 * np.sin(9 * y + 5 * x) + 0.85 * np.exp(-((x - 0.7) ** 2 + (y - 0.28) ** 2) / 0.03),
+        lambda x, y: (
+            0.42 - 0.35 * y + 0.12 * np.sin(9 * y + 5 * x) + 0.85 * np.exp(-((x - 0.7) ** 2 + (y - 0.28) ** 2) / 0.03)
+        ),
         lambda x, y: np.arctan2(x - 0.7, 0.28 - y) + 0.5 * np.sin(7 * x),
     )
 

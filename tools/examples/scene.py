@@ -7,7 +7,11 @@ from measures.command import Pixels, rounded
 
 Vectors = NDArray[np.float64]
 
-_BALLS = [((-1.0, 0.8, 0.4), 0.8, (0.8, 0.12, 0.08)), ((0.95, 1.0, 1.3), 1.0, (0.1, 0.3, 0.75)), ((0.35, 0.42, -0.7), 0.42, (0.9, 0.65, 0.1))]
+_BALLS = [
+    ((-1.0, 0.8, 0.4), 0.8, (0.8, 0.12, 0.08)),
+    ((0.95, 1.0, 1.3), 1.0, (0.1, 0.3, 0.75)),
+    ((0.35, 0.42, -0.7), 0.42, (0.9, 0.65, 0.1)),
+]
 _LIGHT = np.array([-0.48, 0.8, -0.36])
 
 
@@ -34,7 +38,9 @@ def _trace(origin: Vectors, ray: Vectors, bounces: int) -> Vectors:
     reach, normal, colour = _hit(origin, ray)
     point, mirrored = origin + np.minimum(reach, 100) * ray + 1e-4 * normal, ray - 2 * _dot(ray, normal) * normal
     lit = _hit(point, np.broadcast_to(_LIGHT, ray.shape))[0] > 100
-    shade = colour * (0.25 + 0.85 * lit * _dot(normal, _LIGHT).clip(0)) + 0.7 * lit * _dot(mirrored, _LIGHT).clip(0) ** 60
+    shade = (
+        colour * (0.25 + 0.85 * lit * _dot(normal, _LIGHT).clip(0)) + 0.7 * lit * _dot(mirrored, _LIGHT).clip(0) ** 60
+    )
     if bounces:
         shade = 0.85 * shade + 0.15 * _trace(point, mirrored, bounces - 1)
     sky, clear = np.array([0.8, 0.85, 0.95]) - ray[..., 1:2].clip(0) * [0.8, 0.6, 0.2], np.exp(-((reach / 22) ** 2))

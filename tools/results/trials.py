@@ -36,7 +36,12 @@ class Bench:
     def __init__(self, work: Path, features: Path) -> None:
         self.work, self.features, self.lock = work, features, threading.Lock()
         # Rows hold only for one program, one set of weights and one set of pictures.
-        sources = [FMPS, *sorted(MODELS.glob("*/*.onnx")), *sorted(features.glob("model.*")), *sorted(work.glob("*-t*/*"))]
+        sources = [
+            FMPS,
+            *sorted(MODELS.glob("*/*.onnx")),
+            *sorted(features.glob("model.*")),
+            *sorted(work.glob("*-t*/*")),
+        ]
         fingerprint = hashlib.sha256(b"".join(file.read_bytes() for file in sources if file.is_file())).hexdigest()
         self.file = work / f"rows-{fingerprint[:12]}.json"
         self.known: dict[str, Row] = json.loads(self.file.read_text()) if self.file.exists() else {}

@@ -31,8 +31,14 @@ function choices(label: string, names: string[], onChoose: (name: string) => voi
 }
 
 export class Figure {
-  readonly #stage = new Plot(720, { role: "application", tabIndex: 0, ariaLabel: `The plane. Draw a cloud, or after training move the condition. ${KEYBOARD_HELP}` });
-  readonly #panels = new Map((["plain", ...METHODS] as const).map((name) => [name, new Plot(360, { role: "img", ariaLabel: `Samples by ${name}` })]));
+  readonly #stage = new Plot(720, {
+    role: "application",
+    tabIndex: 0,
+    ariaLabel: `The plane. Draw a cloud, or after training move the condition. ${KEYBOARD_HELP}`,
+  });
+  readonly #panels = new Map(
+    (["plain", ...METHODS] as const).map((name) => [name, new Plot(360, { role: "img", ariaLabel: `Samples by ${name}` })]),
+  );
   readonly #train = button("Train", () => void this.run(), { className: "primary" });
   readonly #status = h("p", { role: "status" });
   readonly #loss = h("p", { className: "note" });
@@ -53,10 +59,19 @@ export class Figure {
     readonly untrained: Model,
     readonly report: Report,
   ) {
-    expect(untrained.channels === 2 && untrained.width * untrained.height === 1, 'the task "explain" needs a model of points, such as examples/plane/');
+    expect(
+      untrained.channels === 2 && untrained.width * untrained.height === 1,
+      'the task "explain" needs a model of points, such as examples/plane/',
+    );
     adopt(root, layout + styles);
-    const finger = button("Drag with a finger", () => (finger.ariaPressed = String(this.#stage.canvas.classList.toggle("armed"))), { className: "finger", ariaPressed: "false" });
-    const panels = [...this.#panels].map(([name, { canvas }]) => h("figure", {}, canvas, h("figcaption", { className: "note" }, name)));
+    const finger = button(
+      "Drag with a finger",
+      () => (finger.ariaPressed = String(this.#stage.canvas.classList.toggle("armed"))),
+      { className: "finger", ariaPressed: "false" },
+    );
+    const panels = [...this.#panels].map(([name, { canvas }]) =>
+      h("figure", {}, canvas, h("figcaption", { className: "note" }, name)),
+    );
     this.#steering.append(
       choices("Condition", ["Line", "Point"], (name) => {
         this.#target.isLine = name === "Line";
@@ -64,9 +79,20 @@ export class Figure {
       }),
       h("div", { className: "panels" }, ...panels),
       h("div", { className: "row" }, h("label", { className: "slider" }, "Strength", this.#strength)),
-      h("div", { className: "row" }, h("label", { className: "slider" }, "Noise to data", this.#time), button("Play", this.#play.bind(this))),
+      h(
+        "div",
+        { className: "row" },
+        h("label", { className: "slider" }, "Noise to data", this.#time),
+        button("Play", this.#play.bind(this)),
+      ),
     );
-    const left = [choices("Cloud", Object.keys(CLOUDS), this.#choose.bind(this)), this.#stage.canvas, h("div", { className: "row" }, this.#train, finger), this.#status, this.#loss];
+    const left = [
+      choices("Cloud", Object.keys(CLOUDS), this.#choose.bind(this)),
+      this.#stage.canvas,
+      h("div", { className: "row" }, this.#train, finger),
+      this.#status,
+      this.#loss,
+    ];
     this.element.append(h("div", { className: "panes" }, h("div", { className: "column" }, ...left), this.#steering));
     this.#listen();
     requestAnimationFrame(this.#draw.bind(this));
@@ -82,6 +108,7 @@ export class Figure {
     void this.#flow?.model.dispose();
     this.#flow = undefined;
     this.#guided.clear();
+    this.#steering.hidden = true;
     this.#status.textContent = this.#loss.textContent = "";
   }
 
@@ -136,7 +163,7 @@ export class Figure {
   #choose(name: string): void {
     this.stop();
     this.#cloud = CLOUDS[name]?.() ?? [];
-    if (this.#cloud.length === 0) this.#status.textContent = "Draw on the plane, and then train.";
+    this.#status.textContent = this.#cloud.length > 0 ? "Now train." : "Draw on the plane, and then train.";
     this.#draw();
   }
 
@@ -148,14 +175,15 @@ export class Figure {
 
   async #sampleUntilCurrent(): Promise<void> {
     try {
-      for (let answered = 0; answered !== this.#asked; ) {
+      for (let answered = 0; answered !== this.#asked;) {
         answered = this.#asked;
         const [flow, condition, strength] = [this.#flow, this.#target.condition(), this.#strength.valueAsNumber];
         const paths = flow ? await Promise.all(METHODS.map((method) => flow.guide(method, condition, strength))) : [];
-        for (const [i, method] of flow === this.#flow ? METHODS.entries() : []) this.#guided.set(method, paths[i] ?? []);
+        if (flow === this.#flow) for (const [i, method] of METHODS.entries()) this.#guided.set(method, paths[i] ?? []);
         this.#draw();
       }
-      if (this.#flow) this.report("result", { pictures: [], paths: { plain: this.#flow.paths, ...Object.fromEntries(this.#guided) } });
+      if (this.#flow)
+        this.report("result", { pictures: [], paths: { plain: this.#flow.paths, ...Object.fromEntries(this.#guided) } });
     } catch (error) {
       this.#fail(error);
     }
@@ -177,7 +205,8 @@ export class Figure {
     const [flow, progress] = [this.#flow, this.#time.valueAsNumber];
     const scene = { cloud: this.#cloud, target: flow && this.#target, progress };
     this.#stage.draw({ ...scene, paths: flow?.paths, field: flow?.fieldAt(progress) });
-    for (const [name, plot] of this.#panels) plot.draw({ ...scene, jumps: name === "fmps", paths: name === "plain" ? flow?.paths : this.#guided.get(name) });
+    for (const [name, plot] of this.#panels)
+      plot.draw({ ...scene, jumps: name !== "plain", paths: name === "plain" ? flow?.paths : this.#guided.get(name) });
   }
 
   #fail(thrown: unknown): void {

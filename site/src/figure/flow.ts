@@ -20,12 +20,24 @@ export class Flow {
     readonly fields: NonNullable<Scene["field"]>[],
   ) {}
 
-  static async train(untrained: Model, cloud: number[], onStep: (progress: TrainProgress) => void, signal: AbortSignal): Promise<Flow> {
-    const model = await load(await untrained.train(Float32Array.from(cloud), { steps: 1100, batch: 256, rate: 0.01, onStep, signal }));
+  static async train(
+    untrained: Model,
+    cloud: number[],
+    onStep: (progress: TrainProgress) => void,
+    signal: AbortSignal,
+  ): Promise<Flow> {
+    const model = await load(
+      await untrained.train(Float32Array.from(cloud), { steps: 1100, batch: 256, rate: 0.01, onStep, signal }),
+    );
     try {
       const along = (i: number): number => REACH * ((2 * i + 1) / GRID - 1);
-      const places = Float32Array.from({ length: 2 * GRID ** 2 }, (_, i) => along(i % 2 ? Math.floor(i / 2 / GRID) : (i / 2) % GRID));
-      const fields = Array.from({ length: FIELDS }, async (_, i) => ({ places, velocities: await model.velocity(places, 1 - i / FIELDS) }));
+      const places = Float32Array.from({ length: 2 * GRID ** 2 }, (_, i) =>
+        along(i % 2 ? Math.floor(i / 2 / GRID) : (i / 2) % GRID),
+      );
+      const fields = Array.from({ length: FIELDS }, async (_, i) => ({
+        places,
+        velocities: await model.velocity(places, 1 - i / FIELDS),
+      }));
       const [paths, ...all] = await Promise.all([model.sample({ ...PARTICLES, signal }), ...fields]);
       return new Flow(model, paths, all);
     } catch (error) {

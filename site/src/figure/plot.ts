@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { contextOf } from "../studio/canvas.js";
 import { REACH } from "./clouds.js";
-import type { Target } from "./target.js";
+import type { Place, Target } from "./target.js";
 
 export interface Scene {
   cloud: readonly number[];
@@ -12,7 +12,7 @@ export interface Scene {
   paths?: Float32Array[] | undefined;
   /** The share of their steps that the particles have taken. */
   progress: number;
-  /** Set where the paths jump about, so that their trails would hide all else. */
+  /** Set where the paths jump about, so that whole trails would hide all else. */
   jumps?: boolean;
   field?: { places: Float32Array; velocities: Float32Array } | undefined;
 }
@@ -35,15 +35,26 @@ export class Plot {
     pen.setTransform(half / REACH, 0, 0, -half / REACH, half, half);
     pen.lineCap = pen.lineJoin = "round";
 
-    this.#strokes(ink, 0.16, 0.05, pairsOf(cloud).map((point) => [point, point]));
+    this.#strokes(
+      ink,
+      0.16,
+      0.05,
+      pairsOf(cloud).map((point) => [point, point]),
+    );
     if (field) this.#strokes(ink, 0.5, 0.012, arrows(field));
     const trails = paths.map((path) => pairsOf(path).slice(0, Math.max(1, Math.round((progress * path.length) / 2))));
-    if (!jumps) this.#strokes(accent, 0.18, 0.012, trails);
-    this.#strokes(accent, 1, 0.08, trails.map((trail) => [...trail.slice(-1), ...trail.slice(-1)]));
+    this.#strokes(accent, 0.18, 0.012, jumps ? trails.map((trail) => trail.slice(-3)) : trails);
+    this.#strokes(
+      accent,
+      1,
+      0.08,
+      trails.map((trail) => [...trail.slice(-1), ...trail.slice(-1)]),
+    );
     if (!target) return;
     const [from = [0, 0], to] = target.handles;
-    if (to) this.#strokes(ORANGE, 1, 0.025, [[-50, 50].map((u) => [from[0] + u * (to[0] - from[0]), from[1] + u * (to[1] - from[1])])]);
-    this.#strokes(ORANGE, 0.55, 0.24, target.handles.map((handle) => [handle, handle]));
+    if (to)
+      this.#strokes(ORANGE, 1, 0.025, [[-50, 50].map((u) => [from[0] + u * (to[0] - from[0]), from[1] + u * (to[1] - from[1])])]);
+    this.#strokes(ORANGE, 1, 0.035, target.handles.map(ring));
   }
 
   /** A stroke that goes nowhere is a dot. */
@@ -58,6 +69,11 @@ export class Plot {
     }
     pen.stroke();
   }
+}
+
+/** A handle is hollow, since the particles gather under it. */
+function ring([x, y]: Place): number[][] {
+  return Array.from({ length: 25 }, (_, i) => [x + 0.26 * Math.cos((i * Math.PI) / 12), y + 0.26 * Math.sin((i * Math.PI) / 12)]);
 }
 
 function pairsOf(numbers: ArrayLike<number>): number[][] {

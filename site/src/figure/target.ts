@@ -27,7 +27,14 @@ export class Target {
 
   condition(): Condition {
     const [[x0, y0], [x1, y1]] = this.#ends;
-    if (!this.isLine) return linear([[1, 0], [0, 1]], [x1, y1]);
+    if (!this.isLine)
+      return linear(
+        [
+          [1, 0],
+          [0, 1],
+        ],
+        [x1, y1],
+      );
     const angle = Math.atan2(y1 - y0, x1 - x0);
     const [across, up] = [-Math.sin(angle), Math.cos(angle)];
     return linear([[across, up]], [across * x0 + up * y0]);

@@ -29,7 +29,8 @@ export interface Offering {
   files(task?: string): [string, number][];
 }
 
-export const siteFile = (name: string): string => inlined(name) ?? new URL(name.split("/").map(encodeURIComponent).join("/"), document.baseURI).href;
+export const siteFile = (name: string): string =>
+  inlined(name) ?? new URL(name.split("/").map(encodeURIComponent).join("/"), document.baseURI).href;
 
 export const isSingleFile = inlined("catalog.json") !== undefined;
 
@@ -37,7 +38,9 @@ export async function readCatalog(): Promise<Map<string, Offering>> {
   const response = await fetch(siteFile("catalog.json"));
   if (!response.ok) throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
   const listings = (await response.json()) as Record<string, Listing>;
-  return new Map(await Promise.all(Object.entries(listings).map(async ([name, listing]) => [name, await listed(name, listing)] as const)));
+  return new Map(
+    await Promise.all(Object.entries(listings).map(async ([name, listing]) => [name, await listed(name, listing)] as const)),
+  );
 }
 
 async function listed(name: string, { config, files }: Listing): Promise<Offering> {
@@ -71,7 +74,13 @@ async function listed(name: string, { config, files }: Listing): Promise<Offerin
 export async function unlisted(folder: ModelFolder): Promise<Offering> {
   const lease = new ModelLease(folder);
   const model = await lease.model();
-  return { outline: model, credit: model.credit, lease, address: typeof folder === "string" ? folder : undefined, files: () => [] };
+  return {
+    outline: model,
+    credit: model.credit,
+    lease,
+    address: typeof folder === "string" ? folder : undefined,
+    files: () => [],
+  };
 }
 
 let engineSize: Promise<number> | undefined;
@@ -79,6 +88,9 @@ let engineSize: Promise<number> | undefined;
 /** Asks the server, since that depends on whether it compresses. */
 export async function engineFile(): Promise<[string, number][]> {
   if (isSingleFile) return [];
-  engineSize ??= fetch(wasmAddress(), { method: "HEAD" }).then(({ headers }) => Number(headers.get("Content-Length")), () => 0);
+  engineSize ??= fetch(wasmAddress(), { method: "HEAD" }).then(
+    ({ headers }) => Number(headers.get("Content-Length")),
+    () => 0,
+  );
   return [[wasmAddress(), await engineSize]];
 }

@@ -25,11 +25,15 @@ export function examplesFor(choice: Choice, models: Map<string, Offering>): Exam
 }
 
 /** Returns the model, and the example unless the user's picture takes its place. */
-export function resolve(choice: Choice, models: Map<string, Offering>): { offering: Offering | undefined; example: Example | undefined } {
+export function resolve(
+  choice: Choice,
+  models: Map<string, Offering>,
+): { offering: Offering | undefined; example: Example | undefined } {
   const able = candidates(choice, models, choice.task);
   const examples = choice.pictures.has(kindOf(choice.task)) ? [] : examplesFor(choice, models);
   const example = examples[choice.example] ?? examples[0];
   const madeBy = choice.pictures.get(kindOf(choice.task))?.madeBy; // A result goes back to its own model.
-  const best = able.find(([, offering]) => offering === madeBy) ?? able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
+  const best =
+    able.find(([, offering]) => offering === madeBy) ?? able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
   return { offering: (best ?? able[0])?.[1], example };
 }

@@ -9,9 +9,26 @@ export interface Example {
   settings?: Record<string, string>;
 }
 
-const face = (src: string, how = "", more: Partial<Example> = {}): Example => ({ title: "Face", model: "faces", src, alt: `A sample of the model faces${how}.`, ...more });
-const scene = (src: string, how: string, more: Partial<Example> = {}): Example => ({ title: "Scene", model: "photo", src, alt: `A scene rendered by a script, ${how}.`, ...more });
-const drawn = (title: string, src: string, what: string): Example => ({ title, model: "faces", src, alt: `${what} made by a script.` });
+const face = (src: string, how = "", more: Partial<Example> = {}): Example => ({
+  title: "Face",
+  model: "faces",
+  src,
+  alt: `A sample of the model faces${how}.`,
+  ...more,
+});
+const scene = (src: string, how: string, more: Partial<Example> = {}): Example => ({
+  title: "Scene",
+  model: "photo",
+  src,
+  alt: `A scene rendered by a script, ${how}.`,
+  ...more,
+});
+const drawn = (title: string, src: string, what: string): Example => ({
+  title,
+  model: "faces",
+  src,
+  alt: `${what} made by a script.`,
+});
 const described = (title: string, prompt: string): Example => ({ title, model: "faces", settings: { prompt } });
 
 export const EXAMPLES: Record<string, Example[]> = {

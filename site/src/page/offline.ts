@@ -20,7 +20,9 @@ export async function startKeeping(onKept: () => void): Promise<void> {
 
 /** Returns those of the files, each a URL and a size, that are not kept yet. */
 export async function missing(files: [string, number][]): Promise<[string, number][]> {
-  const kept = await Promise.all(files.map(async ([address]) => canWorkOffline && (await caches.match(address, { ignoreVary: true }))));
+  const kept = await Promise.all(
+    files.map(async ([address]) => canWorkOffline && (await caches.match(address, { ignoreVary: true }))),
+  );
   return files.filter((_, i) => !kept[i]);
 }
 

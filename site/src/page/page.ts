@@ -21,7 +21,12 @@ function part(id: string): HTMLElement {
 const exampleFile = (name: string | undefined): string | undefined => name && siteFile(`examples/${name}.png`);
 
 const query = new URLSearchParams(location.search);
-const choice: Choice = { task: query.get("task") ?? "", example: Number(query.get("example")), model: query.get("model") ?? undefined, pictures: new Map() };
+const choice: Choice = {
+  task: query.get("task") ?? "",
+  example: Number(query.get("example")),
+  model: query.get("model") ?? undefined,
+  pictures: new Map(),
+};
 let models = new Map<string, Offering>();
 let exampleSettings: Record<string, string> = {};
 
@@ -31,13 +36,22 @@ const attempt = (work: Promise<unknown>): void => void work.catch(studio.fail.bi
 
 async function show(change: Partial<Choice>, settings: Record<string, string> = {}): Promise<void> {
   const [next, before] = [{ ...choice, ...change }, studio.settings];
-  if (candidates(next, models, next.task).length === 0) { // It opens on what one click can run.
+  if (candidates(next, models, next.task).length === 0) {
+    // It opens on what one click can run.
     next.task = examplesFor({ ...next, task: "inpaint" }, models).length > 0 ? "inpaint" : "generate";
   }
   const { offering, example } = resolve(next, models);
   if (!offering) throw new FmpsError("model", "this site has no models");
   const src = next.pictures.get(kindOf(next.task))?.file ?? exampleFile(example?.src);
-  await studio.show({ ...offering, model: offering.outline, task: next.task, src, mask: exampleFile(example?.mask), plainMask: true, alt: example?.alt });
+  await studio.show({
+    ...offering,
+    model: offering.outline,
+    task: next.task,
+    src,
+    mask: exampleFile(example?.mask),
+    plainMask: true,
+    alt: example?.alt,
+  });
   Object.assign(choice, next);
   showChoices();
   part("credit").textContent = `Model ${offering.outline.name}. ${offering.credit}`;
@@ -54,9 +68,18 @@ async function show(change: Partial<Choice>, settings: Record<string, string> = 
 
 function showChoices(): void {
   const chip = (label: string, chosen: boolean, change: () => Partial<Choice>): HTMLElement =>
-    button(label, () => { if (!chosen) attempt(show(change())); }, { ariaPressed: String(chosen) });
-  const taskChip = (task: string): HTMLElement => chip(TASKS.get(task)?.title ?? task, task === choice.task, () => ({ task, example: 0 }));
-  const tasks = [...new Set([...models.values()].flatMap(({ outline }) => taskNames(outline)))].filter((task) => candidates(choice, models, task).length > 0);
+    button(
+      label,
+      () => {
+        if (!chosen) attempt(show(change()));
+      },
+      { ariaPressed: String(chosen) },
+    );
+  const taskChip = (task: string): HTMLElement =>
+    chip(TASKS.get(task)?.title ?? task, task === choice.task, () => ({ task, example: 0 }));
+  const tasks = [...new Set([...models.values()].flatMap(({ outline }) => taskNames(outline)))].filter(
+    (task) => candidates(choice, models, task).length > 0,
+  );
   const { example } = resolve(choice, models);
   const withoutOwn = (): Choice["pictures"] => new Map([...choice.pictures].filter(([kind]) => kind !== kindOf(choice.task)));
   const examples = examplesFor(choice, models);
@@ -64,20 +87,34 @@ function showChoices(): void {
   const focused = document.activeElement?.closest(".chips") && document.activeElement.textContent;
   part("restoring").replaceChildren(...tasks.filter((task) => Object.hasOwn(RESTORING, task)).map(taskChip));
   part("creating").replaceChildren(...tasks.filter((task) => !Object.hasOwn(RESTORING, task)).map(taskChip));
-  part("examples").replaceChildren(...examples.map((one, i) => chip(one.title, one === example, () => ({ example: i, pictures: withoutOwn() }))));
+  part("examples").replaceChildren(
+    ...examples.map((one, i) => chip(one.title, one === example, () => ({ example: i, pictures: withoutOwn() }))),
+  );
   part("examples").parentElement?.toggleAttribute("hidden", examples.length < (example ? 2 : 1));
   [...document.querySelectorAll<HTMLElement>(".chips button")].find((chip) => chip.textContent === focused)?.focus();
-  part("model").replaceChildren(new Option("best for the task", ""), ...[...models.keys()].map((name) => new Option(name, name, false, name === choice.model)));
+  part("model").replaceChildren(
+    new Option("best for the task", ""),
+    ...[...models.keys()].map((name) => new Option(name, name, false, name === choice.model)),
+  );
 }
 
 function remember(): void {
   const { offering, example } = resolve(choice, models);
   const shareable = choice.model !== undefined && offering?.address !== undefined;
-  const state = { task: choice.task, ...(choice.example > 0 && { example: String(choice.example) }), ...(shareable && { model: choice.model ?? "" }) };
+  const state = {
+    task: choice.task,
+    ...(choice.example > 0 && { example: String(choice.example) }),
+    ...(shareable && { model: choice.model ?? "" }),
+  };
   history.replaceState(null, "", `?${new URLSearchParams({ ...state, ...studio.settings }).toString()}`);
   const own = choice.pictures.get(kindOf(choice.task))?.file.name;
   (part("snippet") as HTMLTextAreaElement).value = snippet({
-    ...{ model: offering?.address ?? "my-model/", task: choice.task, src: own ?? exampleFile(example?.src), mask: exampleFile(example?.mask) },
+    ...{
+      model: offering?.address ?? "my-model/",
+      task: choice.task,
+      src: own ?? exampleFile(example?.src),
+      mask: exampleFile(example?.mask),
+    },
     ...{ alt: example?.alt, ...studio.settings, scrubber: "" },
   });
 }
@@ -117,12 +154,34 @@ studio.onOpen = (file, isResult) => {
   return show({ task, pictures: new Map(choice.pictures).set(kindOf(task), { file, madeBy }) });
 };
 part("studio").replaceChildren(studio.element);
-part("folder").append(picker("Use your own model folder…", (files) => { attempt(useFolder(files)); }, { webkitdirectory: true, name: "folder" }));
-part("model").onchange = ({ target }) => { attempt(show({ model: (target as HTMLSelectElement).value || undefined })); };
-part("offline").onclick = () => { attempt(keepAll()); };
+part("folder").append(
+  picker(
+    "Use your own model folder…",
+    (files) => {
+      attempt(useFolder(files));
+    },
+    { webkitdirectory: true, name: "folder" },
+  ),
+);
+part("model").onchange = ({ target }) => {
+  attempt(show({ model: (target as HTMLSelectElement).value || undefined }));
+};
+part("offline").onclick = () => {
+  attempt(keepAll());
+};
 part("embed").hidden = part("how").hidden = isSingleFile;
-part("copy").onclick = () => { attempt(navigator.clipboard.writeText((part("snippet") as HTMLTextAreaElement).value).then(() => { studio.say("The snippet is copied."); })); };
-document.onpaste = ({ clipboardData }) => { [...(clipboardData?.files ?? [])].slice(0, 1).forEach((file) => { studio.open(file); }); };
+part("copy").onclick = () => {
+  attempt(
+    navigator.clipboard.writeText((part("snippet") as HTMLTextAreaElement).value).then(() => {
+      studio.say("The snippet is copied.");
+    }),
+  );
+};
+document.onpaste = ({ clipboardData }) => {
+  [...(clipboardData?.files ?? [])].slice(0, 1).forEach((file) => {
+    studio.open(file);
+  });
+};
 acceptDrops(document.body, ({ items, files }) => {
   const entry = items[0]?.webkitGetAsEntry();
   if (entry?.isDirectory) attempt(filesIn(entry).then(useFolder));
@@ -136,7 +195,8 @@ async function start(): Promise<void> {
   const { model, task } = choice;
   try {
     // The name stays one segment of a path, so that a link cannot lead to another site's model.
-    if (model !== undefined && !models.has(model)) models.set(model, await unlisted(new URL(`models/${encodeURIComponent(model)}/`, document.baseURI).href));
+    if (model !== undefined && !models.has(model))
+      models.set(model, await unlisted(new URL(`models/${encodeURIComponent(model)}/`, document.baseURI).href));
   } finally {
     await show({ model: models.has(model ?? "") ? model : undefined }, Object.fromEntries(query));
   }

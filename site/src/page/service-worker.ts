@@ -22,7 +22,9 @@ async function install(): Promise<void> {
   const requests = await Promise.all((await olderCaches()).map(async (key) => (await caches.open(key)).keys()));
   const used = requests.flat().map(({ url }) => nameOf(url));
   const cache = await caches.open(CACHE);
-  await cache.addAll([...PAGE_FILES, "catalog.json", ...(used.some((name) => name.endsWith(".wasm")) ? ENGINE_FILES : [])].map(fresh));
+  await cache.addAll(
+    [...PAGE_FILES, "catalog.json", ...(used.some((name) => name.endsWith(".wasm")) ? ENGINE_FILES : [])].map(fresh),
+  );
   for (const name of new Set(used.filter((name) => name.startsWith("models/")))) {
     await keep(cache, name, await fetch(fresh(name)));
   }

@@ -34,18 +34,29 @@ export class Easel {
     button("−", this.#zoomBy.bind(this, 0.5), { ariaLabel: "Zoom out" }),
     button("+", this.#zoomBy.bind(this, 2), { ariaLabel: "Zoom in" }),
   );
-  readonly element = h("div", { className: "column" }, h("div", { className: "mount" }, this.#frame, this.#zoomButtons), this.#tools);
+  readonly element = h(
+    "div",
+    { className: "column" },
+    h("div", { className: "mount" }, this.#frame, this.#zoomButtons),
+    this.#tools,
+  );
   #colour: string | undefined;
   #stroke: Stroke | undefined;
   #zoom = 1;
 
   constructor() {
-    this.#tools.append(this.#finger, this.#colours, h("label", {}, "Size", this.#width), h("span", { className: "row" }, this.#undo, this.#clear));
+    this.#tools.append(
+      this.#finger,
+      this.#colours,
+      h("label", {}, "Size", this.#width),
+      h("span", { className: "row" }, this.#undo, this.#clear),
+    );
     this.#width.oninput = this.#sizeCursor.bind(this);
     followHand(this.#canvas, {
       hover: ({ x, y }) => {
         Object.assign(this.#cursor.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-        if (this.#zoom > 1 && this.#canvas.matches(":focus-visible")) this.#cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
+        if (this.#zoom > 1 && this.#canvas.matches(":focus-visible"))
+          this.#cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
       },
       press: (at) => {
         this.layer.add((this.#stroke = { colour: this.#colour, width: this.#width.valueAsNumber / this.#zoom, points: [at] }));
@@ -69,7 +80,12 @@ export class Easel {
     return { x: (scrollLeft + clientWidth / 2) / scrollWidth, y: (scrollTop + clientHeight / 2) / scrollHeight };
   }
 
-  show(picture: { address: string | undefined; alt: string; size: Size }, paint: Paint | undefined, parts: GuideInfo["parts"], layer: Layer): void {
+  show(
+    picture: { address: string | undefined; alt: string; size: Size },
+    paint: Paint | undefined,
+    parts: GuideInfo["parts"],
+    layer: Layer,
+  ): void {
     Object.assign(this.#image, { hidden: !picture.address, alt: picture.alt }, picture.address && { src: picture.address });
     const { width, height } = picture.size;
     Object.assign(this.#canvas, within({ width: 8 * width, height: 8 * height }, 1536), { hidden: !paint });

@@ -44,13 +44,26 @@ export class InputPane {
     const saveMask = async (): Promise<void> => {
       save(await this.easel.layer.mask(this.size).convertToBlob(), "mask.png");
     };
-    this.#maskTools.append(picker("Open mask…", pickMask, { accept: "image/*", name: "mask" }), button("Save mask", attempt.bind(null, saveMask)));
+    this.#maskTools.append(
+      picker("Open mask…", pickMask, { accept: "image/*", name: "mask" }),
+      button("Save mask", attempt.bind(null, saveMask)),
+    );
     const saveDrawing = async (): Promise<void> => {
       save(await this.#drawing().convertToBlob(), "drawing.png");
     };
     this.#saveDrawing.append(button("Save drawing", attempt.bind(null, saveDrawing)));
-    const open = picker("Open…", (files) => { files.slice(0, 1).forEach(onPick); }, { accept: "image/*,.npy", name: "picture" });
-    this.element.append(this.easel.element, h("div", { className: "row tools" }, open, this.#maskTools, this.#saveDrawing), this.#note);
+    const open = picker(
+      "Open…",
+      (files) => {
+        files.slice(0, 1).forEach(onPick);
+      },
+      { accept: "image/*,.npy", name: "picture" },
+    );
+    this.element.append(
+      this.easel.element,
+      h("div", { className: "row tools" }, open, this.#maskTools, this.#saveDrawing),
+      this.#note,
+    );
   }
 
   /** Nothing changes if a picture cannot be read, or if a later call overtakes this one; then it returns false. */
@@ -75,7 +88,8 @@ export class InputPane {
     this.easel.element.hidden = !this.#address && !drawn;
     this.#saveDrawing.hidden = !drawn;
     this.#maskTools.hidden = task.paint !== "mask" || !this.#address;
-    const lacking = task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
+    const lacking =
+      task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
     this.#note.textContent = given.alt ?? (file || drawn ? "" : lacking);
     const layers = this.#layers.get(given.src) ?? new Map<Task["paint"], Layer>();
     const layer = layers.get(task.paint) ?? new Layer(painted);
@@ -111,7 +125,8 @@ export class InputPane {
       return [Math.round(Math.min(length - kept, Math.max(0, at * length - kept / 2))), kept];
     };
     const [[left, width], [top, height]] = [along(x, this.size.width), along(y, this.size.height)];
-    const cut = (source: unknown): Promise<ImageBitmap> => createImageBitmap(source as ImageBitmapSource, left, top, width, height, { premultiplyAlpha: "none" });
+    const cut = (source: unknown): Promise<ImageBitmap> =>
+      createImageBitmap(source as ImageBitmapSource, left, top, width, height, { premultiplyAlpha: "none" });
     const { picture, mask } = this.pictures();
     return { picture: await cut(picture), mask: mask && (await cut(mask)) };
   }

@@ -37,7 +37,9 @@ export class Layer {
   }
 
   get lastPoint(): Point | undefined {
-    return this.#visible().flatMap((action) => ("points" in action && action.colour ? action.points : [])).at(-1);
+    return this.#visible()
+      .flatMap((action) => ("points" in action && action.colour ? action.points : []))
+      .at(-1);
   }
 
   add(action: Stroke | Fresh): void {
@@ -62,7 +64,10 @@ export class Layer {
     const mask = new OffscreenCanvas(size.width, size.height);
     const context = contextOf(mask);
     this.draw(mask);
-    for (const [operation, colour] of [["source-in", "white"], ["destination-over", "black"]] as const) {
+    for (const [operation, colour] of [
+      ["source-in", "white"],
+      ["destination-over", "black"],
+    ] as const) {
       [context.globalCompositeOperation, context.fillStyle] = [operation, colour];
       context.fillRect(0, 0, size.width, size.height);
     }
@@ -88,6 +93,7 @@ export function drawStroke(canvas: HTMLCanvasElement | OffscreenCanvas, { colour
   context.lineWidth = width * Math.max(canvas.width, canvas.height);
   context.beginPath();
   // A line of no length draws nothing.
-  for (const [i, { x, y }] of [...points.slice(0, 1), ...points].entries()) context.lineTo(x * canvas.width + (i ? 0 : 0.01), y * canvas.height);
+  for (const [i, { x, y }] of [...points.slice(0, 1), ...points].entries())
+    context.lineTo(x * canvas.width + (i ? 0 : 0.01), y * canvas.height);
   context.stroke();
 }

@@ -13,7 +13,12 @@ function svg(tag: string, attributes: Record<string, string>, ...children: Eleme
 export class Scrubber {
   readonly #line = svg("polyline", {});
   readonly #mark = svg("line", { y1: "0", y2: "1" });
-  readonly #plot = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": "The distance at each step" }, this.#line, this.#mark);
+  readonly #plot = svg(
+    "svg",
+    { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": "The distance at each step" },
+    this.#line,
+    this.#mark,
+  );
   readonly #slider = h("input", { type: "range", min: "0", ariaLabel: "Step" });
   readonly #label = h("p", { className: "note" });
   readonly element = h("div", { className: "scrubber" }, this.#plot, this.#slider, this.#label);
@@ -31,7 +36,9 @@ export class Scrubber {
   show(frames: Frame[], share: number): void {
     this.#frames = frames;
     const most = Math.max(...frames.map(({ distance }) => distance));
-    const points = frames.map(({ distance }, i) => `${(share * i) / (frames.length - 1 || 1)},${0.97 - (0.94 * distance) / (most || 1)}`);
+    const points = frames.map(
+      ({ distance }, i) => `${(share * i) / (frames.length - 1 || 1)},${0.97 - (0.94 * distance) / (most || 1)}`,
+    );
     this.#line.setAttribute("points", points.join(" "));
     this.#plot.classList.toggle("flat", most <= 0);
     this.#mark.setAttribute("visibility", share < 1 ? "hidden" : "visible");
@@ -43,6 +50,7 @@ export class Scrubber {
     const frame = this.#frames[this.#slider.valueAsNumber];
     const distance = frame?.distance ? `, distance ${frame.distance.toPrecision(3)}` : "";
     this.#slider.ariaValueText = this.#label.textContent = frame ? `Step ${frame.step}${distance}` : "";
-    for (const end of ["x1", "x2"]) this.#mark.setAttribute(end, String(this.#slider.valueAsNumber / (this.#frames.length - 1 || 1)));
+    for (const end of ["x1", "x2"])
+      this.#mark.setAttribute(end, String(this.#slider.valueAsNumber / (this.#frames.length - 1 || 1)));
   }
 }

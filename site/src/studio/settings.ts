@@ -10,7 +10,8 @@ type Field = HTMLInputElement | HTMLSelectElement;
 /** What the engine enlarges by, unless it is told. */
 export const USUAL_FACTOR = 4;
 
-const number = (placeholder: string, min: number, step = "any"): Field => h("input", { type: "number", placeholder, min: String(min), step });
+const number = (placeholder: string, min: number, step = "any"): Field =>
+  h("input", { type: "number", placeholder, min: String(min), step });
 
 export class Settings {
   readonly #fields = {
@@ -23,14 +24,21 @@ export class Settings {
     noise: ["Noise", number("found", 0)],
     method: ["Method", h("select", {}, new Option("best", ""), ...METHODS.map((name) => new Option(name)))],
   } satisfies Record<(typeof SETTINGS)[number], [string, Field]>;
-  readonly #labels = new Map(Object.entries(this.#fields).map(([name, [title, field]]) => [name, h("label", { className: name }, title, Object.assign(field, { name }))]));
+  readonly #labels = new Map(
+    Object.entries(this.#fields).map(([name, [title, field]]) => [
+      name,
+      h("label", { className: name }, title, Object.assign(field, { name })),
+    ]),
+  );
   /** The fields that belong to a task, and those that stay out of the way. */
   readonly near = this.#group("prompt", "factor", "sigma");
   readonly far = h("details", {}, h("summary", {}, "Settings"), this.#group("seed", "steps", "strength", "noise", "method"));
 
   /** Those that are filled in, and that the task has. */
   get values(): Record<string, string> {
-    const used = Object.entries(this.#fields).filter(([name, [, field]]) => field.value !== "" && !this.#labels.get(name)?.hidden);
+    const used = Object.entries(this.#fields).filter(
+      ([name, [, field]]) => field.value !== "" && !this.#labels.get(name)?.hidden,
+    );
     return Object.fromEntries(used.map(([name, [, field]]) => [name, field.value]));
   }
 

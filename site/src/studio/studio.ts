@@ -39,7 +39,9 @@ const TRIAL = 192;
 export class Studio {
   readonly #attempt = (work: () => Promise<void>): void => void work().catch(this.fail.bind(this));
   readonly #settings = new Settings();
-  readonly #input = new InputPane((file) => { this.open(file); }, this.#attempt);
+  readonly #input = new InputPane((file) => {
+    this.open(file);
+  }, this.#attempt);
   readonly #viewer: Viewer;
   readonly #hint = h("p", { className: "hint" });
   readonly #run = h("button", { className: "primary" });
@@ -55,7 +57,8 @@ export class Studio {
   #job: AbortController | undefined;
 
   /** Is given each picture that the user opens. By default it becomes the input. */
-  onOpen: (file: File, isResult: boolean) => Promise<void> = (file) => (this.#shown ? this.show({ ...this.#shown.setup, src: file, mask: undefined, alt: undefined }) : Promise.resolve());
+  onOpen: (file: File, isResult: boolean) => Promise<void> = (file) =>
+    this.#shown ? this.show({ ...this.#shown.setup, src: file, mask: undefined, alt: undefined }) : Promise.resolve();
   /** Is told when a setting changes. */
   onChange: (() => void) | undefined;
 
@@ -65,19 +68,44 @@ export class Studio {
   constructor(root: ShadowRoot | Document, report: Report, features: Features) {
     adopt(root, styles);
     this.#report = report;
-    this.#viewer = new Viewer(features.scrubber, this.#attempt, features.workshop ? (file) => { this.open(file, true); } : undefined);
+    this.#viewer = new Viewer(
+      features.scrubber,
+      this.#attempt,
+      features.workshop
+        ? (file) => {
+            this.open(file, true);
+          }
+        : undefined,
+    );
     this.#settings.far.hidden = !features.workshop;
     const more = [button("Another", this.#another.bind(this)), button("4 variations", () => void this.run({ count: 4 }))];
     const form = h("form", { className: "column", noValidate: true, oninput: () => this.onChange?.() });
-    form.append(this.#settings.near, h("div", { className: "row" }, this.#run, ...more, this.#cancel), this.#progress, this.#status, this.#pace, this.#caution, this.#offer, this.#settings.far);
+    form.append(
+      this.#settings.near,
+      h("div", { className: "row" }, this.#run, ...more, this.#cancel),
+      this.#progress,
+      this.#status,
+      this.#pace,
+      this.#caution,
+      this.#offer,
+      this.#settings.far,
+    );
     form.onsubmit = (event) => {
       event.preventDefault();
       void this.run();
     };
-    this.element.append(this.#hint, h("div", { className: "panes" }, h("div", { className: "column" }, this.#input.element, form), this.#viewer.element));
+    this.element.append(
+      this.#hint,
+      h("div", { className: "panes" }, h("div", { className: "column" }, this.#input.element, form), this.#viewer.element),
+    );
     this.element.onkeydown = (event) => {
       if (event.key === "Escape") this.#cancelRun();
-      if (event.key === "z" && (event.ctrlKey || event.metaKey) && !["text", "number"].includes((event.target as HTMLInputElement).type)) this.#input.easel.undo();
+      if (
+        event.key === "z" &&
+        (event.ctrlKey || event.metaKey) &&
+        !["text", "number"].includes((event.target as HTMLInputElement).type)
+      )
+        this.#input.easel.undo();
     };
     if (features.workshop) return; // The page takes drops anywhere, and folders too.
     acceptDrops(this.element, ({ files: [file] }) => {
@@ -178,7 +206,8 @@ export class Studio {
       this.#viewer.step(progress);
       this.#advance(step, steps, `Step ${step} of ${steps}${left ? `, about ${duration(left)} left` : ""}`);
       this.#report("progress", { phase: "sample", step, steps });
-      if (!asked && left !== undefined && left > LONG) this.#ask(plan, (left * steps) / (steps - step), outline.anySize && task.input === "restored");
+      if (!asked && left !== undefined && left > LONG)
+        this.#ask(plan, (left * steps) / (steps - step), outline.anySize && task.input === "restored");
       asked ||= left !== undefined;
     };
     const onNotice = (notice: string): number => notices.push(`Note: ${notice}.`);
@@ -186,7 +215,9 @@ export class Studio {
     await this.#viewer.finish(pictures);
     signal.throwIfAborted();
     this.#busy(undefined);
-    this.say([`${crop ? "The trial was done" : "Done"} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(" "));
+    this.say(
+      [`${crop ? "The trial was done" : "Done"} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(" "),
+    );
     if (crop) this.#propose(["Run on the whole picture", { ...plan, scope: "whole" }]);
     this.#report("result", { pictures });
   }
@@ -194,7 +225,10 @@ export class Studio {
   #ask(plan: Plan, seconds: number, canCrop: boolean): void {
     this.stop();
     this.say(`Going by its first steps, this takes about ${duration(seconds)} on this GPU.`);
-    this.#propose(["Run it", { ...plan, scope: "whole" }], ...(canCrop ? [["Try a crop first", { ...plan, scope: "crop" }] as [string, Plan]] : []));
+    this.#propose(
+      ["Run it", { ...plan, scope: "whole" }],
+      ...(canCrop ? [["Try a crop first", { ...plan, scope: "crop" }] as [string, Plan]] : []),
+    );
   }
 
   #propose(...choices: [string, Plan][]): void {

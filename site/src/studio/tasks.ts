@@ -42,9 +42,19 @@ function guided(guide: string, title: string, hint: string, more: Partial<Task> 
 }
 
 export const RESTORING: Record<string, Task> = {
-  inpaint: restoring("Inpaint", "Paint over what should be redrawn.", ({ picture, mask }) => inpaint(picture, mask), { paint: "mask", action: "Fill" }),
-  upscale: restoring("Upscale", "Enlarge a small picture.", ({ picture, factor }) => upscale(picture, given("factor", factor)), { fields: ["factor"] }),
-  deblur: restoring("Deblur", "Undo a Gaussian blur of known width.", ({ picture, sigma }) => deblur(picture, given("sigma", sigma)), { fields: ["sigma"] }),
+  inpaint: restoring("Inpaint", "Paint over what should be redrawn.", ({ picture, mask }) => inpaint(picture, mask), {
+    paint: "mask",
+    action: "Fill",
+  }),
+  upscale: restoring("Upscale", "Enlarge a small picture.", ({ picture, factor }) => upscale(picture, given("factor", factor)), {
+    fields: ["factor"],
+  }),
+  deblur: restoring(
+    "Deblur",
+    "Undo a Gaussian blur of known width.",
+    ({ picture, sigma }) => deblur(picture, given("sigma", sigma)),
+    { fields: ["sigma"] },
+  ),
   denoise: restoring("Denoise", "Remove grain. Its level is estimated.", ({ picture }) => denoise(picture)),
   colorize: restoring("Colourise", "Find colours for a grey picture.", ({ picture }) => colorize(picture)),
   solve: {
@@ -57,7 +67,9 @@ const CREATING: Record<string, Task> = {
   generate: { title: "Generate", action: "Draw", hint: "Draw a new picture from noise.", fields: [], conditions: () => [] },
   prompt: { title: "Prompt", action: "Draw", hint: "Describe what to draw.", fields: ["prompt"], conditions: () => [] },
   sketch: guided("sketch", "Sketch", "Draw a few rough outlines.", { paint: "ink" }),
-  segmentation: guided("segmentation", "Layout", "Paint where each part goes. What you erase is left to the model.", { paint: "parts" }),
+  segmentation: guided("segmentation", "Layout", "Paint where each part goes. What you erase is left to the model.", {
+    paint: "parts",
+  }),
   identity: guided("identity", "Identity", "Draw the same person anew."),
   style: guided("style", "Style", "Draw in the colours of a painting."),
 };

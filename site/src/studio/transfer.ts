@@ -38,7 +38,7 @@ export async function filesIn(entry: FileSystemEntry, path = ""): Promise<File[]
     return [new File([file], path)];
   }
   const [reader, files] = [(entry as FileSystemDirectoryEntry).createReader(), [] as File[]];
-  for (let batch; (batch = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader))).length > 0; ) {
+  for (let batch; (batch = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader))).length > 0;) {
     for (const inner of batch) files.push(...(await filesIn(inner, path ? `${path}/${inner.name}` : inner.name)));
   }
   return files;

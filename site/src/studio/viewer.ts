@@ -13,14 +13,28 @@ export class Viewer {
   readonly #before = h("canvas", { className: "before", ariaHidden: "true" });
   readonly #empty = h("p", { className: "empty" }, "The result appears here.");
   readonly #frame = h("div", { className: "frame" }, h("div", { className: "stack" }, this.#canvas, this.#before, this.#empty));
-  readonly #split = h("input", { type: "range", min: "0", max: "100", value: "0", ariaLabel: "How much of the input to show over the result" });
+  readonly #split = h("input", {
+    type: "range",
+    min: "0",
+    max: "100",
+    value: "0",
+    ariaLabel: "How much of the input to show over the result",
+  });
   readonly #compare = h("div", { className: "row compare" }, "After", this.#split, "Before");
   readonly #variations = h("div", { className: "variations", role: "group", ariaLabel: "Variations" });
   readonly #scrubber = new Scrubber((frame) => {
     this.#display(frame?.picture ?? this.#chosen?.canvas);
   });
   readonly #actions = h("div", { className: "row tools" });
-  readonly element = h("div", { className: "column" }, this.#frame, this.#compare, this.#variations, this.#scrubber.element, this.#actions);
+  readonly element = h(
+    "div",
+    { className: "column" },
+    this.#frame,
+    this.#compare,
+    this.#variations,
+    this.#scrubber.element,
+    this.#actions,
+  );
   readonly #scrubs: boolean;
   #recordings: Recording[] = [];
   #chosen: Recording | undefined;
@@ -36,10 +50,19 @@ export class Viewer {
       return button(label, attempt.bind(null, work));
     };
     const result = ({ result }: Recording): ImageData[] => (result ? [result] : []);
-    this.#actions.append(action("Save", result, (file) => { save(file, "fmps.png"); }));
+    this.#actions.append(
+      action("Save", result, (file) => {
+        save(file, "fmps.png");
+      }),
+    );
     if (onReuse) {
       const frames = (recording: Recording): ImageData[] => recording.frames.map(({ picture }) => pixelsOf(picture));
-      this.#actions.append(action("Save as animation", frames, (file) => { save(file, "poster.png"); }), action("Use as input", result, onReuse));
+      this.#actions.append(
+        action("Save as animation", frames, (file) => {
+          save(file, "poster.png");
+        }),
+        action("Use as input", result, onReuse),
+      );
     }
     this.#split.oninput = this.#splitAt.bind(this);
   }
@@ -59,7 +82,8 @@ export class Viewer {
   #clear(size: Size): void {
     [this.#recordings, this.#chosen] = [[], undefined];
     shape(this.#frame, size);
-    for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions]) part.hidden = true;
+    for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions])
+      part.hidden = true;
     this.#empty.hidden = false;
   }
 
@@ -89,7 +113,10 @@ export class Viewer {
     if (this.#chosen) shape(this.#frame, this.#chosen.size);
     this.#actions.hidden = false;
     if (this.#original && this.#chosen) {
-      display(this.#before, copyOf(this.#original, within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048)));
+      display(
+        this.#before,
+        copyOf(this.#original, within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048)),
+      );
       this.#before.hidden = this.#compare.hidden = false;
       this.#split.value = "0";
       this.#splitAt();
@@ -102,11 +129,15 @@ export class Viewer {
     const choices = [...this.#recordings, undefined].map((recording, i) => {
       const thumbnail = h("canvas", { ariaHidden: "true" });
       display(thumbnail, recording ? copyOf(recording.canvas, within(recording.canvas, 256)) : map);
-      const choice = button(recording ? String(i + 1) : "Differences", () => {
-        for (const other of choices) other.ariaPressed = String(other === choice);
-        if (recording) this.#choose(recording, 1);
-        else this.#display(map);
-      }, { ariaPressed: String(i === 0), title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" });
+      const choice = button(
+        recording ? String(i + 1) : "Differences",
+        () => {
+          for (const other of choices) other.ariaPressed = String(other === choice);
+          if (recording) this.#choose(recording, 1);
+          else this.#display(map);
+        },
+        { ariaPressed: String(i === 0), title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" },
+      );
       choice.prepend(thumbnail);
       return choice;
     });

@@ -1,0 +1,29 @@
+"""The search and the page of make_results.py, on scores that are a known function of the settings."""
+
+import math
+
+from results import experiments, page
+
+
+class Bowl:
+    """Every method is best at a strength of 0.4 and a shift of 2, and `dps` is a decibel ahead."""
+
+    def rows(self, trial, split, methods, count=1):
+        return [self._row(trial, method) for method in methods]
+
+    def _row(self, trial, label):
+        method, *words = label.split(":")
+        settings = {key: float(value) for key, value in (word.split("=") for word in words)}
+        miss = abs(math.log(settings.get("strength", 0.4) / 0.4)) + abs(math.log(settings.get("shift", 2) / 2))
+        scores = dict.fromkeys(["ssim", "perceptual", "kid", "oddness", "variety", "seconds", "prompt"], 0.5)
+        scores |= {"psnr": 30 - miss + (method == "dps"), "distance": 1 + miss}
+        return {"label": label, "scores": scores, "passes": 40, "bytes": 1e6, "adapter": "GPU", "features": "net"}
+
+
+def test_the_search_finds_the_best_settings_and_the_page_says_where_we_lose(tmp_path):
+    results = experiments.run(Bowl(), jobs=2, tune_only=False)
+    assert results[experiments.LINEAR[0]]["mpgd 40"]["label"] == "mpgd:steps=40:strength=0.4:shift=2:start=1"
+    page.write(results, tmp_path)
+    text = (tmp_path / "results.md").read_text()
+    assert "- Deblur: PSNR to `dps` in 40 passes (31.00 against 30.00)." in text
+    assert "| deblur | +0.00 dB | 0.500 against 0.500 | -1.00 dB (`dps`) |" in text
