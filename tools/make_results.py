@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Tunes every method, tests it, and writes docs/results.md. It runs bin/fmps, and wants a GPU."""
+"""Tests every method at its best settings, and writes docs/results.md. It runs bin/fmps."""
 
 import argparse
+import json
 from pathlib import Path
 
 from results import experiments, page, pictures
@@ -18,11 +19,13 @@ def main() -> None:
     parser.add_argument("--features", type=Path, required=True, help="a feature network, from export_guide.py")
     parser.add_argument("--work", type=Path, required=True, help="a folder that keeps what is done")
     parser.add_argument("--jobs", type=int, default=1, help="how many runs share the GPU")
-    parser.add_argument("--tune-only", action="store_true", help="print the best settings, to choose the defaults from")
+    parser.add_argument("--tune", action="store_true", help="first search for those settings again, which wants a GPU")
     args = parser.parse_args()
     pictures.prepare(args.data, args.work)
-    if results := experiments.run(Bench(args.work, args.features), args.jobs, args.tune_only):
-        page.write(results, DOCS)
+    bench = Bench(args.work, args.features)
+    if args.tune:
+        experiments.BEST.write_text(json.dumps(experiments.search(bench, args.jobs), indent=2) + "\n")
+    page.write(experiments.test(bench, args.jobs), DOCS)
 
 
 if __name__ == "__main__":

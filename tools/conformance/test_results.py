@@ -1,5 +1,6 @@
 """The search and the page of make_results.py, on scores that are a known function of the settings."""
 
+import json
 import math
 
 from results import experiments, page
@@ -20,10 +21,15 @@ class Bowl:
         return {"label": label, "scores": scores, "passes": 40, "bytes": 1e6, "adapter": "GPU", "features": "net"}
 
 
-def test_the_search_finds_the_best_settings_and_the_page_says_where_we_lose(tmp_path):
-    results = experiments.run(Bowl(), jobs=2, tune_only=False)
-    assert results[experiments.LINEAR[0]]["mpgd 40"]["label"] == "mpgd:steps=40:strength=0.4:shift=2:start=1"
-    page.write(results, tmp_path)
+def test_the_search_finds_the_best_settings():
+    best = experiments.search(Bowl(), jobs=2)
+    assert best["faces inpaint"]["mpgd"] == "mpgd:steps=40:strength=0.4:shift=2:start=0.8"
+
+
+def test_the_page_says_where_we_lose(tmp_path, monkeypatch):
+    monkeypatch.setattr(experiments, "BEST", tmp_path / "best.json")
+    experiments.BEST.write_text(json.dumps(experiments.search(Bowl(), jobs=2)))
+    page.write(experiments.test(Bowl(), jobs=2), tmp_path)
     text = (tmp_path / "results.md").read_text()
-    assert "- Deblur: PSNR to `dps` in 40 passes (31.00 against 30.00)." in text
+    assert "- Deblur: PSNR to `dps` (31.00 against 30.00)." in text
     assert "| deblur | +0.00 dB | 0.500 against 0.500 | -1.00 dB (`dps`) |" in text

@@ -4,173 +4,123 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from . import paper
-from .experiments import GUIDED, LINEAR, PAPERS, PASSES, PHOTO, RIVALS, STYLE, SWEEP, Results
+from .experiments import GUIDED, INPAINT, LINEAR, PAPERS, PHOTO, RIVALS, STYLE, SWEEP, Results, methods_on, sweep_label
 from .trials import Row, Trial
 from .tuning import most_oddness
 
 _FORMATS = {
     **{"psnr": "{:.2f}", "ssim": "{:.3f}", "perceptual": "{:.3f}", "kid": "{:.2f}", "distance": "{:.3f}"},
-    **{"oddness": "{:.2f}", "variety": "{:.0f}", "prompt": "{:.0%}", "seconds": "{:.3f}"},
+    **{"oddness": "{:.2f}", "variety": "{:.0f}", "prompt": "{:.0%}", "seconds": "{:.2f}"},
 }
+_LARGER_IS_BETTER = ("psnr", "ssim", "prompt")
 _RESTORED = ("psnr", "ssim", "perceptual", "kid")
-_STEERED = ("distance", "oddness", "kid", "variety")
+
+Line = Sequence[object]
 
 
-def _table(headings: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
+def _table(headings: Sequence[str], lines: Iterable[Line]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in [headings, ["---"] * len(headings), *lines])
 
 
-def _cell(row: Row | None, scores: Sequence[str]) -> str:
-    if row is None:
-        return ""
+def _cell(row: Row, *scores: str) -> str:
     return " / ".join(_FORMATS[s].format(row["scores"][s]) for s in scores) if row["scores"] else "diverged"
 
 
-def _name(entrant: str) -> str:
-    return f"**{entrant}**" if entrant == "default" else f"`{entrant.split()[0]}`"
+def _name(method: str) -> str:
+    return {"default": "**default**", "unguided": "unguided"}.get(method, f"`{method}`")
 
 
 def _title(trial: Trial) -> str:
     return trial.task + (" with `photo`" if trial == PHOTO else "")
 
 
-def _comparison(
-    results: Results, trials: Sequence[Trial], entrants: Sequence[str], scores: Sequence[str]
-) -> list[list[str]]:
-    return [
-        [_name(e), str(results[trials[0]][e]["passes"]), *(_cell(results[t].get(e), scores) for t in trials)]
-        for e in entrants
-    ]
+def _best(rows: dict[str, Row], methods: Iterable[str], score: str) -> str:
+    """A method that diverged is the worst, and the first wins a tie."""
+    sign = -1 if score in _LARGER_IS_BETTER else 1
+    return min(methods, key=lambda m: sign * rows[m]["scores"][score] if rows[m]["scores"] else float("inf"))
 
 
-def _score(results: Results, trial: Trial, entrant: str, score: str) -> float:
-    scores = results[trial][entrant]["scores"]
-    return float(scores[score]) if scores else {"psnr": 0, "ssim": 0, "prompt": 0}.get(score, float("inf"))
+def _comparison(results: Results, trials: Sequence[Trial], scores: Sequence[str], *more: str) -> str:
+    lines = (
+        [_name(m), results[trials[0]][m]["passes"], *(_cell(results[trial][m], *scores) for trial in trials)]
+        for m in ["default", *methods_on(trials[0]), *more]
+    )
+    return _table(["Method", "Passes", *map(_title, trials)], lines)
 
 
-def _margins(results: Results) -> Iterator[list[str]]:
+def _theirs(heading: str, trials: Sequence[Trial], figures: dict[str, list[str]]) -> str:
+    return _table([heading, *map(_title, trials)], ([_name(method), *cells] for method, cells in figures.items()))
+
+
+def _margins(results: Results) -> Iterator[Line]:
     for trial in (*LINEAR, PHOTO):
-        ours = _score(results, trial, "default", "psnr")
-        papers = max(_score(results, trial, e, "psnr") for e in PAPERS)
-        rival = max(RIVALS, key=lambda m: _score(results, trial, f"{m} {PASSES}", "psnr"))
-        lead = ours - _score(results, trial, f"{rival} {PASSES}", "psnr")
-        looks = [
-            _score(results, trial, "default", "perceptual"),
-            min(_score(results, trial, e, "perceptual") for e in PAPERS),
-        ]
-        yield [
-            _title(trial),
-            f"{ours - papers:+.2f} dB",
-            "{:.3f} against {:.3f}".format(*looks),
-            f"{lead:+.2f} dB (`{rival}`)",
-        ]
+        rows = results[trial]
+        variant, rival = _best(rows, PAPERS, "psnr"), _best(rows, RIVALS, "psnr")
+        leads = [rows["default"]["scores"]["psnr"] - rows[method]["scores"]["psnr"] for method in (variant, rival)]
+        looks = [_cell(rows[method], "perceptual") for method in ("default", _best(rows, PAPERS, "perceptual"))]
+        yield [_title(trial), f"{leads[0]:+.2f} dB", " against ".join(looks), f"{leads[1]:+.2f} dB ({_name(rival)})"]
 
 
-def _ratios(results: Results) -> Iterator[list[str]]:
+def _ratios(results: Results) -> Iterator[Line]:
     for trial in (*GUIDED, STYLE):
-        unguided = _score(results, trial, "unguided", "distance")
-        yield [trial.task, *(f"{_score(results, trial, e, 'distance') / unguided:.3f}" for e in ("default", *PAPERS))]
+        rows = results[trial]
+        unguided = rows["unguided"]["scores"]["distance"]
+        ratios = (f"{rows[method]['scores']['distance'] / unguided:.3f}" for method in ("default", *PAPERS))
+        yield [trial.task, *ratios, _cell(rows["default"], "variety")]
 
 
 def _losses(results: Results) -> Iterator[str]:
     """Yields, for each task and score, the best other method where that is better than the default as printed."""
     for trial, rows in results.items():
-        others = [e for e in rows if e.split()[0] in (*PAPERS, *RIVALS) and " r " not in e]
         found = []
-        for score in ("psnr", "ssim", "perceptual") if trial.is_linear else ("distance", "oddness", "prompt"):
-            if score not in rows["default"]["scores"]:
-                continue
-            pick = max if score in ("psnr", "ssim", "prompt") else min
-            best = pick(["default", *others], key=lambda e, s=score, t=trial: _score(results, t, e, s))  # type: ignore[misc]
-            theirs, ours = (_cell(rows[e], [score]) for e in (best, "default"))
+        for score in _RESTORED[:3] if trial.is_linear else ("distance", "oddness", *(["prompt"] * (trial == STYLE))):
+            best = _best(rows, ["default", *methods_on(trial)], score)
+            theirs, ours = _cell(rows[best], score), _cell(rows["default"], score)
             if theirs != ours:
                 name = score.upper() if score in ("psnr", "ssim") else score
-                found.append(f"{name} to {_name(best)} in {rows[best]['passes']} passes ({theirs} against {ours})")
+                found.append(f"{name} to {_name(best)} ({theirs} against {ours})")
         if found:
             yield f"- {_title(trial).capitalize()}: {'; '.join(found)}."
 
 
-def _settings(results: Results) -> Iterator[list[str]]:
-    for trial, rows in results.items():
-        labels = [row["label"] for e, row in rows.items() if " r " not in e and e not in ("default", "unguided")]
-        yield [_title(trial), " ".join(f"`{label}`" for label in labels)]
+def _costs(rows: dict[str, Row]) -> Iterator[Line]:
+    for method, row in rows.items():
+        cost = [_cell(row, "seconds"), round(row["bytes"] / 1e6)]
+        yield [_name(method), row["passes"], _cell(row, *_RESTORED), *cost, paper.COST.get(method, "")]
+
+
+def _styles(rows: dict[str, Row]) -> Iterator[Line]:
+    for method in ["default", *methods_on(STYLE), "unguided"]:
+        ours = _cell(rows[method], "distance", "prompt", "oddness")
+        yield [_name(method), rows[method]["passes"], ours, paper.STYLING.get(method, "")]
 
 
 def write(results: Results, docs: Path) -> None:
-    quick = ["default", *(f"{method} {PASSES}" for method in RIVALS)]
-    steering, raw = ["default", *PAPERS, "mpgd", "dps", "unguided"], [f"{method}-raw" for method in PAPERS]
-    costs, styles, upscaled = results[PHOTO], results[STYLE], results[LINEAR[1]]
-    tasks = [trial.task for trial in LINEAR]
+    default, styled = results[PHOTO]["default"], "Distance / prompt accuracy / oddness"
+    swept = [_cell(results[STYLE][sweep_label(r)], "distance", "prompt", "oddness") for r in SWEEP]
+    settings = ([_title(t), " ".join(f"`{results[t][m]['label']}`" for m in methods_on(t))] for t in results)
     fields = {
-        "adapter": costs["default"]["adapter"],
-        "features": costs["default"]["features"],
+        "adapter": default["adapter"],
+        "features": default["features"],
         "limit": most_oddness("sketch"),
         "style_limit": most_oddness("style"),
-        "variety": _cell(results[LINEAR[0]]["default"], ["variety"]),
+        "variety": _cell(results[INPAINT]["default"], "variety"),
         "margins": _table(
-            [
-                "Task",
-                "PSNR over the paper's better variant",
-                "Perceptual distance",
-                f"PSNR over the best rival in {PASSES} passes",
-            ],
+            ["Task", "PSNR over the paper's better variant", "Perceptual distance", "PSNR over the best rival"],
             _margins(results),
         ),
-        "ratios": _table(["Distance, over that of unguided samples", "default", *map(_name, PAPERS)], _ratios(results)),
+        "ratios": _table(["Task", "default", *map(_name, PAPERS), "The default's variety"], _ratios(results)),
         "losses": "\n".join(_losses(results)),
-        "restoring": _table(
-            ["Method", "Passes", *tasks[:3]], _comparison(results, LINEAR[:3], [*quick, *PAPERS, *RIVALS], _RESTORED)
-        ),
-        "others": _table(
-            ["Method", "Passes", *tasks[3:]], _comparison(results, LINEAR[3:], [*quick, *PAPERS], _RESTORED)
-        ),
-        "their_restoring": _table(
-            ["The paper's SSIM / LPIPS / FID", *tasks[:3]], ([_name(m), *c] for m, c in paper.RESTORING.items())
-        ),
-        "guiding": _table(
-            ["Method", "Passes", *(t.task for t in GUIDED)], _comparison(results, GUIDED, steering, _STEERED)
-        ),
-        "their_guiding": _table(
-            ["The paper's distance", *(t.task for t in GUIDED)], ([_name(m), *c] for m, c in paper.GUIDING.items())
-        ),
+        "restoring": _comparison(results, LINEAR, _RESTORED),
+        "their_restoring": _theirs("The paper's SSIM / LPIPS / FID", LINEAR, paper.RESTORING),
+        "guiding": _comparison(results, GUIDED, ("distance", "oddness", "kid"), "unguided"),
+        "their_guiding": _theirs("The paper's distance", GUIDED, paper.GUIDING),
         "cost": _table(
-            ["Method", "Passes", "`photo`", "Seconds", "GPU memory, MB", "`faces`", "The paper's SSIM / LPIPS / FID"],
-            (
-                [
-                    _name(e),
-                    costs[e]["passes"],
-                    _cell(costs[e], _RESTORED),
-                    _cell(costs[e], ["seconds"]),
-                    round(costs[e]["bytes"] / 1e6),
-                    _cell(upscaled[e], _RESTORED) if e in raw else "",
-                    paper.COST.get(e, ""),
-                ]
-                for e in [*quick, *PAPERS, *raw, *RIVALS]
-            ),
+            ["Method", "Passes", "As in Table 1", "Seconds", "GPU memory, MB", "The paper's SSIM / LPIPS / FID"],
+            _costs(results[PHOTO]),
         ),
-        "styling": _table(
-            ["Method", "Passes", "Distance / prompt accuracy / oddness / variety", "The paper's distance / CLIP score"],
-            (
-                [
-                    _name(e),
-                    styles[e]["passes"],
-                    _cell(styles[e], ("distance", "prompt", "oddness", "variety")),
-                    paper.STYLING.get(e, ""),
-                ]
-                for e in steering
-            ),
-        ),
-        "sweep": _table(
-            ["r", *map(str, SWEEP)],
-            (
-                [f"{_name(method)}, {title}", *(_cell(rows[f"{method} r {r}"], scores) for r in SWEEP)]
-                for title, rows, scores in (
-                    ("upscale: PSNR", upscaled, ["psnr"]),
-                    ("style: distance / oddness", styles, ["distance", "oddness"]),
-                )
-                for method in PAPERS
-            ),
-        ),
-        "settings": _table(["Task", "Settings, as `fmps eval --method` takes them"], _settings(results)),
+        "styling": _table(["Method", "Passes", styled, "The paper's distance / CLIP score"], _styles(results[STYLE])),
+        "sweep": _table(["r", *map(str, SWEEP)], [[styled, *swept]]),
+        "settings": _table(["Task", "Settings, as `fmps eval --method` takes them"], settings),
     }
     (docs / "results.md").write_text(Path(__file__).with_suffix(".md").read_text().format(**fields))

@@ -1,7 +1,6 @@
 """Cuts the sets to tune and to test on out of the data."""
 
 import random
-from collections.abc import Iterable
 from pathlib import Path
 
 from PIL import Image
@@ -16,10 +15,10 @@ def _read(folder: Path, count: int) -> list[tuple[str, Image.Image]]:
     return [(file.stem, Image.open(file).convert("RGB")) for file in files]
 
 
-def _crops(pictures: Iterable[tuple[str, Image.Image]], each: int, side: int | None) -> list[tuple[str, Image.Image]]:
+def _crops(pictures: list[tuple[str, Image.Image]], each: int, side: int | None) -> list[tuple[str, Image.Image]]:
     """Cuts squares at random places. With no side, they have three quarters of the picture's shorter one."""
     chance, crops = random.Random(0), []
-    for i, (name, picture) in ((i, named) for named in pictures for i in range(each)):
+    for i, (name, picture) in ((i, named) for i in range(each) for named in pictures):
         size = side or min(picture.size) * 3 // 4
         left, top = (chance.randint(0, length - size) for length in picture.size)
         crops.append((f"{i}-{name}", picture.crop((left, top, left + size, top + size))))
@@ -33,10 +32,10 @@ def prepare(data: Path, work: Path) -> None:
         "faces-test": _read(data / "faces/test", TESTED_ON),
         "real-train": _read(data / "faces/train", REAL),
         "real-test": _read(data / "faces/test", REAL),
-        "photos-train": _crops(_read(data / "photos/train", TUNED_ON), 1, 128),
-        "photos-test": _crops(_read(data / "photos/test", TESTED_ON // 2), 2, 128),
+        "photos-train": _crops(_read(data / "photos/train", TUNED_ON), 1, 64),
+        "photos-test": _crops(_read(data / "photos/test", TESTED_ON // 2), 2, 64),
         "styles-train": _crops(_read(data / "photos/train", TUNED_ON), 1, None),
-        "styles-test": _crops(_read(data / "styles", 6), 6, None),
+        "styles-test": _crops(_read(data / "styles", 6), 6, None)[:TESTED_ON],
     }
     chance = random.Random(0)
     for name, pictures in sets.items():

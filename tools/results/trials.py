@@ -27,6 +27,9 @@ class Trial:
     task: str
     pictures: str
 
+    def __str__(self) -> str:
+        return f"{self.model} {self.task}"
+
     @property
     def is_linear(self) -> bool:
         return self.task not in ("sketch", "segmentation", "identity", "style")
@@ -73,6 +76,8 @@ class Bench:
                 "--count": count,
             }
             flags |= {"--features": self.features, "-o": output}
+            if trial.task == "style":
+                flags["--guidance"] = 1
             if not trial.is_linear:
                 flags["--real"] = self.work / f"real-{split}"
             (output / "results.json").unlink(missing_ok=True)
