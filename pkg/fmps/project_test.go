@@ -97,11 +97,14 @@ func TestThePullThroughTheNetworkHasItsClosedForm(t *testing.T) {
 		Conditions: []Condition{Denoise(y)}, Method: "fmps-flower", Steps: new(1), Start: new(0.0), Strength: new(float64(r)), Noise: new(sigma / 2),
 	})
 	time, wiener := sigma/(1+sigma), 1/(1+4*sigma*sigma)
-	variance := time * time / (time*time + (1-time)*(1-time))
-	share := variance / (variance + sigma*sigma)
+	shareAt := func(time float64) float64 {
+		variance := time * time / (time*time + (1-time)*(1-time))
+		return variance / (variance + sigma*sigma)
+	}
+	share, lastShare := shareAt(time), shareAt(0.025)
 	pulled := wiener - r*share*share*wiener*(wiener-1) // x is (1 - t) y, so (1 - t) ∂x̂/∂x is Wiener's gain.
 	for i, value := range y.Values {
-		require.InDelta(t, float64(value)*(pulled+share*(1-pulled)), got[0][i], 1e-3)
+		require.InDelta(t, float64(value)*(pulled+lastShare*(1-pulled)), got[0][i], 1e-3)
 	}
 }
 
