@@ -121,6 +121,7 @@ func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
 
 func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=generate&model=guided")
+	u.waitFor(`/first run/.test(one("form")?.textContent)`) // By then nothing moves.
 	u.click("Settings")
 	u.fill("steps", "4")
 	u.click("Another")

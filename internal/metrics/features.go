@@ -71,7 +71,9 @@ func meanKernel(a, b []Item) float64 {
 // Oddness returns how far items lie from the nearest real one, on average, over how far the real ones lie
 // from each other. It is near 1 for clean pictures, however few kinds there are among them, where KID
 // also asks for every kind. It is NaN for fewer than two real items.
-func Oddness(items, reals []Item) float64 { return meanNearest(items, reals) / meanNearest(reals, reals) }
+func Oddness(items, reals []Item) float64 {
+	return meanNearest(items, reals) / meanNearest(reals, reals)
+}
 
 func meanNearest(items, reals []Item) float64 {
 	total := 0.0
