@@ -1,5 +1,6 @@
 """The bundled models do what their cards say, and the script that trains them works."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -19,8 +20,11 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", ["faces", "photo"])
-def test_a_model_is_under_5_megabytes(name):
-    assert sum(file.stat().st_size for file in (ROOT / "models" / name).glob("*.onnx")) < 5e6
+def test_a_model_is_under_5_megabytes_and_its_guides_under_3(name):
+    sizes = {file.name: file.stat().st_size for file in (ROOT / "models" / name).glob("*.onnx")}
+    guides = json.loads((ROOT / "models" / name / "model.json").read_text()).get("guides", {})
+    assert sum(sizes.pop(guide["network"]) for guide in guides.values()) < 3e6
+    assert sum(sizes.values()) < 5e6
 
 
 @pytest.mark.parametrize(
@@ -74,7 +78,7 @@ def test_training_writes_a_model_that_checks(fmps, tmp_path):
 
 
 def test_a_batch_of_faces_has_only_their_own_traits(tmp_path):
-    face = command.read(ROOT / "site" / "src" / "example.png")
+    face = command.read(ROOT / "site" / "examples" / "face.png")
     Image.fromarray(face).save(tmp_path / "face.png")
     _, prompts = faces.Batches(tmp_path, 64)()
     assert {faces.VALUES[i] for i in prompts.sum(dim=0).nonzero()} == set(traits_of(face).items())

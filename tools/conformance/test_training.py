@@ -20,7 +20,7 @@ def test_grey_faces_turn_the_samples_grey(fmps, tmp_path):
     before = _read(tmp_path / "grey")
     for file in (tmp_path / "grey").iterdir():
         Image.open(file).convert("L").save(file)
-    fmps("train", tmp_path / "grey", "--from", FACES, "--steps", 200, "--batch", 4, "-o", tmp_path / "tuned")
+    fmps("train", tmp_path / "grey", "--from", FACES, "--steps", 200, "-o", tmp_path / "tuned")
     fmps("generate", "--model", tmp_path / "tuned", "--count", 8, "--seed", 1, "-o", tmp_path / "after" / "face.png")
     after = _read(tmp_path / "after")
     assert np.ptp(after, axis=3).mean() < 0.1 * np.ptp(before, axis=3).mean()

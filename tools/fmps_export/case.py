@@ -134,6 +134,8 @@ def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> 
     first = first.clone().requires_grad_(first.is_floating_point())
     try:
         output = module(first, *others)
+    except ExportError:
+        raise
     except Exception as error:
         given = ", ".join(f"{name}: {tensor.dtype} {list(tensor.shape)}" for name, tensor in example.items())
         raise ExportError(

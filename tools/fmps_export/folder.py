@@ -34,6 +34,8 @@ class _Network(torch.nn.Module):
 
     def forward(self, x: torch.Tensor, t: torch.Tensor, third: torch.Tensor | None = None) -> Any:
         output = self.call(x, t) if third is None else self.call(x, t, third)
+        if isinstance(output, tuple):
+            raise ExportError("the module must return one tensor, but returns a tuple")
         return getattr(output, "sample", output)
 
 
