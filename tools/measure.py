@@ -5,9 +5,7 @@ import argparse
 from pathlib import Path
 
 from measures import drawing, holes, restoring
-from measures.command import read_folder
-
-MODELS = Path(__file__).parents[1] / "models"
+from measures.command import MODELS, read_folder
 
 
 def main() -> None:

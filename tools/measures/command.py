@@ -12,6 +12,7 @@ from PIL import Image
 Pixels = NDArray[np.uint8]
 
 FMPS = Path(__file__).parents[2] / "bin" / "fmps"
+MODELS = Path(__file__).parents[2] / "models"
 
 
 def fmps(*arguments: object) -> list[Pixels]:

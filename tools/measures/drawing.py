@@ -41,13 +41,17 @@ def _nearest(faces: list[Pixels], others: list[Pixels]) -> NDArray[np.float32]:
     return np.asarray(np.sqrt(squares.min(axis=1).clip(0) / a.shape[1]))
 
 
+def random_prompt(chance: random.Random) -> tuple[dict[str, str], str]:
+    """Returns some traits, and words for them. It names a hair colour and eyewear, and each other half the time."""
+    traits = [trait for trait in _WORDS if trait in _ALWAYS or chance.random() < 0.5]
+    asked = {trait: chance.choice(list(_WORDS[trait])) for trait in traits}
+    return asked, "a face with " + ", ".join(_WORDS[trait][value] for trait, value in asked.items())
+
+
 def _report_prompts(model: Path) -> None:
-    """Each of 100 prompts names a hair colour and eyewear, and each other trait half the time."""
     chance, results = random.Random(0), []
     for seed in range(100):
-        traits = [trait for trait in _WORDS if trait in _ALWAYS or chance.random() < 0.5]
-        asked = {trait: chance.choice(list(_WORDS[trait])) for trait in traits}
-        prompt = "a face with " + ", ".join(_WORDS[trait][value] for trait, value in asked.items())
+        asked, prompt = random_prompt(chance)
         found = traits_of(fmps("generate", "--model", model, "--prompt", prompt, "--seed", seed)[0])
         results.append({trait: found.get(trait) == value for trait, value in asked.items()})
     for trait in _WORDS:
