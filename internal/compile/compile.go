@@ -3,14 +3,18 @@
 //
 // First the passes rewrite the graph into another graph with the same values. Then the compiler
 // chooses which values to store (store.go), groups them into kernels (fuse.go), writes each
-// kernel's shader (kernel_*.go), and shares buffers among them (memory.go).
+// kernel's shader (kernel_*.go), cuts long ones into parts (parts.go), and shares buffers among them (memory.go).
 package compile
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
+
+// ErrTooLarge is wrapped by the error for a graph that the target has no room for.
+var ErrTooLarge = errors.New("the job is too large")
 
 // Target describes the device that a plan is for.
 type Target struct {
@@ -68,11 +72,13 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 	}
 	storage := chooseStored(widenWeights(outputs), changing, target)
 	kernels := fuse(storage, target)
-	shaders := make([]shader, len(kernels))
-	for i, k := range kernels {
-		if shaders[i], err = k.write(target); err != nil {
+	var shaders []shader
+	for _, k := range kernels {
+		whole, err := k.write(target)
+		if err != nil {
 			return nil, err
 		}
+		shaders = append(shaders, whole.parts()...)
 	}
 	if target.SwiftShader && !target.skips("share") {
 		shareShaders(shaders)

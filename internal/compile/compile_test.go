@@ -164,6 +164,21 @@ func TestGPUTilesKeepToTheDefaultLimits(t *testing.T) {
 	}
 }
 
+func TestNoDispatchOutlastsASubmit(t *testing.T) {
+	x := graph.Input("x", 1, 256, 1024, 1024) // as in the decoder of Stable Diffusion 3
+	y := x.Conv(graph.Input("k", 256, 256, 3, 3), graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}})
+	plan, err := Compile([]graph.Value{y}, Target{StorageBuffers: 8, BufferBytes: 2 << 30})
+	require.NoError(t, err)
+	flops := 0
+	for _, dispatch := range plan.Step {
+		require.LessOrEqual(t, dispatch.Time(), LongestSubmit)
+		require.LessOrEqual(t, dispatch.Workgroups, 65535)
+		flops += dispatch.FLOPs
+	}
+	assert.InEpsilon(t, 2*9*256*y.Size(), flops, 1e-6)
+	assert.LessOrEqual(t, len(plan.Shaders), 4, "the parts of a kernel share its shader")
+}
+
 func TestWhatNoDeviceCanRunIsRefused(t *testing.T) {
 	for want, v := range map[string]graph.Value{
 		"256 MiB is larger than this GPU's limit of 128 MiB": graph.Input("x", 256, 512, 512).Exp(),

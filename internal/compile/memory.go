@@ -27,13 +27,13 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 
 	sources := map[string]int{}
 	for i, sh := range shaders {
-		if _, seen := sources[sh.source]; !seen {
-			sources[sh.source], m.plan.Shaders = len(m.plan.Shaders), append(m.plan.Shaders, sh.source)
+		source := sh.source()
+		if _, seen := sources[source]; !seen {
+			sources[source], m.plan.Shaders = len(m.plan.Shaders), append(m.plan.Shaders, source)
 		}
-		dispatch := Dispatch{Label: sh.label, Shader: sources[sh.source], Workgroups: sh.workgroups, FLOPs: sh.flops}
+		dispatch := Dispatch{Label: sh.label, Shader: sources[source], Workgroups: sh.workgroups, FLOPs: sh.flops, Bytes: sh.bytes}
 		for _, b := range sh.bindings {
 			dispatch.Buffers = append(dispatch.Buffers, m.buffer(b.value))
-			dispatch.Bytes += Buffer{Len: b.value.Size(), Weight: s.packings[b.value]}.Bytes()
 		}
 		if sh.uniform != nil {
 			dispatch.Buffers = append(dispatch.Buffers, len(m.plan.Buffers))
@@ -53,7 +53,7 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 
 	for _, b := range m.plan.Buffers {
 		if b.Bytes() > target.BufferBytes {
-			return nil, fmt.Errorf("a tensor of %d MiB is larger than this GPU's limit of %d MiB", ceilDiv(b.Bytes(), 1<<20), target.BufferBytes>>20)
+			return nil, fmt.Errorf("%w: a tensor of %d MiB is larger than this GPU's limit of %d MiB", ErrTooLarge, ceilDiv(b.Bytes(), 1<<20), target.BufferBytes>>20)
 		}
 	}
 	return m.plan, nil

@@ -45,7 +45,7 @@ type Dispatch struct {
 	Label      string // what it computes, for profiles and error messages
 	Shader     int
 	Buffers    []int // in the order of their bindings
-	Workgroups [2]int
+	Workgroups int
 	FLOPs      int // in a convolution or a matrix product
 	Bytes      int // of the tensors that it reads and writes
 }

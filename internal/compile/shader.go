@@ -9,23 +9,28 @@ import (
 	"github.com/fmps/fmps/shaders"
 )
 
-// mostWorkgroups is WebGPU's default limit along one axis of a dispatch.
-const mostWorkgroups = 65535
-
 // A shader is a kernel written out. Its source names no value, so like layers share it.
 type shader struct {
 	label      string
 	flops      int
 	stage      stage
-	source     string
+	bytes      int
 	bindings   []binding
-	uniform    []uint32 // bound after those, if the source is shared
-	workgroups [2]int
+	workgroups int
+	shared     string   // the source, if others have it too
+	uniform    []uint32 // then, its own sizes
 
 	// The source is made of these.
 	sizes     shaders.Constants // the template's constants that could as well be variables
 	template  string
 	functions string
+}
+
+func (sh shader) source() string {
+	if sh.shared != "" {
+		return sh.shared
+	}
+	return shaders.Expand(sh.sizes) + sh.template + sh.functions
 }
 
 type binding struct {
@@ -75,21 +80,19 @@ func (w *writer) assemble(label string, template shaders.Template, constants, si
 	if w.usesHalves {
 		templates = append(templates, shaders.Halves)
 	}
+	bytes := 0
 	for i, b := range w.bindings {
+		bytes += Buffer{Len: b.value.Size(), Weight: w.packings[b.value]}.Bytes()
 		access := "read"
 		if b.written {
 			access = "read_write"
 		}
 		fmt.Fprintf(&source, "@group(0) @binding(%d) var<storage, %s> buffer%d: array<%s>;\n", i, access, i, b.element)
 	}
-	height := ceilDiv(workgroups, mostWorkgroups)
-	grid := [2]int{ceilDiv(workgroups, height), height}
-	sizes["GRID_WIDTH"] = grid[0]
 	source.WriteString(shaders.Expand(constants, templates...))
-	functions := w.functions.String()
 	return shader{
-		label: label, stage: w.stages[w.members[0]], bindings: w.bindings, workgroups: grid,
-		source: shaders.Expand(sizes) + source.String() + functions, sizes: sizes, template: source.String(), functions: functions,
+		label: label, stage: w.stages[w.members[0]], bindings: w.bindings, bytes: bytes, workgroups: workgroups,
+		sizes: sizes, template: source.String(), functions: w.functions.String(),
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 // shareShaders gives one source to the shaders that differ only in their sizes, such as the same
 // layer at each level of a U-Net. They read those sizes from a uniform buffer.
 //
-// It is for SwiftShader, on which a convolution takes as long to compile as to run twenty times.
-// Other adapters cache their shaders, and run faster with constant sizes.
+// It is for the parts of one kernel, and for SwiftShader, on which a convolution takes as long to compile
+// as to run twenty times. Other adapters cache their shaders, and run faster with constant sizes.
 func shareShaders(shaders []shader) {
 	outlines, groups := make([]outline, len(shaders)), map[string][]int{}
 	for i, sh := range shaders {
@@ -43,7 +43,7 @@ func shareShaders(shaders []shader) {
 		source := fmt.Sprintf("@group(0) @binding(%d) var<uniform> sizes: array<vec4<u32>, %d>;\n",
 			len(shaders[members[0]].bindings), ceilDiv(len(columns), 4)) + fmt.Sprintf(text, fills...)
 		for m, i := range members {
-			shaders[i].source = source
+			shaders[i].shared, shaders[i].uniform = source, nil
 			for _, column := range columns {
 				shaders[i].uniform = append(shaders[i].uniform, column[m])
 			}

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/fmps/fmps/internal/compile"
@@ -43,6 +44,9 @@ func (c *Cache) Plan(key string, build func(compile.Target) (*compile.Plan, erro
 		return kept.resource.Plan, nil
 	}
 	plan, err := build(c.device.Target)
+	if errors.Is(err, compile.ErrTooLarge) {
+		return nil, failure(err)
+	}
 	if err == nil && key != "" {
 		c.plans[key] = &pooled[keptPlan]{usage{lastLoad: c.loads + 1}, keptPlan{plan}}
 	}

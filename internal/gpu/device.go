@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/fmps/fmps/internal/compile"
 )
@@ -80,7 +81,30 @@ func failure(err error) error {
 type command struct {
 	pipeline   pipeline
 	bindings   bindGroup
-	workgroups [2]int
+	workgroups int
+	time       time.Duration // on a weak GPU
+}
+
+// run submits commands, no more at once than a watchdog allows, and then the transfers.
+func (d *driver) run(commands []command, transfers []transfer) error {
+	for n := fitOneSubmit(commands); n < len(commands); n = fitOneSubmit(commands) {
+		if err := d.submit(commands[:n], nil); err != nil {
+			return err
+		}
+		commands = commands[n:]
+	}
+	return d.submit(commands, transfers)
+}
+
+// fitOneSubmit returns how many of the first commands do.
+func fitOneSubmit(commands []command) int {
+	var total time.Duration
+	for i, c := range commands {
+		if total += c.time; total > compile.LongestSubmit && i > 0 {
+			return i
+		}
+	}
+	return len(commands)
 }
 
 // A transfer copies the first bytes of one buffer to an offset in another.

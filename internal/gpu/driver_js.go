@@ -194,7 +194,7 @@ func (d *driver) submit(commands []command, transfers []transfer) error {
 	for _, c := range commands {
 		setPipeline.Invoke(c.pipeline.Value)
 		setBindGroup.Invoke(0, c.bindings.Value)
-		dispatch.Invoke(c.workgroups[0], c.workgroups[1])
+		dispatch.Invoke(c.workgroups)
 	}
 	pass.Call("end")
 	for _, t := range transfers {

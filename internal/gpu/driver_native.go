@@ -134,7 +134,7 @@ func (d *driver) submit(commands []command, transfers []transfer) error {
 	for _, c := range commands {
 		pass.SetPipeline(c.pipeline.ComputePipeline)
 		pass.SetBindGroup(0, c.bindings.BindGroup, nil)
-		pass.DispatchWorkgroups(uint32(c.workgroups[0]), uint32(c.workgroups[1]), 1)
+		pass.DispatchWorkgroups(uint32(c.workgroups), 1, 1)
 	}
 	err = pass.End()
 	pass.Release()

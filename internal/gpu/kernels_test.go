@@ -129,7 +129,7 @@ func TestLargeAndAwkwardShapes(t *testing.T) {
 }
 
 func TestMoreWorkgroupsThanOneAxisHolds(t *testing.T) {
-	const n = 64*65536 + 1 // odd, so that an invocation takes one element
+	const n = 64*65536 - 1 // odd, so that an invocation takes one element, and there are exactly 65,536 workgroups
 	x := graph.Input("x", n)
 	data := make([]float32, n)
 	for i := range data {
@@ -163,6 +163,7 @@ func TestHardNumbers(t *testing.T) {
 		"tanh":                 {large, large.Tanh(), 1e-6},
 		"silu":                 {large, large.Mul(large.Sigmoid()), 1e-6},
 		"gelu":                 {large, large.Mul(large.Scale(math.Sqrt2 / 2).Erf().Shift(1)), 1e-6},
+		"gelu by tanh":         {large, large.Mul(large.Mul(large.Square().Scale(0.044715).Shift(1)).Scale(0.8).Tanh().Shift(1)), 1e-6},
 		"softmax":              {large, large.Softmax(0), 1e-6},
 		"large angles":         {angles, angles.Sin().Add(angles.Cos()), 1e-6},
 		"negative bases":       {bases, bases.Pow(variable(2, 3, -1, 0, 2, 0.5)), 1e-6},

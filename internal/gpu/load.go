@@ -53,13 +53,13 @@ func (p *Program) load(ctx context.Context) error {
 		if p.step, err = p.bind(p.plan.Step, pipelines); err != nil {
 			return err
 		}
-		return device.driver.submit(setup, nil)
+		return device.driver.run(setup, nil)
 	})(ctx)
 }
 
 func (p *Program) upload(ctx context.Context) error {
 	fresh := pool[compile.PackingKey, buffer]{}
-	err := p.cache.device.do(func() error { return p.loadBuffers(fresh) })(ctx)
+	err := p.cache.device.do(func() error { return p.loadBuffers(ctx, fresh) })(ctx)
 	// A browser reports a failed allocation late, so weights enter the cache only now.
 	for key, entry := range fresh {
 		if err != nil {
@@ -77,9 +77,12 @@ func (p *Program) borrow(u *usage) {
 	p.borrowed = append(p.borrowed, u)
 }
 
-func (p *Program) loadBuffers(fresh pool[compile.PackingKey, buffer]) error {
+func (p *Program) loadBuffers(ctx context.Context, fresh pool[compile.PackingKey, buffer]) error {
 	var packer compile.Packer
 	for _, spec := range p.plan.Buffers {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		var b buffer
 		var err error
 		if spec.Weight != nil {
@@ -148,7 +151,7 @@ func (p *Program) bind(dispatches []compile.Dispatch, pipelines []pipeline) ([]c
 			return nil, err
 		}
 		p.owned = append(p.owned, group)
-		commands[i] = command{pipelines[dispatch.Shader], group, dispatch.Workgroups}
+		commands[i] = command{pipelines[dispatch.Shader], group, dispatch.Workgroups, dispatch.Time()}
 	}
 	return commands, nil
 }

@@ -75,7 +75,7 @@ func (p *Program) Start(run Run) *Reading {
 		if run.Idle {
 			commands = nil
 		}
-		if err := driver.submit(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
+		if err := driver.run(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}

@@ -55,6 +55,25 @@ func TestQueuedRunsCarryTheirState(t *testing.T) {
 	}
 }
 
+func TestALongRunIsSubmittedInShortParts(t *testing.T) {
+	b := graphtest.New(1)
+	y := b.Normal(4, 4)
+	for range 7 {
+		y = y.MatMul(b.Weight(4, 4))
+	}
+	plan := planOf(t, y)
+	for i := range plan.Step {
+		plan.Step[i].FLOPs = 8e9 // 0.2 s on a weak GPU
+	}
+	program, err := newCache(t).Load(t.Context(), plan)
+	require.NoError(t, err)
+	defer program.Close()
+	assert.Equal(t, 2, fitOneSubmit(program.step))
+	got, err := program.Start(Run{Inputs: b.Float32(), Read: []int{0}}).Wait(t.Context())
+	require.NoError(t, err)
+	graphtest.RequireNear(t, graphtest.Eval(t, y, b.Data), got[0], 1e-5)
+}
+
 func TestGPUErrorsAreReportedAndSurvived(t *testing.T) {
 	for name, c := range map[string]struct {
 		spoil func(*compile.Plan)
@@ -63,7 +82,7 @@ func TestGPUErrorsAreReportedAndSurvived(t *testing.T) {
 		"bad WGSL":            {func(p *compile.Plan) { p.Shaders[0] += "fn broken() { nonsense(); }" }, "nonsense"},
 		"too large a buffer":  {func(p *compile.Plan) { p.Buffers[1].Len = 1 << 40 }, "(?i)size|memory"},
 		"an aliased buffer":   {func(p *compile.Plan) { p.Step[0].Buffers[1] = p.Step[0].Buffers[0] }, "(?i)usage"},
-		"too many workgroups": {func(p *compile.Plan) { p.Step[0].Workgroups[0] = 1 << 20 }, "1048576"},
+		"too many workgroups": {func(p *compile.Plan) { p.Step[0].Workgroups = 1 << 20 }, "1048576"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cache, plan := newCache(t), doubling(t)

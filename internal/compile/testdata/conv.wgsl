@@ -1,5 +1,5 @@
 const CHANNEL_WORKGROUPS = 1u;
-const GRID_WIDTH = 4u;
+const FIRST_WORKGROUP = 0u;
 const GROUPS = 1u;
 const HEIGHT = 16u;
 const IN_BLOCKS = 3u;
@@ -43,7 +43,7 @@ const TILE = 8u;
 const WORKGROUP = 72u;
 const WORKGROUP_BLOCKS = 3u;
 fn workgroup_index(id: vec3u) -> u32 {
-  return id.y * GRID_WIDTH + id.x;
+  return FIRST_WORKGROUP + id.x;
 }
 struct Pixel { n: u32, y: u32, x: u32 }
 fn first_pixel(spare_or_not: u32) -> Pixel {

@@ -1,4 +1,4 @@
-const GRID_WIDTH = 2u;
+const FIRST_WORKGROUP = 0u;
 const ROWS = 2u;
 const STEPS = 1536u;
 alias Value = f32;
@@ -20,7 +20,7 @@ const THREADS = 256u;
 const THREAD_STRIDE = 1u;
 const WORKGROUP = 256u;
 fn workgroup_index(id: vec3u) -> u32 {
-  return id.y * GRID_WIDTH + id.x;
+  return FIRST_WORKGROUP + id.x;
 }
 fn combine(largest: u32, a: Value, b: Value) -> Value {
   return select(a + b, max(a, b), largest != 0u);

@@ -1,0 +1,32 @@
+package compile
+
+import (
+	"maps"
+	"time"
+)
+
+// mostWorkgroups is WebGPU's default limit along one axis of a dispatch.
+const mostWorkgroups = 65535
+
+// LongestSubmit is the most [Dispatch.Time] to hand the GPU at once. Windows resets a GPU that is busy for 2 s.
+const LongestSubmit = 500 * time.Millisecond
+
+// Time returns about how long the dispatch would take on a weak integrated GPU, of 40 GFLOP/s and 4 GB/s.
+func (d Dispatch) Time() time.Duration { return time.Duration(d.FLOPs/40 + d.Bytes/4) }
+
+// parts cuts a shader into dispatches that each fit one submit. They differ only in their first workgroup.
+func (sh shader) parts() []shader {
+	fewest := ceilDiv(int(Dispatch{FLOPs: sh.flops, Bytes: sh.bytes}.Time()), int(LongestSubmit))
+	each := evenShare(sh.workgroups, min(max(sh.workgroups/max(fewest, 1), 1), mostWorkgroups))
+	parts := make([]shader, ceilDiv(sh.workgroups, each))
+	for i := range parts {
+		part := sh
+		part.workgroups, part.flops, part.bytes, part.sizes = each, sh.flops/len(parts), sh.bytes/len(parts), maps.Clone(sh.sizes)
+		part.sizes["FIRST_WORKGROUP"] = i * each
+		parts[i] = part
+	}
+	if len(parts) > 1 {
+		shareShaders(parts)
+	}
+	return parts
+}
