@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from fixtures import families, learning
+from fixtures import families, learning, pictures
 from fmps_export import Exporter, export_case
 
 ROOT = Path(__file__).parents[1]
@@ -34,6 +34,8 @@ OPSETS = {
 def main() -> None:
     if not (learner := ROOT / "pkg" / "fmps" / "testdata" / "learner").exists():
         learning.write(learner)
+    if not (saved := ROOT / "internal" / "scenario" / "testdata").exists():
+        pictures.write(saved)
     exporters: list[Exporter] = ["torchscript", "dynamo"]
     for build, opsets in OPSETS.items():
         for exporter, opset in zip(exporters, opsets, strict=True):

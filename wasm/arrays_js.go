@@ -10,17 +10,27 @@ import (
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
+// pictureOf is fromPixels, with an array's axes in order.
+func pictureOf(pixels js.Value, channels int, config fmps.Config) (image.Image, error) {
+	picture, err := fromPixels(pixels, channels, config)
+	if array, ok := picture.(*fmps.Array); ok && err == nil {
+		return array.AsPicture(channels)
+	}
+	return picture, err
+}
+
 // fromPixels reads an ImageData, a .npy file, or a Tensor that should have so many channels.
 func fromPixels(pixels js.Value, channels int, config fmps.Config) (image.Image, error) {
 	if pixels.InstanceOf(js.Global().Get("ImageData")) {
 		return fromImageData(pixels), nil
 	}
-	if pixels.InstanceOf(js.Global().Get("Uint8Array")) {
-		file := make([]byte, pixels.Length())
-		js.CopyBytesToGo(file, pixels)
-		return fmps.DecodeArray(file)
+	if pixels.InstanceOf(js.Global().Get("Blob")) {
+		return fmps.ReadArray(blob{pixels}, "the .npy file")
 	}
-	a := &fmps.Array{Shape: [3]int{1, 1, 1}, Values: jsdata.Floats(pixels.Get("data"))}
+	if pixels.Get("data").Length() > 3*fmps.MaxPixels {
+		return nil, fmt.Errorf("an array is over the limit of %d numbers", 3*fmps.MaxPixels)
+	}
+	a := &fmps.Array{Values: jsdata.Floats(pixels.Get("data"))}
 	shape, own := pixels.Get("shape"), config.PictureShape()
 	if shape.IsUndefined() {
 		scale := math.Sqrt(float64(len(a.Values)) / float64(channels*own[1]*own[2]))

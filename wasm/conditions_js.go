@@ -72,13 +72,17 @@ func (w weight) apply(c fmps.Condition) fmps.Condition {
 func conditionOf(description js.Value, config fmps.Config) (fmps.Condition, error) {
 	kind := description.Get("kind").String()
 	r := request{options: []byte(description.Get("options").String()), guide: description.Get("guide").String()}
+	read := pictureOf
+	if kind == "solve" || kind == "linear" { // Their arrays may have any shape.
+		read = fromPixels
+	}
 	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
 		// Masks, kernels and what is to be coloured have one channel.
 		channels := 1
 		if i == 0 && kind != "colorize" {
 			channels = config.PictureShape()[0]
 		}
-		picture, err := fromPixels(pictures.Index(i), channels, config)
+		picture, err := read(pictures.Index(i), channels, config)
 		if err != nil {
 			return fmps.Condition{}, fmt.Errorf("%s: %w", kind, err)
 		}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"syscall/js"
 
@@ -115,9 +117,15 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 
 // paths returns, for each sample, its numbers after each step, end to end.
 func paths(ctx context.Context, model *fmps.Model, options fmps.Options) (any, error) {
+	const mostNumbers = 1 << 27
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var numbers [][]float32
 	onStep := options.OnStep
 	options.States, options.OnStep = true, func(p fmps.Progress) {
+		if p.Steps*len(p.States)*len(p.States[0]) > mostNumbers {
+			stop(fmt.Errorf("the paths would be over the limit of %d numbers; take fewer steps or samples", mostNumbers))
+		}
 		for i, state := range p.States {
 			if p.First+i == len(numbers) {
 				numbers = append(numbers, nil)
@@ -128,12 +136,14 @@ func paths(ctx context.Context, model *fmps.Model, options fmps.Options) (any, e
 			onStep(p)
 		}
 	}
-	_, err := model.Sample(ctx, options)
+	if _, err := model.Sample(ctx, options); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
 	list := make([]any, len(numbers))
 	for i := range list {
 		list[i] = jsdata.Float32Array(numbers[i])
 	}
-	return list, err
+	return list, nil
 }
 
 func toStepProgress(p fmps.Progress) object {

@@ -28,10 +28,15 @@ func (f folder) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file{io.NewSectionReader(blob{contents}, 0, int64(contents.Get("size").Int())), name}, nil
+	return blob{contents}.Open(name)
 }
 
+// A blob is also a folder, in which every name stands for it.
 type blob struct{ js.Value }
+
+func (b blob) Open(name string) (fs.File, error) {
+	return file{io.NewSectionReader(b, 0, int64(b.Get("size").Int())), name}, nil
+}
 
 func (b blob) ReadAt(into []byte, offset int64) (n int, err error) {
 	defer promise.Catch(&err)

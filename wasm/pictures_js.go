@@ -33,7 +33,7 @@ func toPictures(samples []fmps.Sample) []any {
 }
 
 func hole(_ context.Context, call js.Value) (any, error) {
-	mask, err := fromPixels(call.Get("mask"), 1, fmps.Config{Shape: []int{1, 1, 1}})
+	mask, err := pictureOf(call.Get("mask"), 1, fmps.Config{Shape: []int{1, 1, 1}})
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func examplesOf(given js.Value, config fmps.Config) (examples []image.Image, err
 	if !given.InstanceOf(js.Global().Get("Float32Array")) {
 		examples = make([]image.Image, given.Length())
 		for i := 0; i < len(examples) && err == nil; i++ {
-			examples[i], err = fromPixels(given.Index(i), shape[0], config)
+			examples[i], err = pictureOf(given.Index(i), shape[0], config)
 		}
 		return examples, err
 	}

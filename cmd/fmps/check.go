@@ -27,16 +27,16 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	for _, folder := range cmd.Folders {
 		report, err := check.Folder(ctx, device, device.Target, os.DirFS(folder))
 		if _, absent := os.Stat(filepath.Join(folder, "model.json")); err == nil && absent == nil {
-			err = checkLoads(ctx, os.DirFS(folder))
+			err = checkLoads(ctx, modelFolder(folder))
 		}
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, onnx.ErrUnsupported):
-			c.printf("unsupported %s: %v\n", folder, err)
+			c.printf("unsupported %s: %s\n", folder, printable(err.Error()))
 			bad++
 		case err != nil:
-			c.printf("FAIL %s: %v\n", folder, err)
+			c.printf("FAIL %s: %s\n", folder, printable(err.Error()))
 			bad++
 		case report.HasGradient:
 			c.printf("ok %s (value within %.0e, gradient within %.0e)\n", folder, report.Value, report.Gradient)

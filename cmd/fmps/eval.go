@@ -15,8 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kovidgoyal/imaging"
-
 	"github.com/fmps/fmps/internal/metrics"
 	"github.com/fmps/fmps/internal/scoring"
 	"github.com/fmps/fmps/models"
@@ -26,7 +24,7 @@ import (
 // paperNoise is the paper's deviation of 0.05 on a range from -1 to 1.
 const paperNoise = 0.025
 
-var restorations = []string{"inpaint", "upscale", "deblur", "denoise", "colorize"}
+var restorations = fmps.Restorations()
 
 type evalCommand struct {
 	Folder   string           `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
@@ -62,22 +60,22 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	if slices.Contains(restorations, cmd.Task) {
 		byDefault = models.Photo
 	}
-	model, folder, err := cmd.load(byDefault)
+	model, folder, err := loadModel(cmp.Or(cmd.Model, byDefault))
 	if err != nil {
 		return err
 	}
 	defer model.Close()
 	var opened networks
 	defer opened.close()
-	study := scoring.Study{Model: model, Title: cmd.title(), Options: cmd.options(c)}
-	study.Options.Noise, study.Options.Count = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count
+	study := scoring.Study{Model: model, Title: cmd.title(), Options: cmd.options()}
+	study.Options.Noise, study.Options.Count, study.Options.OnNotice = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count, c.onceEach()
 	if study.Task, err = cmd.task(model, folder, &opened); err != nil {
 		return err
 	}
 	if study.Features, err = opened.open(cmd.Features); err != nil {
 		return err
 	}
-	pictures, err := picturesIn(cmd.Folder, model.Config())
+	pictures, err := studied(cmd.Folder, model.Config())
 	if err != nil {
 		return err
 	}
@@ -115,22 +113,22 @@ func (cmd evalCommand) title() string {
 }
 
 func show(c console, report *scoring.Report, pictures int) error {
-	var failures []error
-	for _, reason := range report.Skipped {
-		failures = append(failures, errors.New(reason))
-	}
+	failures := slices.Clone(report.Skipped)
 	if len(report.Skipped) > 0 {
-		failures = append(failures, fmt.Errorf("%d of %d pictures could not be used", len(report.Skipped), pictures))
+		failures = append(failures, fmt.Sprintf("%d of %d pictures could not be used", len(report.Skipped), pictures))
 	}
 	for _, row := range report.Methods {
 		if row.Failure != "" {
-			failures = append(failures, fmt.Errorf("method %s failed on %s", row.Label, row.Failure))
+			failures = append(failures, fmt.Sprintf("method %s failed on %s", row.Label, row.Failure))
 		}
 	}
 	if slices.ContainsFunc(report.Methods, func(row *scoring.Row) bool { return row.Scores != nil }) {
-		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n", report.Table(), report.Task, report.Model, pictures-len(report.Skipped), report.Adapter)
+		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n", report.Table(), report.Task, printable(report.Model), pictures-len(report.Skipped), report.Adapter)
 	}
-	return errors.Join(failures...)
+	if len(failures) > 0 {
+		return errors.New(strings.Join(failures, "; "))
+	}
+	return nil
 }
 
 func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (scoring.Task, error) {
@@ -170,7 +168,7 @@ func (cmd evalCommand) reals(ctx context.Context, study scoring.Study) ([]metric
 	if cmd.Real == "" {
 		return nil, nil
 	}
-	pictures, err := picturesIn(cmd.Real, study.Model.Config())
+	pictures, err := studied(cmd.Real, study.Model.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -205,25 +203,15 @@ func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder 
 	return scoring.OpenStore(cmd.Output, cmd.title(), fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
 }
 
-// picturesIn lists a folder's pictures by name. A text file with a picture's name holds its prompt.
-func picturesIn(folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		name := filepath.Join(folder, entry.Name())
-		if _, err := imaging.FormatFromFilename(name); (err != nil && !isArray(name)) || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		pictures = append(pictures, scoring.Picture{Name: entry.Name(), Read: func() (*fmps.Array, string, error) {
+// studied returns a folder's pictures. A text file with a picture's name holds its prompt.
+func studied(folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
+	names, err := picturesIn(folder)
+	for _, name := range names {
+		pictures = append(pictures, scoring.Picture{Name: filepath.Base(name), Read: func() (*fmps.Array, string, error) {
 			numbers, err := readNumbers(name, config)
-			prompt, _ := os.ReadFile(strings.TrimSuffix(name, filepath.Ext(name)) + ".txt") // Most have none.
+			prompt, _ := os.ReadFile(stem(name) + ".txt") // Most have none.
 			return numbers, strings.Trim(string(prompt), "\uFEFF \t\r\n"), err
 		}})
 	}
-	if len(pictures) == 0 {
-		return nil, fmt.Errorf("there are no pictures in %s", folder)
-	}
-	return pictures, nil
+	return pictures, err
 }

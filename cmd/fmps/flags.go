@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -32,24 +30,24 @@ type samplerFlags struct {
 	Noise    *float64 `placeholder:"S" help:"The input's noise: a standard deviation, where black to white is 1. By default it is estimated."`
 }
 
-func (f samplerFlags) options(c console) fmps.Options {
+func (f samplerFlags) options() fmps.Options {
 	return fmps.Options{
 		Steps: f.Steps, Strength: f.Strength, Start: f.Start, Shift: f.Shift, Texture: f.Texture,
-		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise, OnNotice: c.onceEach(),
+		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise,
 	}
 }
 
-func (f samplerFlags) load(byDefault string) (model *fmps.Model, folder fs.FS, err error) {
-	f.Model = cmp.Or(f.Model, byDefault)
-	if slices.Contains(models.Names(), f.Model) {
-		folder = models.Folder(f.Model)
-	} else if info, err := os.Stat(f.Model); err == nil && info.IsDir() {
-		folder = os.DirFS(f.Model)
+// loadModel takes a bundled model's name, or a folder's.
+func loadModel(name string) (model *fmps.Model, folder fs.FS, err error) {
+	if slices.Contains(models.Names(), name) {
+		folder = models.Folder(name)
+	} else if isFolder(name) {
+		folder = modelFolder(name)
 	} else {
-		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", f.Model, strings.Join(models.Names(), ", "))
+		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", name, strings.Join(models.Names(), ", "))
 	}
 	if model, err = fmps.Load(folder); err != nil {
-		return nil, nil, fmt.Errorf("model %s: %w", f.Model, err)
+		return nil, nil, fmt.Errorf("model %s: %w", name, err)
 	}
 	return model, folder, nil
 }
@@ -65,7 +63,7 @@ type blurFlags struct {
 
 func (f blurFlags) blur() (blur fmps.Blur, err error) {
 	if blur.Sigma = f.Sigma; f.Kernel != "" {
-		blur.Kernel, err = readPlane(f.Kernel)
+		blur.Kernel, err = readPlanes(f.Kernel, 1)
 	}
 	return blur, err
 }

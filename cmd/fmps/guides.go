@@ -76,12 +76,10 @@ func (n *networks) open(file string) (*fmps.Network, error) {
 	if file == "" {
 		return nil, nil
 	}
-	if info, err := os.Stat(file); err != nil {
-		return nil, err
-	} else if info.IsDir() {
+	if isFolder(file) {
 		file = filepath.Join(file, "guide.json")
 	}
-	network, err := n.openIn(os.DirFS(filepath.Dir(file)), filepath.Base(file))
+	network, err := n.openIn(folderOf(file))
 	if err != nil {
 		return nil, fmt.Errorf("network %s: %w", file, err)
 	}

@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"reflect"
 	"strings"
+	"syscall"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -40,7 +42,17 @@ func (c console) printf(format string, args ...any) {
 
 // notify writes over any progress bar, which draws itself again.
 func (c console) notify(notice string) {
-	_, _ = fmt.Fprintf(c.log, "%sfmps: %s\n", eraseLine(c.log), notice)
+	_, _ = fmt.Fprintf(c.log, "%sfmps: %s\n", eraseLine(c.log), printable(notice))
+}
+
+// printable keeps a name from a model's file from being taken as a terminal's command, or as a new line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 // onceEach returns a function that passes each notice on only the first time.
@@ -55,14 +67,14 @@ func (c console) onceEach() func(string) {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, os.Args[1:], console{os.Stdout, os.Stderr})
-	stop()
-	if errors.Is(err, context.Canceled) {
-		fmt.Fprintln(os.Stderr, "fmps: interrupted")
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	c := console{os.Stdout, os.Stderr}
+	if err := run(ctx, os.Args[1:], c); errors.Is(err, context.Canceled) {
+		c.notify("interrupted")
 		os.Exit(130)
 	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "fmps:", err)
+		c.notify(err.Error())
 		os.Exit(1)
 	}
 }

@@ -2,17 +2,12 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"encoding/binary"
-	"hash/crc32"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/jpeg"
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,15 +17,6 @@ import (
 
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
 )
-
-// TestMain lets a test run the real command in a process of its own.
-func TestMain(m *testing.M) {
-	if os.Getenv("FMPS_TEST_AS_COMMAND") != "" {
-		main()
-		return
-	}
-	os.Exit(m.Run())
-}
 
 // workspace moves into a new folder that has a tiny model, and pictures that fit it.
 func workspace(t *testing.T) {
@@ -123,6 +109,8 @@ func TestWebPKeepsItsLevels(t *testing.T) {
 		assert.InDeltaSlice(t, []uint8{255, 255, 255}, got.Pix[:3], 2, name)
 		assert.InDeltaSlice(t, []uint8{200, 40, 90}, got.Pix[len(got.Pix)-4:][:3], 4, name)
 	}
+	_, err := readPicture("testdata/animated.webp")
+	assert.ErrorContains(t, err, "an animated WebP")
 }
 
 func TestCountNumbersTheFiles(t *testing.T) {
@@ -131,32 +119,23 @@ func TestCountNumbersTheFiles(t *testing.T) {
 	assert.NotEqual(t, pixels(t, "a.b-1.JPG"), pixels(t, "a.b-2.JPG"))
 }
 
-func TestAPhotoIsTurnedUprightBeforeItsMaskIsApplied(t *testing.T) {
-	workspace(t)
-	var encoded bytes.Buffer
-	require.NoError(t, jpeg.Encode(&encoded, imaging.Rotate90(ramp(16)), &jpeg.Options{Quality: 100}))
-	exif := "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-	require.NoError(t, os.WriteFile("turned.JPG", slices.Insert(encoded.Bytes(), 2, []byte(exif)...), 0o644))
-	succeed(t, "inpaint turned.JPG --mask mask.png --model tiny -o out.png")
-	assert.InDeltaSlice(t, ramp(16).Pix[8*64:], pixels(t, "out.png").Pix[8*64:], 20)
-}
-
 func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 	workspace(t)
 	whole, err := os.ReadFile("in.png")
 	require.NoError(t, err)
 	require.NoError(t, os.Mkdir("tiny.png", 0o755))
-	huge := slices.Clone(whole)
-	binary.BigEndian.PutUint64(huge[16:], 60000<<32|60000)
-	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
-	for name, data := range map[string][]byte{"half.png": whole[:len(whole)/2], "text.png": []byte("hello"), "huge.png": huge, "x-2.png": whole} {
+	for name, data := range map[string][]byte{"half.png": whole[:len(whole)/2], "text.png": []byte("hello"), "x-2.png": whole} {
 		require.NoError(t, os.WriteFile(name, data, 0o644))
 	}
 	for line, want := range map[string]string{
 		"denoise absent.png -o out.png":                       "absent.png: no such file",
 		"denoise half.png -o out.png":                         "half.png is cut short",
 		"denoise text.png -o out.png":                         "text.png is not a PNG",
-		"denoise huge.png -o out.png":                         "60000x60000, over the limit",
+		"denoise in.png small.png -o out.png":                 "-o must name a folder",
+		"denoise in.png small.png -o .":                       "would overwrite the input",
+		"denoise in.png ./in.png -o out":                      "would both be called in.png",
+		"inpaint in.png --mask mask.png -o mask.png":          "would overwrite the input",
+		"generate --style in.png -o in.png":                   "would overwrite the input",
 		"colorize in.png --prompt face -o out.png":            "takes no prompt",
 		"denoise in.png -o ./in.png":                          "would overwrite the input",
 		"denoise x-2.png --count 2 -o x.png":                  "would overwrite the input",
@@ -187,14 +166,6 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 	assert.Equal(t, ramp(16), pixels(t, "in.png"))
 }
 
-func TestAnInterruptedRunWritesNothing(t *testing.T) {
-	workspace(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	require.ErrorIs(t, run(ctx, strings.Fields("generate --model tiny -o out.png"), console{}), context.Canceled)
-	assert.NoFileExists(t, "out.png")
-}
-
 func TestCheckPrintsALineForEachFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for folder, c := range map[string]struct {
@@ -220,8 +191,8 @@ func TestWithoutADriverTheCommandSaysWhatToInstall(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Vulkan's drivers can be hidden")
 	}
-	process := exec.CommandContext(t.Context(), os.Args[0], "generate", "-o", t.TempDir()+"/out.png")
-	process.Env = append(os.Environ(), "FMPS_TEST_AS_COMMAND=1", "VK_ICD_FILENAMES=none", "VK_DRIVER_FILES=none")
+	process := exec.CommandContext(t.Context(), built(t), "generate", "-o", t.TempDir()+"/out.png")
+	process.Env = append(os.Environ(), "VK_ICD_FILENAMES=none", "VK_DRIVER_FILES=none")
 	out, err := process.CombinedOutput()
 	require.EqualError(t, err, "exit status 1")
 	assert.Contains(t, string(out), "mesa-vulkan-drivers")

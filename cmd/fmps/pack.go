@@ -32,8 +32,8 @@ func (cmd packCommand) Run(ctx context.Context, c console) error {
 	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", cmd.Output)
 	}
-	source := os.DirFS(filepath.Dir(cmd.Network))
-	network, err := onnx.Open(source, filepath.Base(cmd.Network))
+	source, name := folderOf(cmd.Network)
+	network, err := onnx.Open(source, name)
 	if err != nil {
 		return err
 	}
@@ -143,11 +143,14 @@ func (cmd packCommand) write(ctx context.Context, network *onnx.Model, config fm
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	stage := filepath.Join(scratch, "model")
-	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyFiles(stage, others), cmd.copyTestCase(stage)); err != nil {
+	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyFiles(stage, append(others, cmd.testCase()...))); err != nil {
 		return err
 	}
 	if err := checkLoads(ctx, os.DirFS(stage)); err != nil {
 		return fmt.Errorf("the packed model does not load: %w", err)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	if info, err := os.Lstat(cmd.Output); err == nil && info.IsDir() {
 		_ = os.Remove(cmd.Output) // It is empty, or else the rename fails.
@@ -176,16 +179,17 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 }
 
 func (cmd packCommand) copyFiles(folder string, names []string) error {
+	source, _ := folderOf(cmd.Network)
 	for _, name := range names {
-		if err := copyFile(filepath.Join(filepath.Dir(cmd.Network), name), filepath.Join(folder, name)); err != nil {
+		if err := copyFile(source, name, filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func copyFile(from, to string) (err error) {
-	source, err := os.Open(from)
+func copyFile(folder fs.FS, name, to string) (err error) {
+	source, err := folder.Open(name)
 	if err != nil {
 		return err
 	}
@@ -201,11 +205,11 @@ func copyFile(from, to string) (err error) {
 	return errors.Join(err, copied.Close())
 }
 
-// copyTestCase leaves the case out where the weights were rounded, since its numbers are for the exact ones.
-func (cmd packCommand) copyTestCase(folder string) error {
-	source := filepath.Join(filepath.Dir(cmd.Network), "test_data_set_0")
-	if info, err := os.Stat(source); err == nil && info.IsDir() && !cmd.F16 && filepath.Base(cmd.Network) == "model.onnx" {
-		return os.CopyFS(filepath.Join(folder, "test_data_set_0"), os.DirFS(source))
+// testCase lists its files, unless the weights are rounded, since its numbers are for the exact ones.
+func (cmd packCommand) testCase() []string {
+	if cmd.F16 || filepath.Base(cmd.Network) != "model.onnx" {
+		return nil
 	}
-	return nil
+	names, _ := fs.Glob(os.DirFS(filepath.Dir(cmd.Network)), "test_data_set_0/*.pb") // The pattern is well formed.
+	return names
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"image"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,61 +13,72 @@ import (
 
 // job is what the commands that write pictures have in common.
 type job struct {
-	Output string `short:"o" required:"" placeholder:"OUT" help:"The picture or .npy array to write. With --count, a number is added to its name."`
+	Output string `short:"o" required:"" placeholder:"OUT" help:"The picture or .npy array to write, or a folder for several inputs. With --count, a number is added to each name."`
 	Count  *int   `placeholder:"N" help:"How many different results to make."`
 	Method string `placeholder:"M" help:"One of ${methods}. The default is the model's best for the task."`
 	samplerFlags
 	guideFlags
 }
 
-type conditionMaker func(fmps.Config, *networks) ([]fmps.Condition, error)
+// A session is a job with its model and its guides open.
+type session struct {
+	job
+	console
+	networks
+	model  *fmps.Model
+	guides []fmps.Condition
+}
 
-// run samples under the conditions that are made for the model. inputs names the files that they read.
-func (j job) run(ctx context.Context, c console, defaultModel string, inputs []string, conditions conditionMaker) error {
-	model, _, err := j.load(defaultModel)
-	if err != nil {
-		return err
+// open refuses outputs that are among the inputs, or among the files that the job itself reads.
+func (j job) open(c console, defaultModel string, outputs, inputs []string) (s *session, err error) {
+	s = &session{job: j, console: c}
+	if s.model, _, err = loadModel(cmp.Or(j.Model, defaultModel)); err != nil {
+		return nil, err
 	}
-	defer model.Close()
-	if problem := model.Config().Operator; problem != nil {
+	if problem := s.model.Config().Operator; problem != nil {
 		inputs = append(inputs, filepath.Join(j.Model, problem.Measurement))
 	}
-	outputs, err := outputNames(j.Output, j.Count, slices.AppendSeq(inputs, maps.Values(j.references())))
+	if err = checkOutputs(outputs, slices.AppendSeq(inputs, maps.Values(j.references()))); err == nil {
+		s.guides, err = j.conditions(s.model.Config(), &s.networks)
+	}
 	if err != nil {
-		return err
+		s.close()
+		return nil, err
 	}
-	options := j.options(c)
-	options.Method, options.Count = j.Method, j.Count
-	var opened networks
-	defer opened.close()
-	for _, maker := range []conditionMaker{conditions, j.conditions} {
-		made, err := maker(model.Config(), &opened)
-		if err != nil {
-			return err
-		}
-		options.Conditions = append(options.Conditions, made...)
-	}
+	return s, nil
+}
 
-	bar := newProgressBar(c.log)
-	options.OnStep = func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
-	samples, err := model.Sample(ctx, options)
+func (s *session) close() {
+	s.networks.close()
+	s.model.Close()
+}
+
+// sample writes results that meet these conditions and the guides'.
+func (s *session) sample(ctx context.Context, outputs []string, onNotice func(string), conditions ...fmps.Condition) error {
+	options, bar := s.options(), newProgressBar(s.log)
+	options.Method, options.Count, options.Conditions = s.Method, s.Count, append(conditions, s.guides...)
+	options.OnNotice, options.OnStep = onNotice, func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
+	samples, err := s.model.Sample(ctx, options)
 	bar.clear()
-	if err != nil {
-		return err
-	}
-	for i, sample := range samples {
-		if err := writeSample(outputs[i], sample); err != nil {
-			return err
+	for i := 0; i < len(samples) && err == nil; i++ {
+		if err = writeSample(outputs[i], samples[i]); err == nil {
+			s.printf("%s\n", outputs[i])
+			err = ctx.Err()
 		}
-		c.printf("%s\n", outputs[i])
 	}
-	return nil
+	return err
 }
 
 type generateCommand struct{ job }
 
 func (cmd generateCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, models.Faces, nil, func(fmps.Config, *networks) ([]fmps.Condition, error) { return nil, nil })
+	outputs := numbered(cmd.Output, cmd.Count)
+	s, err := cmd.open(c, models.Faces, outputs, nil)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.sample(ctx, outputs, c.notify)
 }
 
 type solveCommand struct {
@@ -77,72 +88,16 @@ type solveCommand struct {
 }
 
 func (cmd solveCommand) Run(ctx context.Context, c console) error {
-	return cmd.run(ctx, c, models.Faces, []string{cmd.Measurement}, func(config fmps.Config, opened *networks) ([]fmps.Condition, error) {
-		measurement, err := readMeasurement(cmd.Measurement, config)
-		if err != nil {
-			return nil, err
-		}
-		operator, err := opened.open(cmd.Operator)
-		return []fmps.Condition{fmps.Solve(measurement).Using(operator)}, err
-	})
-}
-
-// restoreJob is a job with an input picture.
-type restoreJob struct {
-	In string `arg:"" help:"The picture or .npy array to restore."`
-	job
-}
-
-func (j restoreJob) restore(ctx context.Context, c console, condition func(image.Image) fmps.Condition, otherInputs ...string) error {
-	return j.run(ctx, c, models.Photo, append(otherInputs, j.In), func(config fmps.Config, _ *networks) ([]fmps.Condition, error) {
-		in, err := readSample(j.In, config)
-		return []fmps.Condition{condition(in)}, err
-	})
-}
-
-type inpaintCommand struct {
-	Mask string `required:"" placeholder:"FILE" help:"A picture of the same size, in which white is the hole."`
-	restoreJob
-}
-
-func (cmd inpaintCommand) Run(ctx context.Context, c console) error {
-	mask, err := readPlane(cmd.Mask)
+	outputs := numbered(cmd.Output, cmd.Count)
+	s, err := cmd.open(c, models.Faces, outputs, []string{cmd.Measurement})
 	if err != nil {
 		return err
 	}
-	return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Inpaint(in, mask) }, cmd.Mask)
-}
-
-type upscaleCommand struct {
-	factorFlag
-	restoreJob
-}
-
-func (cmd upscaleCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Upscale(in, cmd.Factor) })
-}
-
-type deblurCommand struct {
-	blurFlags
-	restoreJob
-}
-
-func (cmd deblurCommand) Run(ctx context.Context, c console) error {
-	blur, err := cmd.blur()
-	if err != nil {
+	defer s.close()
+	measurement, unread := readMeasurement(cmd.Measurement)
+	operator, unopened := s.networks.open(cmd.Operator)
+	if err := cmp.Or(unread, unopened); err != nil {
 		return err
 	}
-	return cmd.restore(ctx, c, func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel)
-}
-
-type denoiseCommand struct{ restoreJob }
-
-func (cmd denoiseCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, fmps.Denoise)
-}
-
-type colorizeCommand struct{ restoreJob }
-
-func (cmd colorizeCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, fmps.Colorize)
+	return s.sample(ctx, outputs, c.notify, fmps.Solve(measurement).Using(operator))
 }

@@ -40,7 +40,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 && err != nil {
 		return fmt.Errorf("%s is not empty, and holds no training to go on with; choose another folder", cmd.Output)
 	}
-	model, _, err := samplerFlags{}.load(cmd.From)
+	model, _, err := loadModel(cmd.From)
 	if err != nil {
 		return err
 	}
@@ -72,13 +72,13 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 
 // examples leaves out what cannot be read, and says so.
 func (cmd trainCommand) examples(ctx context.Context, c console, config fmps.Config) (examples []image.Image, err error) {
-	pictures, err := picturesIn(cmd.Folder, config)
-	for _, picture := range pictures {
+	names, err := picturesIn(cmd.Folder)
+	for _, name := range names {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if example, err := readExample(filepath.Join(cmd.Folder, picture.Name), config); err != nil {
-			c.notify(fmt.Sprintf("%s is left out: %v", picture.Name, err))
+		if example, err := readExample(name, config); err != nil {
+			c.notify(fmt.Sprintf("%s is left out: %v", filepath.Base(name), err))
 		} else {
 			examples = append(examples, example)
 		}

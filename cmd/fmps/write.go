@@ -2,50 +2,64 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/google/renameio/v2/maybe"
 	"github.com/kovidgoyal/imaging"
 
+	"github.com/fmps/fmps/internal/npy"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-// outputNames returns a file name for each result. It refuses now what would fail or do harm after the run.
-func outputNames(output string, count *int, inputs []string) ([]string, error) {
-	if _, err := outputFormat(output); err != nil && !isArray(output) {
-		return nil, err
+// numbered returns a file name for each result.
+func numbered(output string, count *int) []string {
+	if count == nil || *count < 2 {
+		return []string{output}
 	}
-	if info, err := os.Stat(filepath.Dir(output)); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("cannot write %s: there is no folder %s", output, filepath.Dir(output))
+	names := make([]string, min(*count, fmps.MaxCount))
+	for i := range names {
+		names[i] = fmt.Sprintf("%s-%d%s", stem(output), i+1, filepath.Ext(output))
 	}
-	names := []string{output}
-	if count != nil && *count > 1 {
-		extension := filepath.Ext(output)
-		names = make([]string, min(*count, fmps.MaxCount))
-		for i := range names {
-			names[i] = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(output, extension), i+1, extension)
+	return names
+}
+
+// checkOutputs refuses now what would fail or do harm after the run. The outputs share a folder.
+func checkOutputs(outputs, inputs []string) error {
+	bySize := map[int64][]os.FileInfo{}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil {
+			bySize[info.Size()] = append(bySize[info.Size()], info)
 		}
 	}
-	for _, name := range names {
+	for _, name := range outputs {
+		if _, err := outputFormat(name); err != nil && !isArray(name) {
+			return err
+		}
 		existing, err := os.Lstat(name)
-		if err != nil {
-			continue
-		}
-		if !existing.Mode().IsRegular() {
-			return nil, fmt.Errorf("cannot write %s: it is a folder, a link or a device", name)
-		}
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-				return nil, fmt.Errorf("writing %s would overwrite the input %s; choose another name", name, input)
-			}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case !existing.Mode().IsRegular():
+			return fmt.Errorf("cannot write %s: it is a folder, a link or a device", name)
+		case slices.ContainsFunc(bySize[existing.Size()], func(input os.FileInfo) bool { return os.SameFile(existing, input) }):
+			return fmt.Errorf("writing %s would overwrite the input of that name; choose another", name)
 		}
 	}
-	return names, nil
+	trial, err := os.CreateTemp(filepath.Dir(outputs[0]), ".fmps")
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: there is no folder %s", outputs[0], filepath.Dir(outputs[0]))
+	} else if err != nil {
+		return fmt.Errorf("cannot write %s: %w", outputs[0], errors.Unwrap(err))
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 func outputFormat(name string) (imaging.Format, error) {
@@ -61,6 +75,10 @@ func writeSample(name string, sample fmps.Sample) error {
 		return writeArray(name, sample.Array())
 	}
 	return writePicture(name, sample.Picture())
+}
+
+func writeArray(name string, a *fmps.Array) error {
+	return writeWhole(name, func(file *bytes.Buffer) error { return npy.Write(file, a.Values, a.Shape) })
 }
 
 func writePicture(name string, picture image.Image) error {

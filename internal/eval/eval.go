@@ -5,6 +5,8 @@ package eval
 import (
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -39,6 +41,26 @@ func Run(v graph.Value, inputs Inputs) ([]float64, error) {
 	return results[v].data, nil
 }
 
+// Work returns about how many operations [Run] would take, or why it would fail. It keeps no more numbers than that.
+func Work(v graph.Value, inputs Inputs) (work int, err error) {
+	for _, node := range graph.Sort(v) {
+		terms := 1
+		switch node.Op() {
+		case graph.OpInput:
+			if _, err := leaf(node, inputs); err != nil {
+				return 0, err
+			}
+		case graph.OpMatMul:
+			terms = node.Arg(0).Dim(2)
+		case graph.OpConv:
+			terms = node.Arg(1).Shape()[:3].Size()
+		default:
+		}
+		work = min(work+node.Size()*terms, math.MaxInt/2)
+	}
+	return work, nil
+}
+
 func leaf(v graph.Value, inputs Inputs) ([]float64, error) {
 	switch attrs := v.Attrs(); v.Op() {
 	case graph.OpInput:
@@ -60,6 +82,19 @@ func Convert[To float32 | float64, From float32 | float64 | int](numbers []From)
 		converted[i] = To(x)
 	}
 	return converted
+}
+
+// Transposed copies numbers of a shape as [graph.Value.Transpose] orders them.
+func Transposed[T any](numbers []T, shape graph.Shape, order []int) []T {
+	result, strides := make([]T, len(numbers)), shape.Strides()
+	for i := range result {
+		offset, rest := 0, i
+		for _, axis := range slices.Backward(order) {
+			offset, rest = offset+rest%shape[axis]*strides[axis], rest/shape[axis]
+		}
+		result[i] = numbers[offset]
+	}
+	return result
 }
 
 type tensor struct {

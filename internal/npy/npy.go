@@ -18,11 +18,14 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-const magic = "\x93NUMPY"
+const (
+	magic    = "\x93NUMPY"
+	mostAxes = 32
+)
 
 // Array is a file's numbers, in row-major order.
 type Array struct {
-	// Shape starts with one more axis than the file's: of size 2 for the parts of complex numbers, and otherwise 1.
+	// Shape starts with one more axis for the two parts of complex numbers.
 	Shape  []int
 	Values []float32
 	Whole  bool // whether they were integers
@@ -30,27 +33,29 @@ type Array struct {
 
 var errIncomplete = errors.New("the array is empty or cut short")
 
-// Decode reads an array of floats, complex numbers, integers or booleans.
-func Decode(file []byte) (_ Array, err error) {
-	defer graph.Catch(&err)
+// Decode reads an array of at most so many floats, complex numbers, integers or booleans.
+func Decode(file []byte, most int) (Array, error) {
 	h, data, err := parseHeader(file)
 	if err != nil {
 		return Array{}, err
 	}
-	stored := slices.Concat(h.shape, []int{1})
+	parts := 1
 	if h.kind == 'c' {
-		h.kind, h.bytes, stored[len(h.shape)] = 'f', h.bytes/2, 2
+		h.kind, h.bytes, parts = 'f', h.bytes/2, 2
 	}
-	size := 1
+	stored, size := slices.Concat(h.shape, []int{parts}), 1
 	for _, n := range stored {
 		if n < 1 || n > len(data)/h.bytes/size {
 			return Array{}, errIncomplete
 		}
 		size *= n
 	}
-	numbers := make([]float64, size)
+	if size > most || len(stored) > mostAxes {
+		return Array{}, fmt.Errorf("it is over the limit of %d numbers and %d axes", most, mostAxes)
+	}
+	numbers := make([]float32, size)
 	for i := range numbers {
-		numbers[i] = h.number(data[i*h.bytes:][:h.bytes])
+		numbers[i] = float32(h.number(data[i*h.bytes:][:h.bytes]))
 	}
 
 	order := []int{len(h.shape)}
@@ -61,9 +66,13 @@ func Decode(file []byte) (_ Array, err error) {
 		slices.Reverse(stored[:len(h.shape)])
 		slices.Reverse(order[1:])
 	}
-	x := graph.Const(numbers, stored...).Transpose(order...)
-	numbers, err = eval.Run(x, nil)
-	return Array{x.Shape(), eval.Convert[float32](numbers), h.kind == 'i' || h.kind == 'u'}, err
+	if h.fortran || parts > 1 {
+		numbers = eval.Transposed(numbers, stored, order)
+	}
+	if parts > 1 {
+		h.shape = slices.Insert(h.shape, 0, parts)
+	}
+	return Array{h.shape, numbers, h.kind == 'i' || h.kind == 'u'}, nil
 }
 
 type header struct {

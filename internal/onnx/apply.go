@@ -16,7 +16,7 @@ func (m *Model) Apply(known eval.Inputs, inputs ...graph.Value) ([]graph.Value, 
 	if len(inputs) != len(m.Inputs) {
 		return nil, fmt.Errorf("the network takes %d inputs but got %d", len(m.Inputs), len(inputs))
 	}
-	values := maps.Clone(m.initializers)
+	values, costs := maps.Clone(m.initializers), newLedger(inputs)
 	for i, port := range m.Inputs {
 		if !port.Accepts(inputs[i].Shape()) {
 			return nil, fmt.Errorf("the network's input %q has shape %v but got %v", port.Name, port.Shape, inputs[i].Shape())
@@ -24,7 +24,7 @@ func (m *Model) Apply(known eval.Inputs, inputs ...graph.Value) ([]graph.Value, 
 		values[port.Name] = Tensor{inputs[i], port.Element}
 	}
 	for _, n := range m.nodes {
-		if err := (call{node: n, opset: m.opset, known: known}).run(values); err != nil {
+		if err := (call{node: n, opset: m.opset, known: known, ledger: costs}).run(values); err != nil {
 			return nil, fmt.Errorf("%v: %w", n, err)
 		}
 	}
@@ -58,6 +58,7 @@ func (c call) run(values map[string]Tensor) (err error) {
 			return errors.New("it has no value")
 		default:
 			values[name] = c.fold(results[i])
+			c.count(values[name].Value)
 		}
 	}
 	return nil
@@ -75,9 +76,9 @@ func (c call) fold(result Tensor) Tensor {
 	if result.Op().Kind() == graph.Leaf || result.Size() > largestFolded || slices.ContainsFunc(c.args, varies) {
 		return result
 	}
-	data, err := eval.Run(result.Value, nil)
-	if err != nil {
-		graph.Refuse("%w", err)
+	data, err := c.evaluate(result.Value, nil)
+	if err != nil { // The GPU can still work it out.
+		return result
 	}
 	if result.Element == Float32 {
 		return Tensor{graph.Const(eval.Convert[float32](data), result.Shape()...), Float32}

@@ -53,16 +53,3 @@ func position(p, n, low, high int) int {
 	}
 	return min(max(p, low), high)
 }
-
-// longestTable is the most entries in a table of positions that an operator makes for one axis.
-const longestTable = 1 << 20
-
-func checkTable(sizes ...int) {
-	entries := 1.0
-	for _, n := range sizes {
-		entries *= float64(n)
-	}
-	if slices.Min(sizes) < 0 || entries > longestTable {
-		graph.Refuse("an axis of size %v is out of range", sizes)
-	}
-}

@@ -9,6 +9,7 @@ import (
 // on a bad node, so that an operator reads as its formula. Apply returns the panic as an error.
 type call struct {
 	*node
+	*ledger
 	opset int
 	known eval.Inputs
 	args  []Tensor
@@ -59,12 +60,13 @@ func (c call) floatsIn(i int) []float64 {
 	if !c.has(i) {
 		return nil
 	}
+	checkCount("numbers in a list", c.in(i).Size(), longestList)
 	return c.constant(c.in(i), i)
 }
 
 // constant returns the numbers of a value that is computed from input i.
 func (c call) constant(v graph.Value, i int) []float64 {
-	data, err := eval.Run(v, c.known)
+	data, err := c.evaluate(v, c.known)
 	if err != nil {
 		graph.Refuse("%w: input %d must be a constant, but %w", ErrUnsupported, i, err)
 	}

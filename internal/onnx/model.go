@@ -159,6 +159,9 @@ func (m *Model) parseGraph(d *decoder, message extent) {
 		case 12:
 			m.Outputs = append(m.Outputs, parsePort(d, f.contents))
 		}
+		checkCount("nodes", len(m.nodes), mostNodes)
+		checkCount("initializers", max(len(m.initializers), len(m.Inputs)), mostNodes) // Old exporters list those as inputs.
+		checkCount("outputs", len(m.Outputs), longestList)
 	}
 	m.Inputs = slices.DeleteFunc(m.Inputs, func(p Port) bool { _, filled := m.initializers[p.Name]; return filled })
 }
@@ -182,6 +185,7 @@ func parsePort(d *decoder, message extent) Port {
 			} else {
 				port.Shape = append(port.Shape, int(size.number))
 			}
+			checkCount("axes", len(port.Shape), highestRank)
 		}
 	}
 	return port

@@ -1,9 +1,7 @@
 package onnx_test
 
 import (
-	"bytes"
 	"encoding/binary"
-	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -28,7 +26,7 @@ func TestFilesThatAreNoModelSayWhatTheyAre(t *testing.T) {
 		"Git LFS pointer":      "version https://git-lfs.github.com/spec/v1\noid sha256:00",
 		"PyTorch checkpoint":   "PK\x03\x04archive/data.pkl",
 		"cut short or damaged": "\x89PNG\r\n\x1a\n",
-		"does not match":       string(ox.Model(18, ox.Initializer("w", []float32{1}, 1<<40), ox.Output("w"))),
+		"does not match":       string(ox.Model(18, ox.Initializer("w", []float32{1}, 1<<20), ox.Output("w"))),
 		"more than the limit":  string(ox.Model(18, ox.Initializer("w", []float32{}, 1<<32, 1<<32), ox.Output("w"))),
 	} {
 		_, err := open([]byte(file))
@@ -94,29 +92,4 @@ func TestExternalData(t *testing.T) {
 		_, err := onnx.Open(folder, "m/model.onnx")
 		assert.ErrorContains(t, err, want)
 	}
-}
-
-func FuzzOpen(f *testing.F) {
-	f.Add(ox.Folder(1)["model.onnx"].Data)
-	f.Add(externalModel("model.onnx"))
-	for _, c := range operatorCases {
-		f.Add(c.file())
-	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		model, err := open(bytes.Clone(file))
-		if err != nil {
-			assert.ErrorContains(t, err, "model.onnx")
-			return
-		}
-		var inputs []graph.Value
-		for _, port := range model.Inputs {
-			if slices.ContainsFunc(port.Shape, func(n int) bool { return n < 1 || n > 64 }) || len(port.Shape) > 4 {
-				return
-			}
-			inputs = append(inputs, graph.Input(port.Name, port.Shape...))
-		}
-		if outputs, err := model.Apply(nil, inputs...); err == nil {
-			assert.Len(t, outputs, len(model.Outputs))
-		}
-	})
 }

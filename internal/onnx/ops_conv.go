@@ -38,6 +38,7 @@ func convolve(x, kernel graph.Value, slides []slide, groups int) graph.Value {
 			Before: [2]int{s.before, t.before}, After: [2]int{s.after, t.after}, Groups: groups,
 		})
 	default: // The first spatial axis joins the batch, once for each of its taps.
+		checkCount("taps in all but the kernel's last two axes", spatial(kernel)[:len(slides)-2].Size(), longestList)
 		swap := slices.Concat([]int{0, 2, 1}, axesFrom(x, 3))
 		count, sum := s.count(x.Dim(2)), zero
 		for tap := range s.taps {

@@ -3,7 +3,6 @@ package onnx
 import (
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -68,11 +67,11 @@ func pad(c call) []Tensor {
 func fromEnd(at, n graph.Value) graph.Value { return graph.Where(at.Less(zero), at.Add(n), at) }
 
 // pick is Gather. It works out the positions if it can, since known ones have a cheaper gradient.
-func pick(x graph.Value, axis int, at graph.Value) graph.Value {
+func (c call) pick(x graph.Value, axis int, at graph.Value) graph.Value {
 	if x.Dim(axis) > 1<<24 {
 		graph.Refuse("%w: float32 cannot address an axis of %d positions", ErrUnsupported, x.Dim(axis))
 	}
-	if data, err := eval.Run(at, nil); err == nil {
+	if data, err := c.evaluate(at, nil); err == nil {
 		if at = graph.Const(data, at.Shape()...); len(data) == 1 {
 			axis = x.Axis(axis)
 			return x.Slice(axis, int(data[0]), 1).Reshape(x.Shape().Replace(axis, at.Shape()...)...)
@@ -83,7 +82,7 @@ func pick(x graph.Value, axis int, at graph.Value) graph.Value {
 
 func gather(c call) []Tensor {
 	x, axis := c.in(0), c.int("axis", 0)
-	return c.out(pick(x, axis, fromEnd(c.in(1), graph.Scalar(float64(x.Dim(axis))))))
+	return c.out(c.pick(x, axis, fromEnd(c.in(1), graph.Scalar(float64(x.Dim(axis))))))
 }
 
 // addressedRows sees x as a matrix with a row for each place that an index can address, and
@@ -102,7 +101,7 @@ func addressedRows(x, at graph.Value, batch int) (matrix, rows graph.Value) {
 func gatherND(c call) []Tensor {
 	x, at, batch := c.in(0), c.in(1), c.int("batch_dims", 0)
 	matrix, rows := addressedRows(x, at, batch)
-	return c.out(pick(matrix, 0, rows).Reshape(slices.Concat(at.Shape()[:at.Rank()-1], x.Shape()[batch+at.Dim(-1):])...))
+	return c.out(c.pick(matrix, 0, rows).Reshape(slices.Concat(at.Shape()[:at.Rank()-1], x.Shape()[batch+at.Dim(-1):])...))
 }
 
 var scatterReductions = map[string]func(old, update graph.Value) graph.Value{
@@ -115,6 +114,7 @@ func scatterND(c call) []Tensor {
 	x, rows := addressedRows(c.in(0), c.in(1), 0)
 	updates, n := c.in(2).Reshape(rows.Size(), x.Dim(1)), x.Dim(0)
 	var rounds [][]int // for each row, the number of its update from 1, or 0
+	checkTable(n)
 	taken := make([]int, n)
 	for i, row := range toInts(c.constant(rows, 1)) {
 		if row < 0 || row >= n {
@@ -124,12 +124,13 @@ func scatterND(c call) []Tensor {
 			checkTable(len(rounds)+1, n)
 			rounds = append(rounds, make([]int, n))
 		}
+		checkCount("updates of one place", len(rounds), longestList)
 		rounds[taken[row]][row] = i + 1
 		taken[row]++
 	}
 	for _, round := range rounds {
 		numbers := graph.Const(round, n)
-		updated := scatterReductions[c.text("reduction", "none")](x, pick(updates, 0, numbers.Shift(-1).Max(zero)))
+		updated := scatterReductions[c.text("reduction", "none")](x, c.pick(updates, 0, numbers.Shift(-1).Max(zero)))
 		x = graph.Where(numbers.Reshape(n, 1), updated, x)
 	}
 	if terms := graph.Const(taken, n, 1).Shift(1); c.text("reduction", "") == "mean" && c.args[0].Element.Whole() {

@@ -82,7 +82,7 @@ func maxPool(c call) []Tensor {
 				graph.Refuse("a window lies wholly in the padding")
 			}
 			// Reading a position twice changes no maximum, and so stands in for the padding.
-			positions = append(positions, slices.Repeat(window, s.taps)[:s.taps]...)
+			positions = append(positions, slices.Concat(window, slices.Repeat(window[:1], s.taps-len(window)))...)
 		}
 		table := graph.Const(positions, len(positions)/s.taps, s.taps)
 		windows := x.Gather(axis, table)

@@ -25,7 +25,7 @@ type Saving struct {
 
 // Save returns the model's file again, with its large weights written to data.
 func (m *Model) Save(data io.Writer, how Saving) ([]byte, error) {
-	s := saver{Model: m, decoder: m.source, data: data, Saving: how}
+	s := saver{Model: m, decoder: &decoder{file: m.source.file, size: m.source.size}, data: data, Saving: how}
 	if how.Halve {
 		s.halvable = m.multipliedOnly()
 	}

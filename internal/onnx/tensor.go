@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +61,11 @@ func describeTensor(d *decoder, message extent) tensorProto {
 		case 2:
 			t.element = Element(f.number)
 		case 4:
-			t.listed = append(t.listed, d.numbers(f, protowire.Fixed32Type)...)
+			if f.kind == protowire.BytesType && t.raw.size == 0 { // Packed floats lie just as raw ones do.
+				t.raw = f.contents
+			} else {
+				t.listed = append(t.listed, d.numbers(f, protowire.Fixed32Type)...)
+			}
 		case 5, 7:
 			t.listed = append(t.listed, d.numbers(f, protowire.VarintType)...)
 		case 10:
@@ -89,27 +95,36 @@ func parseTensor(d *decoder, message extent, files *folder) (string, Tensor) {
 	return t.name, tensor
 }
 
-func (t tensorProto) load(d *decoder, files *folder) (_ Tensor, err error) {
+func (t tensorProto) load(own *decoder, files *folder) (_ Tensor, err error) {
 	defer graph.Catch(&err)
 	element, ok := elementTypes[t.element]
 	if !ok {
 		return Tensor{}, t.element.unsupported()
 	}
+	checkCount("axes", len(t.shape), highestRank)
+	t.shape.Check()
 	size := t.shape.Size()
-	if d, t.raw, err = t.locate(d, files); err != nil {
+	if own.weightBytes += int64(size * element.bytes); own.weightBytes > mostWeightBytes {
+		return Tensor{}, fmt.Errorf("the weights up to here are over the limit of %d GiB", mostWeightBytes>>30)
+	}
+	d, raw, err := t.locate(own, files)
+	if err != nil {
 		return Tensor{}, err
 	}
 	if len(t.listed) == 0 {
-		if t.raw.size != int64(size*element.bytes) {
-			return Tensor{}, fmt.Errorf("shape %v does not match its %d bytes", t.shape, t.raw.size)
+		if raw.size != int64(size*element.bytes) {
+			return Tensor{}, fmt.Errorf("shape %v does not match its %d bytes", t.shape, raw.size)
 		}
 		if encoding, ok := encodings[t.element]; ok && size > largestEager {
-			weight := &graph.Weight{File: d.file, Offset: t.raw.offset, Shape: t.shape, Encoding: encoding}
+			weight := &graph.Weight{File: d.file, Offset: raw.offset, Shape: t.shape, Encoding: encoding}
 			return Tensor{weight.Value(), t.element}, nil
 		}
-		for raw := d.peek(t.raw); len(raw) > 0; raw = raw[element.bytes:] {
+		if !own.hold(int64(size) * numberBytes) {
+			return Tensor{}, own.err
+		}
+		for number := range slices.Chunk(d.peek(raw), element.bytes) {
 			var word [8]byte
-			copy(word[:], raw[:element.bytes])
+			copy(word[:], number)
 			t.listed = append(t.listed, binary.LittleEndian.Uint64(word[:]))
 		}
 	}
@@ -125,7 +140,9 @@ func (t tensorProto) read(d *decoder, files *folder) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.peek(raw), d.err
+	data := make([]byte, raw.size)
+	_, err = io.ReadFull(io.NewSectionReader(d.file, raw.offset, raw.size), data)
+	return data, err
 }
 
 // locate finds the tensor's raw bytes, in its own file or in one beside it.

@@ -19,6 +19,8 @@ type decoder struct {
 	window []byte // the bytes read last, from start on
 	start  int64
 	err    error
+
+	held, weightBytes int64 // so far, in the host's memory and in all files
 }
 
 // An extent is a stretch of the file.
@@ -52,7 +54,7 @@ func (d *decoder) peek(e extent) []byte {
 
 func (d *decoder) fields(message extent) iter.Seq[field] {
 	return func(yield func(field) bool) {
-		for d.err == nil && message.size > 0 {
+		for message.size > 0 && d.hold(fieldBytes) {
 			const longestHeader = 20
 			f, n := parseField(d.peek(extent{message.offset, min(longestHeader, message.size)}))
 			if n < 0 || (f.kind == protowire.BytesType && f.number > uint64(message.size)-uint64(n)) {
@@ -102,7 +104,18 @@ func parseNumber(b []byte, kind protowire.Type) (number uint64, n int) {
 	}
 }
 
-func (d *decoder) text(f field) string { return string(d.peek(f.contents)) }
+// take is peek, for bytes that the host will hold at a cost for each. It returns none if there is no room.
+func (d *decoder) take(e extent, cost int64) []byte {
+	if !d.hold(e.size * cost) {
+		return nil
+	}
+	return d.peek(e)
+}
+
+func (d *decoder) text(f field) string { return string(d.take(f.contents, 1)) }
+
+// shortest is the fewest bytes that a number of each kind takes.
+var shortest = map[protowire.Type]int64{protowire.VarintType: 1, protowire.Fixed32Type: 4, protowire.Fixed64Type: 8}
 
 // numbers reads one occurrence of a repeated field, packed or not.
 func (d *decoder) numbers(f field, kind protowire.Type) []uint64 {
@@ -110,7 +123,7 @@ func (d *decoder) numbers(f field, kind protowire.Type) []uint64 {
 		return []uint64{f.number}
 	}
 	var numbers []uint64
-	for packed := d.peek(f.contents); len(packed) > 0; {
+	for packed := d.take(f.contents, numberBytes/shortest[kind]); len(packed) > 0; {
 		number, n := parseNumber(packed, kind)
 		if n < 0 {
 			d.fail(errDamaged)

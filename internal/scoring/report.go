@@ -3,11 +3,13 @@ package scoring
 import (
 	"context"
 	"fmt"
+	"html"
 	"image"
 	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/fmps/fmps/internal/metrics"
 	"github.com/fmps/fmps/pkg/fmps"
@@ -116,6 +118,12 @@ func (r *Report) Summarize(reals []metrics.Item) {
 	}
 }
 
+// cell keeps a network's name as text in a Markdown table.
+func cell(text string) string {
+	line := strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+	return strings.NewReplacer("|", `\|`, "[", `\[`).Replace(html.EscapeString(line))
+}
+
 // Table returns the methods' scores as Markdown.
 func (r *Report) Table() string {
 	type column struct{ score, heading, format string }
@@ -133,7 +141,7 @@ func (r *Report) Table() string {
 	})
 	lines := [][]string{{"Method", "Passes"}, slices.Repeat([]string{"---"}, 2+len(columns))}
 	for _, c := range columns {
-		lines[0] = append(lines[0], strings.ReplaceAll(c.heading, "|", `\|`))
+		lines[0] = append(lines[0], cell(c.heading))
 	}
 	for _, row := range r.Methods {
 		line := append([]string{row.Label, "failed"}, make([]string, len(columns))...)

@@ -20,7 +20,8 @@ type Array struct {
 	// three as red, green and blue. By default those are the first ones.
 	Display []int
 
-	axes []int // the shape before [NewArray] folded it
+	axes  []int // the shape before [NewArray] folded it
+	whole bool  // whether its file held integers
 }
 
 // ArrayOf returns a picture's numbers in a range: red, green and blue for three channels, and
@@ -31,24 +32,12 @@ func ArrayOf(picture image.Image, channels int, valueRange [2]float64) (_ *Array
 	return fieldOf(picture, channels, valueRange).array(size), nil
 }
 
-// NewArray returns numbers of any shape as an array, in the model's range. Axes of size 1 are added in
-// front, or the first axes joined, to make three.
-func NewArray(values []float32, shape ...int) *Array {
-	return &Array{Shape: folded(shape), Values: values, axes: slices.Clone(shape)}
-}
-
-func folded(shape graph.Shape) [3]int {
-	shape = append(graph.Shape{1, 1, 1}, shape...)
-	rest := len(shape) - 2
-	return [3]int{shape[:rest].Size(), shape[rest], shape[rest+1]}
-}
-
 func newArray(channels int, size image.Point, valueRange [2]float64) *Array {
 	return &Array{Shape: [3]int{channels, size.Y, size.X}, Values: make([]float32, channels*size.Y*size.X), Range: valueRange}
 }
 
 func (a *Array) clone() *Array {
-	return &Array{a.Shape, slices.Clone(a.Values), a.Range, slices.Clone(a.Display), a.axes}
+	return &Array{a.Shape, slices.Clone(a.Values), a.Range, slices.Clone(a.Display), a.axes, a.whole}
 }
 
 // field returns the array's numbers as they are.

@@ -8,12 +8,11 @@ import (
 
 // This file turns the numbers of tiles on the canvas into samples.
 
-// emptySample has a part of zeros for each region.
+// emptySample has a part for each region, with no numbers yet.
 func (g goal) emptySample(c Config) Sample {
 	s := Sample{bounds: image.Rectangle{Max: g.size}, source: g.source}
 	for _, region := range g.regions {
-		size := region.Bounds.Size()
-		s.parts = append(s.parts, part{region.Bounds, c.array(make([]float32, c.shapeOf(1, size).Size()), size)})
+		s.parts = append(s.parts, part{region.Bounds, c.array(nil, region.Bounds.Size())})
 	}
 	return s
 }

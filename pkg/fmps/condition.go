@@ -1,37 +1,31 @@
 package fmps
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"image"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // Condition is a distance that sampling drives down. A mistake in one is reported by [Model.Sample].
 type Condition struct {
+	demand  demand
+	task    string // its name among a model's defaults, if it has one
 	weights []float64
 	network *Network
-	// One of these is set.
-	restoration *restoration
-	measured    *measuredBy
-	matching    *matching
-	equations   *equations
-	distance    *func(clean graph.Value) graph.Value
 }
 
-type measuredBy struct {
-	operator Operator
-	picture  image.Image
-	// byNetwork is set if the operator is a network, which is filled in once it is known.
-	byNetwork bool
-	network   *Network
-	noise     float64 // unless the run gives one
+// A demand is what one kind of condition asks for. It adds that to a goal, as a measurement or as a term.
+type demand interface {
+	addTo(ctx context.Context, g *goal, s slot)
+}
+
+// A slot is a condition's place in a run.
+type slot struct {
+	Condition
+	model   *Model
+	options Options
+	name    string      // the prefix of its inputs
+	x       graph.Value // one picture on the canvas, to try expressions on
 }
 
 // Distance returns a condition from any differentiable expression. The function takes a batch of
@@ -39,13 +33,14 @@ type measuredBy struct {
 // number for each: zero where the condition is met, and growing like a length away from there.
 // [graph.Value.Norm] of a difference is the usual form.
 func Distance(distance func(clean graph.Value) graph.Value) Condition {
-	return Condition{distance: &distance}
+	return Condition{demand: ownDistance(distance)}
 }
 
-// Measured returns the condition that the operator gives this measurement, but for [Options.Noise].
-// The measurement is a picture or an [*Array].
-func Measured(operator Operator, measurement image.Image) Condition {
-	return Condition{measured: &measuredBy{operator: operator, picture: measurement}}
+type ownDistance func(clean graph.Value) graph.Value
+
+func (d ownDistance) addTo(_ context.Context, g *goal, s slot) {
+	probe("distance", d, s.x)
+	g.addTerm(s, term{distance: d})
 }
 
 // Weighted returns the condition with its distance multiplied, to set its share among several.
@@ -61,22 +56,18 @@ func (c Condition) Using(network *Network) Condition {
 	return c
 }
 
-// complete fills in what a condition leaves to the model's folder.
-func (m *Model) complete(ctx context.Context, c Condition) (_ Condition, err error) {
-	switch {
-	case c.matching != nil && c.network == nil:
-		guide, known := m.config.Guides[c.task()]
-		if !known {
-			others := cmp.Or(strings.Join(slices.Sorted(maps.Keys(m.config.Guides)), ", "), "none")
-			return c, fmt.Errorf("model %s has no guide for %q (it has %s); choose another model, or give a network", m.config.Name, c.task(), others)
-		}
-		c.network, err = m.own(ctx, c.task(), guide)
-	case c.measured != nil && c.measured.byNetwork:
-		return m.completeProblem(ctx, c)
-	case c.matching == nil && c.network != nil:
-		err = errors.New("only a guide's condition and Solve take a network")
+func (c Condition) mustBeWhole() {
+	if c.demand == nil {
+		graph.Refuse("a condition is empty; make it with a function such as Inpaint")
 	}
-	return c, err
+	if c.network != nil && !c.isGuided() && c.task != solveTask {
+		graph.Refuse("only a guide's condition and Solve take a network")
+	}
+}
+
+func (c Condition) isGuided() bool {
+	_, guided := c.demand.(*matching)
+	return guided
 }
 
 func (c Condition) weight() float64 {
@@ -88,27 +79,14 @@ func (c Condition) weight() float64 {
 	return product
 }
 
-func (c Condition) task() string {
-	switch {
-	case c.restoration != nil:
-		return c.restoration.task
-	case c.matching != nil:
-		return c.matching.guide
-	case c.measured != nil && c.measured.byNetwork:
-		return solveTask
-	default:
-		return ""
-	}
-}
-
 // taskOf returns the task that all the conditions are of, if there is one.
 func taskOf(conditions []Condition) string {
 	task := generateTask
 	for i, c := range conditions {
-		if i > 0 && c.task() != task {
+		if i > 0 && c.task != task {
 			return ""
 		}
-		task = c.task()
+		task = c.task
 	}
 	return task
 }

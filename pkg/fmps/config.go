@@ -11,6 +11,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/fmps/fmps/internal/strictjson"
 	"github.com/fmps/fmps/pkg/graph"
@@ -18,9 +19,6 @@ import (
 
 // Format is the newest version of model.json that this package reads.
 const Format = 1
-
-// largestSide is the most rows, columns or channels that a model's samples may have.
-const largestSide = 1 << 13
 
 // Config is the contents of a model folder's model.json.
 type Config struct {
@@ -58,7 +56,7 @@ type Config struct {
 	Guides map[string]Guide `json:"guides,omitempty"`
 	// Operator is what [Solve] inverts.
 	Operator *Problem `json:"operator,omitempty"`
-	// Defaults has the best settings for "generate", "inpaint", "upscale", "deblur", "denoise", "colorize", "solve" or a guide.
+	// Defaults has the best settings for "generate", one of the [Restorations], "solve" or a guide.
 	Defaults map[string]Settings `json:"defaults,omitempty"`
 	License  string              `json:"license,omitempty"`
 	Credit   string              `json:"credit,omitempty"`
@@ -91,9 +89,11 @@ func (t *Tiles) validate(size image.Point) error {
 
 // ReadConfig reads a folder's model.json.
 func ReadConfig(folder fs.FS) (Config, error) {
-	text, err := fs.ReadFile(folder, "model.json")
-	if err != nil {
+	text, err := readFile(folder, "model.json", largestConfig)
+	if errors.Is(err, fs.ErrNotExist) {
 		return Config{}, fmt.Errorf("not a model folder: %w", err)
+	} else if err != nil {
+		return Config{}, err
 	}
 	config, err := parseConfig(text)
 	if err != nil {
@@ -104,9 +104,6 @@ func ReadConfig(folder fs.FS) (Config, error) {
 
 func parseConfig(text []byte) (Config, error) {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
-		return Config{}, errors.New("this is an HTML page and not JSON; check the model's address")
-	}
 	// A newer format may have keys that this version does not know, so it is read first, alone.
 	var header struct{ Format int }
 	if json.Unmarshal(text, &header) == nil && header.Format > Format {
@@ -147,7 +144,10 @@ func validShape(shape []int) bool {
 
 func positive(x float64) bool { return x > 0 && x <= math.MaxFloat32 }
 
-func inFolder(name string) bool { return name != "" && fs.ValidPath(path.Clean(name)) }
+// inFolder also refuses what would lead out of the folder only on Windows.
+func inFolder(name string) bool {
+	return name != "" && fs.ValidPath(path.Clean(name)) && !strings.ContainsAny(name, `\:`)
+}
 
 // clone copies a valid configuration, which has only finite numbers and so survives JSON.
 func (c Config) clone() (copied Config) {
@@ -176,5 +176,5 @@ func (c Config) stateShape(batch int, size image.Point) graph.Shape {
 
 // array wraps one picture's numbers.
 func (c Config) array(values []float32, size image.Point) *Array {
-	return &Array{[3]int(c.shapeOf(1, size)[1:]), values, [2]float64(c.Range), slices.Clone(c.Display), nil}
+	return &Array{Shape: [3]int(c.shapeOf(1, size)[1:]), Values: values, Range: [2]float64(c.Range), Display: slices.Clone(c.Display)}
 }

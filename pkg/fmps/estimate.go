@@ -30,19 +30,19 @@ func estimateNoise(f field) noiseEstimate {
 		return noiseEstimate{}
 	}
 	// The first mix of the channels is the brightness, and the others are differences of colours.
-	mixes, least := cosines(f.channels), math.Inf(1)
-	for _, mix := range mixes {
-		least = min(least, readBlocks(blocks, mix).high)
-	}
+	mixes := cosines(f.channels)
 	// A caption, a white page or a blown-out sky hides the noise. What is left is believed only if
 	// it is white: in a drawing, it is all edges.
 	if open := slices.DeleteFunc(slices.Clone(blocks), hidesNoise); 20*len(open) > len(blocks) {
-		faint := 0.01 * (f.limits[1] - f.limits[0])
-		if r := readBlocks(open, mixes[0]); r.white && r.high > faint {
+		if r := readBlocks(open, mixes[0]); r.white && r.high > 0.01*f.span() {
 			return noiseEstimate{r.high, r.high}
 		}
 	}
 	r := readBlocks(blocks, mixes[0])
+	least := r.high
+	for _, mix := range mixes[1:] {
+		least = min(least, readBlocks(blocks, mix).high)
+	}
 	if r.compressed {
 		return noiseEstimate{max(r.high, r.middle), least}
 	}

@@ -65,7 +65,7 @@ func TestJPEGDoesNotHideNoise(t *testing.T) {
 	picture, err := jpeg.Decode(&file)
 	require.NoError(t, err)
 	assert.InEpsilon(t, 0.1, estimateNoise(fieldOf(picture, 3, [2]float64{-1, 1})).visible, 0.3)
-	assert.InDelta(t, 0.02, Deblur(waves(64, 64), Blur{}).restoration.source(tiny(t).config, nil).noise, 1e-9, "the least for deblurring")
+	assert.InDelta(t, 0.02, Deblur(waves(64, 64), Blur{}).demand.(*restoration).source(tiny(t).config, Options{}).noise, 1e-9, "the least for deblurring")
 }
 
 func TestFindingNoNoiseIsNoticed(t *testing.T) {

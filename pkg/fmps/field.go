@@ -3,6 +3,7 @@ package fmps
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -23,6 +24,11 @@ func fieldOf(picture image.Image, channels int, valueRange [2]float64) field {
 	if a, ok := picture.(*Array); ok {
 		if a.Shape[0] != channels {
 			graph.Refuse("the array has %d channels, but %d are needed", a.Shape[0], channels)
+		}
+		if a.whole { // They are most likely levels from 0 to 255 that nobody scaled.
+			if low, high := float64(slices.Min(a.Values)), float64(slices.Max(a.Values)); low < valueRange[0] || high > valueRange[1] {
+				graph.Refuse("the array holds integers from %v to %v, but the model's range is %v; scale them to that, as floats", low, high, valueRange)
+			}
 		}
 		converted := a.Range != valueRange && a.Range != [2]float64{}
 		f.read = func(x, y int, into []float32) float32 {
@@ -58,6 +64,9 @@ func (c Config) fieldOf(picture image.Image) field {
 	sizeOf("picture", picture)
 	return fieldOf(picture, c.PictureShape()[0], [2]float64(c.Range))
 }
+
+// span is the difference between white and black.
+func (f field) span() float64 { return f.limits[1] - f.limits[0] }
 
 // onWhite returns the field with white behind whatever is transparent.
 func (f field) onWhite() field {

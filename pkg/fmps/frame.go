@@ -16,13 +16,15 @@ type frame struct {
 	content image.Rectangle // the part of the canvas that becomes the result
 	tiled   bool
 	regions []tiling.Region
+	// restorations counts the conditions whose pictures set the size.
+	restorations int
 }
 
 func (c Config) frameFor(conditions []Condition, count int) frame {
 	f := frame{size: c.size(), canvas: c.size(), tiled: c.Tiles != nil}
 	var restorations []*restoration
 	for _, condition := range conditions {
-		if r := condition.restoration; r != nil {
+		if r, restores := condition.demand.(*restoration); restores {
 			size := r.resultSize()
 			if len(restorations) > 0 && size != f.size {
 				graph.Refuse("one condition asks for a result of %dx%d, and another for %dx%d", f.size.X, f.size.Y, size.X, size.Y)
@@ -30,11 +32,8 @@ func (c Config) frameFor(conditions []Condition, count int) frame {
 			f.size, restorations = size, append(restorations, r)
 		}
 	}
-	if pixels := float64(f.size.X) * float64(f.size.Y); pixels > MaxPixels {
-		graph.Refuse("the result would be %dx%d, over the limit of %d megapixels", f.size.X, f.size.Y, MaxPixels/1_000_000)
-	} else if pixels*float64(count) > 2*MaxPixels {
-		graph.Refuse("%d results of %dx%d are over the limit of %d megapixels in all", count, f.size.X, f.size.Y, 2*MaxPixels/1_000_000)
-	}
+	must(checkResults(count, c.PictureShape()[0], f.size))
+	f.restorations = len(restorations)
 	if f.tiled {
 		f.canvas, f.content = f.size, image.Rectangle{Max: f.size}
 		return f

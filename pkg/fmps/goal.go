@@ -32,56 +32,34 @@ type term struct {
 	direct      bool // as for a comparison
 }
 
-func (m *Model) goalOf(ctx context.Context, o Options, count int) (goal, error) {
+func (m *Model) goalOf(ctx context.Context, o Options, count int) goal {
 	c := m.config
 	must(choose("noise", new(float64), o.Noise, 0, 1))
+	must(inRange("the number of conditions", len(o.Conditions), 0, MaxConditions))
 	g := goal{frame: c.frameFor(o.Conditions, count), decode: m.decode, latent: c.Decoder != nil}
 	x := graph.Input("x", c.shapeOf(1, g.canvas)...)
-	var sources []*source
 	for i, condition := range o.Conditions {
-		condition, err := m.complete(ctx, condition)
-		if err != nil {
-			return g, err
-		}
-		switch name, weight := fmt.Sprintf("condition %d ", i), condition.weight(); {
-		case condition.restoration != nil:
-			sources = append(sources, condition.restoration.source(c, o.Noise))
-			g.addMeasurement(g.measurement(condition.restoration, sources[len(sources)-1]), name, weight)
-		case condition.measured != nil:
-			g.addMeasurement(condition.measured.measurement(c, x, o.Noise), name, weight)
-		case condition.matching != nil:
-			g.addTerm(condition.matching.term(name, condition.network, c, x, o), weight)
-		case condition.equations != nil:
-			g.addTerm(condition.equations.term(name, x), weight)
-		case condition.distance != nil:
-			probe("distance", *condition.distance, x)
-			g.addTerm(term{distance: *condition.distance}, weight)
-		default:
-			graph.Refuse("a condition is empty; make it with a function such as Inpaint")
-		}
+		condition.mustBeWhole()
+		condition.demand.addTo(ctx, &g, slot{condition, m, o, fmt.Sprintf("condition %d ", i), x})
 	}
-	if len(sources) == 1 {
-		g.source = sources[0]
+	if g.restorations > 1 {
+		g.source = nil
 	}
 	if g.isResized() {
 		o.notify("model %s works at %dx%d and draws no finer detail, so the picture was resized for it, and the result to %dx%d",
 			c.Name, g.canvas.X, g.canvas.Y, g.size.X, g.size.Y)
 	}
-	const faint = 0.002
-	if taskOf(o.Conditions) == denoiseTask && o.Noise == nil && sources[0].noise < faint*c.span() {
-		o.notify("almost no noise was found in the picture; if it has some, give its level as the noise option, such as 0.03")
-	}
-	g.cutIntoTiles(c, len(sources) == len(o.Conditions))
-	return g, nil
+	g.cutIntoTiles(c, g.restorations == len(o.Conditions))
+	return g
 }
 
-func (g *goal) addMeasurement(m *measurement, name string, weight float64) {
-	m.name, m.weight, m.nonlinear = name, weight, m.nonlinear || g.latent
+func (g *goal) addMeasurement(s slot, m *measurement) {
+	m.name, m.weight, m.nonlinear = s.name, s.weight(), m.nonlinear || g.latent
 	g.measurements = append(g.measurements, m)
 }
 
-func (g *goal) addTerm(t term, weight float64) {
-	t.weight = weight
+func (g *goal) addTerm(s slot, t term) {
+	t.weight = s.weight()
 	g.terms = append(g.terms, t)
 }
 

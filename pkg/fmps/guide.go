@@ -35,7 +35,7 @@ type Guide struct {
 }
 
 func readGuide(folder fs.FS, name string) (guide Guide, err error) {
-	text, err := fs.ReadFile(folder, name)
+	text, err := readFile(folder, name, largestConfig)
 	if err != nil {
 		return guide, err
 	}
@@ -75,7 +75,7 @@ func (g Guide) validate() error {
 
 func (c Config) validateGuides() error {
 	for _, name := range slices.Sorted(maps.Keys(c.Guides)) {
-		if name == "" || slices.Contains(plainTasks, name) {
+		if name == "" || slices.Contains(plainTasks(), name) {
 			return fmt.Errorf(`a guide cannot be called %q`, name)
 		}
 		if err := c.Guides[name].validate(); err != nil {

@@ -3,6 +3,7 @@ package fmps
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -17,10 +18,7 @@ import (
 // tiles, it is the root of their sum of squares.
 func (m *Model) Distance(ctx context.Context, condition Condition, picture image.Image) (_ float64, err error) {
 	defer graph.Catch(&err)
-	g, err := m.goalOf(ctx, Options{Conditions: []Condition{condition}, Noise: new(0.0), OnNotice: func(string) {}}, 1)
-	if err != nil {
-		return 0, err
-	}
+	g := m.goalOf(ctx, Options{Conditions: []Condition{condition}, Noise: new(0.0), OnNotice: func(string) {}}, 1)
 	if size := sizeOf("picture", picture); size != g.size {
 		return 0, fmt.Errorf("the picture is %dx%d, but the condition's results are %dx%d", size.X, size.Y, g.size.X, g.size.Y)
 	}
@@ -45,13 +43,11 @@ func (m *Model) Distance(ctx context.Context, condition Condition, picture image
 // in its place: for a [Sketch] its strokes, for a [Segmentation] its map, and otherwise the picture itself.
 func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, err error) {
 	defer graph.Catch(&err)
-	if condition.matching == nil {
-		graph.Refuse("only a guide's condition can be traced")
+	by, guided := condition.demand.(*matching)
+	if !guided {
+		return nil, errors.New("only a guide's condition can be traced")
 	}
-	if condition, err = m.complete(ctx, condition); err != nil {
-		return nil, err
-	}
-	n, by, canvas := condition.network, condition.matching, m.config.size()
+	n, canvas := m.guideOf(ctx, condition), m.config.size()
 	draw := n.comparison(by.guide).draw
 	if draw == nil {
 		return by.reference, nil

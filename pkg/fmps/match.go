@@ -2,16 +2,22 @@ package fmps
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
 
+const styleTask = "style"
+
 // Match returns the condition that a guide of the model finds the sample like a reference picture.
 // The reference may have any size. [Condition.Using] gives the guide a network from elsewhere.
 func Match(guide string, reference image.Image) Condition {
-	return Condition{matching: &matching{guide, reference}}
+	return Condition{demand: &matching{guide, reference}, task: guide}
 }
 
 // Sketch follows a few dark strokes on white.
@@ -66,24 +72,40 @@ type viewer struct {
 
 func (v viewer) features(x graph.Value) []graph.Value { return v.see(x, v.valueRange) }
 
-// term reads the reference. Its numbers are an input of the step, so that another reference needs no new plan.
-func (by *matching) term(name string, n *Network, c Config, x graph.Value, o Options) term {
+// guideOf returns the network that a condition was given, or else the model's own.
+func (m *Model) guideOf(ctx context.Context, c Condition) *Network {
+	if c.network != nil {
+		return c.network
+	}
+	guide, known := m.config.Guides[c.task]
+	if !known {
+		others := cmp.Or(strings.Join(slices.Sorted(maps.Keys(m.config.Guides)), ", "), "none")
+		graph.Refuse("model %s has no guide for %q (it has %s); choose another model, or give a network", m.config.Name, c.task, others)
+	}
+	n, err := m.own(ctx, c.task, guide)
+	must(err)
+	return n
+}
+
+// addTo reads the reference. Its numbers are an input of the step, so that another reference needs no new plan.
+func (by *matching) addTo(ctx context.Context, g *goal, s slot) {
+	n, c, x := s.model.guideOf(ctx, s.Condition), s.model.config, s.x
 	compare, v := n.comparison(by.guide), viewer{n, [2]float64(c.Range)}
 	sizeOf(by.guide+" reference", by.reference)
 	if own := c.Guides[by.guide].Compare; n.guide.Compare == "" && comparisons[own].draw != nil {
-		o.notify("%s is compared by its features, where the model's own %s compares %s; for that, give a .json that says so", n.Name(), by.guide, own)
+		s.options.notify("%s is compared by its features, where the model's own %s compares %s; for that, give a .json that says so", n.Name(), by.guide, own)
 	}
-	planes := compare.read(fitting{by, n.guide, c, image.Pt(x.Dim(3), x.Dim(2)), o})
+	planes := compare.read(fitting{by, n.guide, c, g.canvas, s.options})
 	mustBeFinite(by.guide+" reference", planes.Values)
-	reference := graph.Input(name, 1, planes.Shape[0], planes.Shape[1], planes.Shape[2])
+	reference := graph.Input(s.name, 1, planes.Shape[0], planes.Shape[1], planes.Shape[2])
 	distance := func(x graph.Value) graph.Value { return compare.distance(v, x, reference) }
 	if _, ok := graph.TryGrad(distance(x), x); !ok {
 		graph.Refuse("%s has no gradient by the picture, so it cannot steer; export its logits or features, not their argmax", n.guide.Network)
 	}
-	return term{
+	g.addTerm(s, term{
 		description: fmt.Sprint(by.guide, " by network ", n.id), distance: distance, relative: true, direct: compare.direct,
-		inputs: map[string][]float32{name: planes.Values},
-	}
+		inputs: map[string][]float32{s.name: planes.Values},
+	})
 }
 
 // relativeDistance returns the root mean square, over pairs of tensors, of ‖got - want‖/‖want‖.

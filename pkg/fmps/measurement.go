@@ -2,7 +2,7 @@ package fmps
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"image"
 	"math"
 	"slices"
@@ -24,40 +24,32 @@ type measurement struct {
 	cut func(tile image.Rectangle) patch
 }
 
-// measurement fits a restoration's picture to the frame.
-func (f frame) measurement(r *restoration, s *source) *measurement {
-	factor, numbers, scale := f.factorOf(r), s.known(), 1.0
-	if size := f.content.Size().Div(factor); size != numbers.size {
-		scale = math.Sqrt(float64(size.X*size.Y) / float64(numbers.size.X*numbers.size.Y))
-		numbers = numbers.resized(size)
-	}
-	m := &measurement{degradation: r.degradation(factor, scale), sigma: s.noise * min(scale, 1), hasHole: s.hole != nil}
-	m.cut = func(tile image.Rectangle) patch {
-		tile = tile.Sub(f.content.Min)
-		return numbers.cut(image.Rectangle{tile.Min.Div(factor), tile.Max.Div(factor)}, m.reach)
-	}
-	return m
+// Measured returns the condition that the operator gives this measurement, but for [Options.Noise].
+// The measurement is a picture or an [*Array].
+func Measured(operator Operator, measurement image.Image) Condition {
+	return Condition{demand: measuredBy{operator: operator, picture: measurement}}
 }
 
-// measurement checks that a user's measurement has the size of what its operator makes of the input x.
-func (by *measuredBy) measurement(c Config, x graph.Value, noise *float64) *measurement {
-	want := probe("operator", by.operator, x).Shape()
+type measuredBy struct {
+	operator    Operator
+	picture     image.Image
+	noise       float64 // unless the run gives one
+	description string  // as for a degradation
+}
+
+func (by measuredBy) addTo(_ context.Context, g *goal, s slot) {
+	want, c := probe("operator", by.operator, s.x).Shape(), s.model.config
 	if len(want) != 4 || want[0] != 1 {
 		graph.Refuse("an operator must return shape [n, channels, rows, columns], but returns %v for one sample", want)
 	}
-	size, picture := sizeOf("measurement", by.picture), by.picture
-	if array, ok := picture.(*Array); ok && by.byNetwork {
-		picture = array.shapedAs(by.network.outputs(x)[0].Shape())
-	} else if size != image.Pt(want[3], want[2]) {
+	mustBeReadable("measurement", by.picture)
+	if size := by.picture.Bounds().Size(); size != image.Pt(want[3], want[2]) {
 		graph.Refuse("the measurement is %dx%d, but the operator returns %dx%d", size.X, size.Y, want[3], want[2])
 	}
-	whole := fieldOf(picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
-	m := &measurement{degradation: degradationOf(by.operator, x), cut: func(image.Rectangle) patch { return whole }}
-	m.sigma = *cmp.Or(noise, &by.noise) * c.span()
-	if by.byNetwork {
-		m.description = fmt.Sprint("network ", by.network.id)
-	}
-	return m
+	whole := fieldOf(by.picture, want[1], [2]float64(c.Range)).cut(image.Rect(0, 0, want[3], want[2]), 0)
+	m := &measurement{degradation: degradationOf(by.operator, s.x), cut: func(image.Rectangle) patch { return whole }}
+	m.sigma, m.description = *cmp.Or(s.options.Noise, &by.noise)*c.span(), by.description
+	g.addMeasurement(s, m)
 }
 
 // feed sets the inputs for a tile.

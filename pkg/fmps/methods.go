@@ -13,7 +13,7 @@ import (
 type method struct {
 	step     func(state) graph.Value
 	backward func(goal) bool // whether a step takes a backward pass of the network
-	defaults Settings
+	defaults Settings        // with a strength and a texture only if the step uses them
 }
 
 var methods = map[string]method{
@@ -22,10 +22,10 @@ var methods = map[string]method{
 	"fmps-free":         {freeStep, never, Settings{Steps: new(100), Strength: new(1.0)}},
 	"fmps-gradient-raw": {unnormalized(gradientStep), always, Settings{Steps: new(100), Strength: new(20.0)}},
 	"fmps-free-raw":     {unnormalized(freeStep), never, Settings{Steps: new(100), Strength: new(20.0)}},
-	"fmps":              {cappedStep, always, Settings{Steps: new(20), Strength: new(3.0)}},
-	"fmps-flower":       {pulledFlowerStep, always, Settings{Steps: new(20), Strength: new(2.0)}},
+	"fmps":              {cappedStep, always, Settings{Steps: new(20), Strength: new(3.0), Texture: new(0.0)}},
+	"fmps-flower":       {pulledFlowerStep, always, Settings{Steps: new(20), Strength: new(2.0), Texture: new(0.0)}},
 	"fmps-guide":        {guidedStep, hasDeepConditions, Settings{Steps: new(20), Strength: new(0.03), Shift: new(3.0), Texture: new(0.5)}},
-	"flower":            {flowerStep, never, Settings{Steps: new(40)}},
+	"flower":            {flowerStep, never, Settings{Steps: new(40), Texture: new(0.0)}},
 	"dps":               {dpsStep, always, Settings{Steps: new(100), Strength: new(1.0)}},
 	"mpgd":              {mpgdStep, never, Settings{Steps: new(100), Strength: new(2.0)}},
 	"piflow":            {piflowStep, always, Settings{Steps: new(80), Strength: new(2.0), Start: new(0.8)}},

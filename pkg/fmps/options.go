@@ -6,16 +6,6 @@ import (
 	"log"
 )
 
-// The limits of a run.
-const (
-	MaxSteps    = 10_000
-	MaxCount    = 10_000
-	MaxStrength = 1e6
-	MaxGuidance = 100
-	// MaxPixels is for one result. All of a run's results together may have twice as many.
-	MaxPixels = 100_000_000
-)
-
 // Options describes a run. A nil pointer asks for the default.
 type Options struct {
 	// Conditions add up. With none, the model is sampled plainly, with Euler steps.

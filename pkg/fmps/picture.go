@@ -10,15 +10,23 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// sizeOf checks that a picture that the user passed can be read.
+// sizeOf checks that a picture that the user passed can be read, and is within the limits.
 func sizeOf(role string, picture image.Image) image.Point {
+	mustBeReadable(role, picture)
+	must(CheckSize("the "+role, picture.Bounds().Size()))
+	return picture.Bounds().Size()
+}
+
+func mustBeReadable(role string, picture image.Image) {
 	if v := reflect.ValueOf(picture); !v.IsValid() || (v.Kind() == reflect.Pointer && v.IsNil()) || picture.Bounds().Empty() {
 		graph.Refuse("the %s is missing or empty", role)
 	}
-	if a, ok := picture.(*Array); ok && (len(a.Values) != graph.Shape(a.Shape[:]).Size() || len(a.Values) == 0) {
-		graph.Refuse("the %s has shape %v but %d numbers", role, a.Shape, len(a.Values))
+	if a, ok := picture.(*Array); ok {
+		shape := graph.Shape(a.Shape[:])
+		if shape.Check(); len(a.Values) != shape.Size() || len(a.Values) == 0 {
+			graph.Refuse("the %s has shape %v but %d numbers", role, a.Shape, len(a.Values))
+		}
 	}
-	return picture.Bounds().Size()
 }
 
 // straight returns a colour without premultiplying it on the way, which would change translucent ones.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 
@@ -67,7 +66,7 @@ func (m *Model) openPrompt() error {
 	m.files = append(m.files, file)
 	e := new(encoder)
 	for i, name := range p.Tokenizer {
-		text, err := fs.ReadFile(m.folder, path.Clean(name))
+		text, err := readFile(m.folder, path.Clean(name), largestTokenizer)
 		if err != nil {
 			return err
 		}
@@ -75,8 +74,8 @@ func (m *Model) openPrompt() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		if len(file.Inputs) != len(p.Tokenizer) || len(file.Inputs[i].Shape) != 2 || file.Inputs[i].Shape[1] < 1 {
-			return fmt.Errorf("%s must have one input for each tokenizer, of shape [1, length] with a fixed length", p.Encoder)
+		if len(file.Inputs) != len(p.Tokenizer) || len(file.Inputs[i].Shape) != 2 || file.Inputs[i].Shape[1] < 1 || file.Inputs[i].Shape[1] > MaxTokens {
+			return fmt.Errorf("%s must have one input for each tokenizer, of shape [1, length] with a fixed length of at most %d", p.Encoder, MaxTokens)
 		}
 		e.tokenizers, e.inputs = append(e.tokenizers, parsed), append(e.inputs, graph.Input(fmt.Sprint("tokens ", i), 1, file.Inputs[i].Shape[1]))
 	}

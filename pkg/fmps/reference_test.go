@@ -67,7 +67,7 @@ func requireWithin(t *testing.T, want, got []float32, tolerance float64) {
 func TestOperatorsMatchPyTorch(t *testing.T) {
 	cache, err := faces(t).currentCache(t.Context())
 	require.NoError(t, err)
-	trust := Inpaint(referenceArray(t, "clean", 64), centreHole(64)).restoration.source(faces(t).config, nil).known().copy(image.Rect(0, 0, 64, 64)).trust
+	trust := Inpaint(referenceArray(t, "clean", 64), centreHole(64)).demand.(*restoration).source(faces(t).config, Options{}).known().copy(image.Rect(0, 0, 64, 64)).trust
 	erase := func(x graph.Value) graph.Value { return x.Mul(graph.Const(trust, 64, 64)) }
 	for task, operator := range map[string]Operator{"inpaint": erase, "upscale": Downscale(4), "deblur": Blur{}.Apply} {
 		t.Run(task, func(t *testing.T) {

@@ -93,6 +93,14 @@ func TestAnErasedPartIsItsOwnMask(t *testing.T) {
 	assert.True(t, pictureFrom(t, tiny(t), Inpaint(picture, picture)).Opaque())
 }
 
+func TestAFaintPartIsNotTakenForAnErasedOne(t *testing.T) {
+	picture := noisePicture(16, 1)
+	for pixel := range slices.Chunk(picture.Pix, 4) {
+		pixel[3] = 100
+	}
+	assert.EqualValues(t, 100, pictureFrom(t, tiny(t), Inpaint(picture, centreHole(16))).NRGBAAt(8, 8).A)
+}
+
 func TestUpscalingKeepsASoftEdge(t *testing.T) {
 	picture := noisePicture(2, 1)
 	for i, alpha := range []uint8{0, 160, 0, 160} {

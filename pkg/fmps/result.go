@@ -35,6 +35,9 @@ type part struct {
 
 // blend adds a tile's share.
 func (p part) blend(tile tiling.Tile, numbers *Array) {
+	if p.Values == nil { // By now the GPU has shown that it has room for the job.
+		p.Values = make([]float32, p.Shape[0]*p.Shape[1]*p.Shape[2])
+	}
 	area := tile.Share().Intersect(p.bounds)
 	weights := make([]float32, area.Dx())
 	for y := area.Min.Y; y < area.Max.Y; y++ {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/fmps/fmps/internal/gpu"
@@ -68,9 +69,8 @@ func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) 
 	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
 		return nil, err
 	}
-	if r.goal, err = m.goalOf(ctx, options, count); err != nil {
-		return nil, err
-	}
+	r.noteIgnored(options)
+	r.goal = m.goalOf(ctx, options, count)
 	if r.times, err = m.config.schedule(r.steps, r.startTime(), r.shift); err != nil {
 		return nil, err
 	}
@@ -169,6 +169,9 @@ func (r *run) receive(ctx context.Context, j job, outputs [][]float32, last bool
 		if pictures, err = r.model.decodeNumbers(ctx, states, j.batch); err != nil {
 			return err
 		}
+		if err := r.model.config.checkMagnitude(pictures); err != nil {
+			return err
+		}
 	}
 	progress := Progress{Step: r.done, Steps: r.total, First: j.first, Size: r.goal.size}
 	for i, sample := range r.samples[j.first:min(j.first+j.batch, len(r.samples))] {
@@ -187,6 +190,18 @@ func (r *run) receive(ctx context.Context, j job, outputs [][]float32, last bool
 	}
 	if r.onStep != nil {
 		r.onStep(progress)
+	}
+	return nil
+}
+
+// checkMagnitude refuses results that are finite, but only because the run ended before they overflowed.
+func (c Config) checkMagnitude(pictures []float32) error {
+	mean := 0.0
+	for _, x := range pictures {
+		mean += math.Abs(float64(x)) / float64(len(pictures))
+	}
+	if mean > 1000*max(-c.Range[0], c.Range[1], 1) {
+		return fmt.Errorf("the result's numbers are about %.0e, where the model's range is %v; lower the strength, and check that any arrays are in that range", mean, c.Range)
 	}
 	return nil
 }

@@ -118,6 +118,21 @@ func TestMoreStepsDoNotWeakenTheDefault(t *testing.T) {
 	}
 }
 
+func TestASettingThatChangesNothingIsNoticed(t *testing.T) {
+	grey := []Condition{Colorize(noisePicture(16, 1))}
+	for want, options := range map[string]Options{
+		"^$":                                 {Conditions: grey, Strength: new(1.0), Texture: new(0.5)},
+		"^with no condition .* dps is":       {Method: "dps"},
+		"^method flower has no strength":     {Conditions: grey, Method: "flower", Strength: new(1.0)},
+		"^method mpgd draws no fresh noise,": {Conditions: grey, Method: "mpgd", Texture: new(1.0)},
+	} {
+		notices := ""
+		options.Steps, options.OnNotice = new(1), func(notice string) { notices += notice }
+		sampleValues(t, tiny(t), options)
+		assert.Regexp(t, want, notices)
+	}
+}
+
 func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
 	model := modelOf(t, []int{1, 4, 4}, func(x, t graph.Value) graph.Value { return x.Mul(t.Shift(-0.6).Sqrt()) })
 	for _, model.config.Clamp = range []bool{false, true} {
@@ -145,8 +160,10 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"the measurement is 8x8, but the operator returns 16x16": with(Measured(Unchanged, small)),
 		"a result of 16x16, and another for 32x32":               {Conditions: []Condition{Denoise(picture), Upscale(small, 4)}},
 		"factor must be from 1 to 16, but is 0":                  with(Upscale(small, 0)),
-		"12000x12000, over the limit of 100 megapixels":          with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
+		"12000x12000 in 3 channels, over the limit":              with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
 		"200 megapixels in all":                                  {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000, 3000))}, Count: new(30)},
+		"the number of conditions must be from 0 to 32":          {Conditions: slices.Repeat([]Condition{Denoise(picture)}, 33)},
+		"the mask is 70000x1, over the limit":                    with(Inpaint(picture, image.Rect(0, 0, 70000, 1))),
 		"start must be from 0 to 1":                              {Start: new(1.5)},
 		"texture must be from 0 to 1":                            {Texture: new(-1.0)},
 		"shift must be from 0.01 to 100":                         {Shift: new(0.0)},

@@ -24,20 +24,12 @@ type Settings struct {
 	Texture *float64 `json:"texture,omitempty"`
 }
 
-// The tasks that a model may have settings for.
-const (
-	generateTask = "generate"
-	inpaintTask  = "inpaint"
-	upscaleTask  = "upscale"
-	deblurTask   = "deblur"
-	denoiseTask  = "denoise"
-	colorizeTask = "colorize"
-	solveTask    = "solve"
-	styleTask    = "style"
-)
+const generateTask = "generate"
 
-// plainTasks are those that are no guide's.
-var plainTasks = []string{generateTask, inpaintTask, upscaleTask, deblurTask, denoiseTask, colorizeTask, solveTask}
+// plainTasks lists those that a model may have settings for, besides its guides.
+func plainTasks() []string {
+	return slices.Concat([]string{generateTask}, Restorations(), []string{solveTask})
+}
 
 // Methods lists the names that [Options.Method] takes.
 func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
@@ -59,7 +51,7 @@ func (c Config) defaultMethod(conditions []Condition) string {
 	switch {
 	case c.Decoder != nil:
 		return "fmps-free"
-	case slices.ContainsFunc(conditions, func(c Condition) bool { return c.matching != nil }):
+	case slices.ContainsFunc(conditions, Condition.isGuided):
 		return "fmps-guide"
 	default:
 		return "fmps"
@@ -90,6 +82,19 @@ func (c Config) samplerFor(o Options) (sampler, error) {
 	return s, err
 }
 
+// noteIgnored tells of each setting that was given and changes nothing.
+func (s sampler) noteIgnored(o Options) {
+	if o.Method != "" && o.Method != s.name {
+		o.notify("with no condition the model is sampled plainly, so method %s is ignored", o.Method)
+	}
+	if o.Strength != nil && s.defaults.Strength == nil {
+		o.notify("method %s has no strength, so that is ignored", s.name)
+	}
+	if o.Texture != nil && s.defaults.Texture == nil {
+		o.notify("method %s draws no fresh noise, so the texture is ignored", s.name)
+	}
+}
+
 // sampler applies settings in turn over a method's defaults.
 func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
 	m, known := methods[name]
@@ -114,7 +119,7 @@ func (c Config) sampler(name string, layers ...Settings) (sampler, error) {
 }
 
 func (c Config) validateDefaults() error {
-	tasks := slices.Concat(plainTasks, slices.Sorted(maps.Keys(c.Guides)))
+	tasks := slices.Concat(plainTasks(), slices.Sorted(maps.Keys(c.Guides)))
 	for _, task := range slices.Sorted(maps.Keys(c.Defaults)) {
 		if !slices.Contains(tasks, task) {
 			return fmt.Errorf(`"defaults" has the unknown task %q; choose from %s`, task, strings.Join(tasks, ", "))

@@ -7,10 +7,7 @@ import (
 	"image"
 	"io/fs"
 	"path"
-	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/npy"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -37,88 +34,42 @@ func (p *Problem) validate() error {
 // Solve returns the condition that the model folder's operator gives this measurement, or if that
 // is nil, the folder's own. [Condition.Using] puts another operator in its place.
 func Solve(measurement image.Image) Condition {
-	return Condition{measured: &measuredBy{picture: measurement, byNetwork: true}}
+	return Condition{demand: solving{measurement}, task: solveTask}
 }
 
-// DecodeArray reads a .npy file of any shape, as [NewArray] folds it. Complex numbers get a first axis for their two parts.
-func DecodeArray(file []byte) (*Array, error) {
-	stored, err := npy.Decode(file)
-	if err != nil {
-		return nil, err
-	}
-	return NewArray(stored.Values, stored.Shape...), nil
-}
+const solveTask = "solve"
 
-func (m *Model) completeProblem(ctx context.Context, c Condition) (_ Condition, err error) {
-	problem, by := m.config.Operator, *c.measured
-	if c.network == nil {
+type solving struct{ measurement image.Image }
+
+// addTo takes the folder's noise if it takes the folder's operator or measurement.
+func (given solving) addTo(ctx context.Context, g *goal, s slot) {
+	m, n, by := s.model, s.network, measuredBy{picture: given.measurement}
+	problem := m.config.Operator
+	var err error
+	if n == nil {
 		if problem == nil {
-			return c, fmt.Errorf(`model %s names no "operator", so one must be given`, m.config.Name)
+			graph.Refuse(`model %s names no "operator", so one must be given`, m.config.Name)
 		}
-		if c.network, err = m.own(ctx, solveTask, Guide{Network: problem.Network}); err != nil {
-			return c, err
-		}
+		n, err = m.own(ctx, solveTask, Guide{Network: problem.Network})
+		must(err)
 		by.noise = problem.Noise
 	}
 	if by.picture == nil {
-		if by.picture, err = problem.readMeasurement(m.folderFor(ctx)); err != nil {
-			return c, err
-		}
+		by.picture, err = problem.readMeasurement(m.folderFor(ctx))
+		must(err)
 		by.noise = problem.Noise
 	}
-	by.operator, by.network = c.network.Apply, c.network
-	c.measured = &by
-	return c, nil
+	if array, ok := by.picture.(*Array); ok {
+		mustBeReadable("measurement", array)
+		by.picture = array.shapedAs(n.outputs(s.x)[0].Shape())
+	}
+	by.operator, by.description = n.Apply, fmt.Sprint("network ", n.id)
+	by.addTo(ctx, g, s)
 }
 
 func (p *Problem) readMeasurement(folder fs.FS) (*Array, error) {
 	if p == nil || p.Measurement == "" {
 		return nil, errors.New("the model folder names no measurement, so one must be given")
 	}
-	file, err := fs.ReadFile(folder, path.Clean(p.Measurement))
-	if err != nil {
-		return nil, err
-	}
-	measurement, err := DecodeArray(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Measurement, err)
-	}
-	return measurement, nil
-}
-
-// shapedAs returns a measurement in the shape that an operator returns. Axes of size 1 do not count, and
-// its first or its last axis may stand elsewhere, since channels and the parts of complex numbers often do.
-func (a *Array) shapedAs(want graph.Shape) *Array {
-	squeezed := func(shape []int) []int {
-		return slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
-	}
-	have, need := squeezed(a.axes), squeezed(want)
-	if a.axes == nil || folded(a.axes) != a.Shape {
-		if have = squeezed(a.Shape[:]); a.Shape == folded(want) {
-			return a
-		}
-	}
-	x := a.Value().Reshape(have...)
-	for _, order := range ordersWithAnEndMoved(len(have)) {
-		if moved := x.Transpose(order...); slices.Equal(moved.Shape(), need) {
-			values, err := eval.Run(moved, nil)
-			must(err)
-			return &Array{Shape: folded(want), Values: eval.Convert[float32](values), Range: a.Range}
-		}
-	}
-	graph.Refuse("the measurement has shape %v, but the operator returns %v", have, need)
-	return nil
-}
-
-// ordersWithAnEndMoved starts with the order that moves nothing.
-func ordersWithAnEndMoved(rank int) [][]int {
-	axes := make([]int, rank)
-	for i := range axes {
-		axes[i] = i
-	}
-	orders := [][]int{axes}
-	for place := rank - 1; place > 0; place-- {
-		orders = append(orders, slices.Insert(slices.Clone(axes[1:]), place, 0), slices.Insert(slices.Clone(axes[:rank-1]), rank-1-place, rank-1))
-	}
-	return orders
+	return ReadArray(folder, path.Clean(p.Measurement))
 }

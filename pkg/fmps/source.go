@@ -28,16 +28,21 @@ func (s *source) known() field {
 
 func (s *source) inHole(x, y int) bool { return s.hole[y*s.numbers.size.X+x] }
 
-// erased reports whether the hole is a transparent part of the picture. Its fill must then be
-// opaque, or it could not be seen.
-func (s *source) erased() bool {
+// erased reports whether the hole is a part that was rubbed out of the picture, and not just a faint one.
+// Its fill must then be opaque, or it could not be seen.
+func (s *source) erased() (wholly bool) {
 	at := pixelReader(s.picture)
 	for i, missing := range s.hole {
-		if missing && !transparent(at(i%s.numbers.size.X, i/s.numbers.size.X)) {
+		if !missing {
+			continue
+		}
+		p := at(i%s.numbers.size.X, i/s.numbers.size.X)
+		if !transparent(p) {
 			return false
 		}
+		wholly = wholly || p.A == 0
 	}
-	return s.hole != nil
+	return wholly
 }
 
 // stretchAlpha sets alpha, for a result that may be larger than the picture.

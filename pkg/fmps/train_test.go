@@ -25,9 +25,7 @@ func learner(t *testing.T, options Training) (*Trainer, func(name string) []floa
 	folder, err := fs.Sub(learnerFiles, "testdata/learner")
 	require.NoError(t, err)
 	read := func(name string) []float32 {
-		file, err := fs.ReadFile(folder, name+".npy")
-		require.NoError(t, err)
-		array, err := DecodeArray(file)
+		array, err := ReadArray(folder, name+".npy")
 		require.NoError(t, err)
 		return array.Values
 	}

@@ -31,6 +31,7 @@ func (v Value) Extend(axis, before, after int, border Border) Value {
 	if n == 0 || min(before, after) < 0 {
 		Refuse("extend: cannot add %d and %d positions to %d", before, after, n)
 	}
+	checkTable(before + n + after)
 	positions := make([]int, before+n+after)
 	for p := range positions {
 		positions[p] = border(p-before, n)

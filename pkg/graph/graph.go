@@ -33,7 +33,7 @@ type Attrs struct {
 }
 
 func newValue(op Op, shape Shape, attrs Attrs, args ...Value) Value {
-	if shape.check(op); shape.Size() == 0 { // With nothing to compute, no later stage need know the case.
+	if shape.Check(); shape.Size() == 0 { // With nothing to compute, no later stage need know the case.
 		return Value{&node{op: OpConst, shape: shape}}
 	}
 	return Value{&node{op: op, shape: shape, args: args, attrs: attrs}}
@@ -125,15 +125,16 @@ func Sort(outputs ...Value) []Value {
 // already rewritten, and uses the result, which must have the same shape, in its place.
 func Rewrite(outputs []Value, replace func(Value) Value) []Value {
 	replaced := map[Value]Value{}
-	lookup := func(values []Value) []Value {
-		result := make([]Value, len(values))
-		for i, v := range values {
-			result[i] = replaced[v]
-		}
-		return result
-	}
 	for _, v := range Sort(outputs...) {
-		replaced[v] = replace(v.With(lookup(v.Args())...))
+		replaced[v] = replace(v.With(lookUp(replaced, v.Args())...))
 	}
-	return lookup(outputs)
+	return lookUp(replaced, outputs)
+}
+
+func lookUp(replaced map[Value]Value, values []Value) []Value {
+	result := make([]Value, len(values))
+	for i, v := range values {
+		result[i] = replaced[v]
+	}
+	return result
 }

@@ -24,7 +24,7 @@ func Scalar(x float64) Value { return Const([]float64{x}) }
 
 // Iota returns the vector 0, 1, ..., n-1.
 func Iota(n int) Value {
-	Shape{n}.check(OpConst)
+	checkTable(n)
 	return Const(sequence(n), n)
 }
 

@@ -19,7 +19,7 @@ func (v Value) Resample(axis int, rows [][]Tap) Value {
 	for _, row := range rows {
 		width = max(width, len(row))
 	}
-	Shape{len(rows), width}.check(OpGather)
+	checkTable(len(rows), width)
 	positions, weights := make([]int, len(rows)*width), make([]float64, len(rows)*width)
 	for j, row := range rows {
 		for k, tap := range row {
@@ -58,6 +58,7 @@ func gatherGradient(v, dy Value) Value {
 	axis, positions := v.Attrs().Axis, v.Arg(1)
 	n := v.Arg(0).Dim(axis)
 	if table := positions.Unshaped(); table.Op() == OpConst {
+		checkTable(n)
 		readers := make([][]Tap, n)
 		for j, p := range table.Attrs().Data {
 			source := Edge(int(p), n)

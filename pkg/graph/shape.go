@@ -5,6 +5,15 @@ import "slices"
 // MaxSize is the largest number of elements in a tensor: 4 GiB of float32, the most that a GPU binds.
 const MaxSize = 1 << 30
 
+// largestTable is the most numbers in a table of positions. The host holds those.
+const largestTable = 1 << 22
+
+func checkTable(shape ...int) {
+	if Shape(shape).Check(); Shape(shape).Size() > largestTable {
+		Refuse("a table of %v positions has more than the limit of %d", shape, largestTable)
+	}
+}
+
 // Shape lists the sizes of a tensor's axes. Elements lie in row-major order.
 type Shape []int
 
@@ -36,15 +45,15 @@ func (s Shape) Replace(axis int, sizes ...int) Shape {
 	return slices.Concat(s[:axis], sizes, s[axis+1:])
 }
 
-// check refuses shapes that no kernel could address.
-func (s Shape) check(op Op) {
+// Check refuses a shape that no kernel could address.
+func (s Shape) Check() {
 	size := 1
 	for _, n := range s {
 		if n < 0 {
-			Refuse("%v: shape %v has a negative size", op, s)
+			Refuse("shape %v has a negative size", s)
 		}
 		if n > MaxSize/size {
-			Refuse("%v: shape %v has more than the limit of %d elements", op, s, MaxSize)
+			Refuse("shape %v has more than the limit of %d elements", s, MaxSize)
 		}
 		size *= max(n, 1)
 	}

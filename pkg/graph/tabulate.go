@@ -11,13 +11,6 @@ const largestTabulated = 1 << 14
 func Tabulate(outputs []Value, input, table, row Value, changing ...string) []Value {
 	t := tabulator{rows: table.Dim(0), tables: map[Value]Value{input: table}}
 	changes, picked, rewritten := map[Value]bool{}, map[Value]bool{}, map[Value]Value{}
-	lookup := func(values []Value) []Value {
-		result := make([]Value, len(values))
-		for i, v := range values {
-			result[i] = rewritten[v]
-		}
-		return result
-	}
 	for _, v := range Sort(outputs...) {
 		changes[v] = (v != input && v.Op() == OpInput && slices.Contains(changing, v.Attrs().Name)) ||
 			slices.ContainsFunc(v.Args(), func(arg Value) bool { return changes[arg] })
@@ -30,10 +23,10 @@ func Tabulate(outputs []Value, input, table, row Value, changing ...string) []Va
 		if picked[v] {
 			rewritten[v] = t.tables[v].Gather(0, row.Reshape(1)).Reshape(v.Shape()...)
 		} else {
-			rewritten[v] = v.With(lookup(v.Args())...)
+			rewritten[v] = v.With(lookUp(rewritten, v.Args())...)
 		}
 	}
-	return lookup(outputs)
+	return lookUp(rewritten, outputs)
 }
 
 type tabulator struct {

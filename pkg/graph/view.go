@@ -10,10 +10,10 @@ func (v Value) Reshape(sizes ...int) Value {
 	shape := Shape(slices.Clone(sizes))
 	if free := slices.Index(shape, -1); free >= 0 {
 		shape[free] = 1
-		shape.check(OpReshape)
+		shape.Check()
 		shape[free] = v.Size() / max(shape.Size(), 1)
 	}
-	shape.check(OpReshape)
+	shape.Check()
 	if shape.Size() != v.Size() {
 		Refuse("reshape: %v does not fit in %v", v.Shape(), sizes)
 	}

@@ -91,7 +91,11 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
   const [model, source] = [++lastModel, modelSource(folder)];
   await requireWebGPU();
-  const info = await call("load", { model, source }, { onProgress, signal });
+  const info = await call("load", { model, source }, { onProgress, signal }).catch((error: unknown) => {
+    // The worker may have finished just as the call was given up.
+    if (!(error instanceof FmpsError)) call("dispose", { model }).catch(() => undefined);
+    throw error;
+  });
 
   const runs = new Set<Promise<unknown>>();
   const track = <T>(run: Promise<T>): Promise<T> => {

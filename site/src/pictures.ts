@@ -4,6 +4,9 @@ import type { Pixels, Tensor } from "./protocol.js";
 /** A URL, anything that `createImageBitmap` takes, or numbers, which may be in a .npy file. */
 export type Picture = string | URL | ImageBitmapSource | Float32Array | Tensor;
 
+/** These are package fmps's. Here they apply before the browser decodes a picture. */
+const [MOST_PIXELS, LONGEST_SIDE] = [100e6, 65535];
+
 function isTensor(picture: unknown): picture is Tensor {
   return !(picture instanceof ImageData) && (picture as Partial<Tensor> | undefined)?.data instanceof Float32Array;
 }
@@ -24,22 +27,40 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
     return { data, shape };
   }
   expect(!holdsNumbers(picture), `the ${role}'s numbers must be a Float32Array`);
-  if (picture instanceof ImageData && picture.colorSpace === "srgb" && picture.data instanceof Uint8ClampedArray) {
-    return picture;
-  }
   const source = typeof picture === "string" || picture instanceof URL ? await fetchPicture(picture, role) : picture;
-  try {
-    if (source instanceof HTMLImageElement) await source.decode();
-    if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY")
-      return new Uint8Array(await source.arrayBuffer());
-    return await createImageBitmap(source, { premultiplyAlpha: "none" });
-  } catch (error) {
-    throw unreadable(
-      picture,
-      role,
-      source instanceof Blob ? "it is not a PNG, JPEG, WebP or other picture that this browser knows" : error,
-    );
+  if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return source;
+  const fail = (error: unknown): never => {
+    const unknown = "it is damaged, far too large, or not a PNG, JPEG, WebP or other picture that this browser knows";
+    throw unreadable(picture, role, source instanceof Blob ? unknown : error);
+  };
+  const [width, height] = await sizeOf(source).catch(fail);
+  expect(
+    width * height <= MOST_PIXELS && Math.max(width, height) <= LONGEST_SIDE,
+    `the ${role} is ${width}x${height}, over the limit of ${MOST_PIXELS / 1e6} megapixels and ${LONGEST_SIDE} pixels a side`,
+  );
+  if (source instanceof ImageData && source.colorSpace === "srgb" && source.data instanceof Uint8ClampedArray) return source;
+  return createImageBitmap(source, { premultiplyAlpha: "none" }).catch(fail);
+}
+
+/** An image that is never shown reads only its header. If that fails, the size is 0, and decoding says why. */
+async function sizeOf(source: ImageBitmapSource): Promise<[number, number]> {
+  if (source instanceof HTMLImageElement) {
+    if (!source.complete) await source.decode();
+    return [source.naturalWidth, source.naturalHeight];
   }
+  if (!(source instanceof Blob)) {
+    const { width = 0, height = 0 } = source as Partial<ImageData>;
+    return [width, height];
+  }
+  // Chromium tells no size above 536 megapixels, which a PNG of a few bytes can have.
+  const header = new DataView(await source.slice(12, 24).arrayBuffer());
+  if (header.byteLength === 12 && (await source.slice(12, 16).text()) === "IHDR") return [header.getUint32(4), header.getUint32(8)];
+  const image = new Image();
+  await new Promise((resolve) => {
+    Object.assign(image, { onload: resolve, onerror: resolve, src: URL.createObjectURL(source) });
+  });
+  URL.revokeObjectURL(image.src);
+  return [image.naturalWidth, image.naturalHeight];
 }
 
 export async function fetchPicture(picture: string | URL | Blob, role: string): Promise<Blob> {

@@ -3,13 +3,15 @@
 import { FmpsError, messageOf } from "./errors.js";
 import type { Pixels } from "./protocol.js";
 
+/** Every GPU has textures of this side, and a panorama may be wider than its largest. */
+const TILE = 4096;
+
 let opened: Promise<GPUDevice> | undefined;
 
 async function open(): Promise<GPUDevice> {
   const adapter = await navigator.gpu.requestAdapter();
   if (!adapter) throw new FmpsError("no-webgpu", "the browser no longer offers a GPU adapter");
-  const { maxTextureDimension2D, maxBufferSize } = adapter.limits;
-  const device = await adapter.requestDevice({ requiredLimits: { maxTextureDimension2D, maxBufferSize } });
+  const device = await adapter.requestDevice();
   void device.lost.then(() => (opened = undefined));
   return device;
 }
@@ -17,7 +19,11 @@ async function open(): Promise<GPUDevice> {
 export async function readPixels(picture: Pixels): Promise<Exclude<Pixels, ImageBitmap>> {
   if (!(picture instanceof ImageBitmap)) return picture;
   try {
-    return await throughTexture(await (opened ??= open()), picture);
+    const [device, pixels] = [await (opened ??= open()), new ImageData(picture.width, picture.height)];
+    for (let top = 0; top < picture.height; top += TILE) {
+      for (let left = 0; left < picture.width; left += TILE) await readTile(device, picture, left, top, pixels);
+    }
+    return pixels;
   } catch (error) {
     opened = undefined;
     throw error instanceof FmpsError ? error : new FmpsError("gpu", `a picture could not be read: ${messageOf(error)}`);
@@ -26,19 +32,16 @@ export async function readPixels(picture: Pixels): Promise<Exclude<Pixels, Image
   }
 }
 
-async function throughTexture(device: GPUDevice, bitmap: ImageBitmap): Promise<ImageData> {
-  const { width, height } = bitmap;
-  const limit = device.limits.maxTextureDimension2D;
-  if (Math.max(width, height) > limit) {
-    throw new FmpsError("input", `a picture is ${width}x${height}, over this GPU's limit of ${limit} pixels a side`);
-  }
+async function readTile(device: GPUDevice, bitmap: ImageBitmap, left: number, top: number, into: ImageData): Promise<void> {
+  const [width, height] = [Math.min(bitmap.width - left, TILE), Math.min(bitmap.height - top, TILE)];
+  const source = await createImageBitmap(bitmap, left, top, width, height, { premultiplyAlpha: "none" });
   const bytesPerRow = Math.ceil((4 * width) / 256) * 256; // WebGPU aligns rows.
   device.pushErrorScope("validation");
   const usage = GPUTextureUsage.COPY_DST | GPUTextureUsage.COPY_SRC | GPUTextureUsage.RENDER_ATTACHMENT;
   const texture = device.createTexture({ size: [width, height], format: "rgba8unorm", usage });
   const buffer = device.createBuffer({ size: bytesPerRow * height, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
   try {
-    device.queue.copyExternalImageToTexture({ source: bitmap }, { texture }, [width, height]);
+    device.queue.copyExternalImageToTexture({ source }, { texture }, [width, height]);
     const encoder = device.createCommandEncoder();
     encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
     device.queue.submit([encoder.finish()]);
@@ -46,12 +49,11 @@ async function throughTexture(device: GPUDevice, bitmap: ImageBitmap): Promise<I
     if (refusal) throw new Error(refusal.message);
 
     const rows = new Uint8Array(buffer.getMappedRange());
-    const pixels = new ImageData(width, height);
     for (let y = 0; y < height; y++) {
-      pixels.data.set(rows.subarray(y * bytesPerRow, y * bytesPerRow + 4 * width), y * 4 * width);
+      into.data.set(rows.subarray(y * bytesPerRow, y * bytesPerRow + 4 * width), 4 * ((top + y) * into.width + left));
     }
-    return pixels;
   } finally {
+    source.close();
     texture.destroy();
     buffer.destroy();
   }

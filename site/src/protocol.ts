@@ -60,8 +60,8 @@ export interface Tensor {
   shape?: readonly number[] | undefined;
 }
 
-/** A Uint8Array is a .npy file. */
-export type Pixels = ImageData | ImageBitmap | Tensor | Uint8Array;
+/** A Blob is a .npy file. */
+export type Pixels = ImageData | ImageBitmap | Tensor | Blob;
 
 /** A folder's URL, or its files. */
 export type Source = string | File[];
