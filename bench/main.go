@@ -34,9 +34,13 @@ var (
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	if flag.NArg() > 0 {
+		log.Fatalf("bench: unexpected %q; see bench -help", flag.Arg(0))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal("bench: ", err)
 	}
 }

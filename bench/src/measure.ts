@@ -20,9 +20,11 @@ const ENGINES: Record<Work, EngineName[]> = {
 };
 
 const ROUNDS = 3;
-/** A round repeats the work until it takes about this long. An engine that takes longer than the second gets only one. */
-const [ROUND_TIME, TOO_SLOW] = [1000, 10_000];
+/** A round repeats the work for about this many milliseconds, but at most MOST_TIMES. */
+const ROUND_TIME = 1000;
 const MOST_TIMES = 100;
+/** An engine that takes more milliseconds than this gets only one round. */
+const TOO_SLOW = 10_000;
 
 /** An engine in a worker of its own, with its own device. */
 class Contestant {
@@ -45,20 +47,24 @@ class Contestant {
   }
 
   async result(): Promise<Result> {
-    // The difference between two runs leaves out what a run does only once.
-    const times = this.engine.endsWith("wasm") ? 0 : 100;
-    const [short, long] = times ? [await this.#ask({ times: 1, idle: true }), await this.#ask({ times: 1 + times, idle: true })] : [];
     return {
       load: this.#first?.milliseconds ?? NaN,
       time: this.#times.toSorted((a, b) => a - b)[this.#times.length >> 1] ?? NaN,
-      hostTime: long && short ? (long.milliseconds - short.milliseconds) / times : NaN,
-      dispatches: long && short ? (long.dispatches - short.dispatches) / times : NaN,
       peakBytes: this.#first?.peakBytes ?? NaN,
+      ...(await this.#overhead()),
     };
   }
 
   close(): void {
     this.#worker.terminate();
+  }
+
+  /** Runs with empty dispatches. The difference between two runs leaves out what a run does only once. */
+  async #overhead(): Promise<Pick<Result, "hostTime" | "dispatches">> {
+    if (this.engine === "onnxruntime-web, wasm") return { hostTime: NaN, dispatches: NaN };
+    const short = await this.#ask({ times: 1, idle: true });
+    const long = await this.#ask({ times: 1 + MOST_TIMES, idle: true });
+    return { hostTime: (long.milliseconds - short.milliseconds) / MOST_TIMES, dispatches: (long.dispatches - short.dispatches) / MOST_TIMES };
   }
 
   #ask(request: Request): Promise<Timing> {

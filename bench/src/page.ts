@@ -12,6 +12,7 @@ export interface Choice {
 }
 
 async function adapterName(): Promise<string> {
+  if (!("gpu" in navigator)) throw new Error("this browser has no WebGPU");
   const info = (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }))?.info;
   if (!info) throw new Error("this browser offers no WebGPU adapter");
   const name = [info.vendor, info.architecture, info.description].filter(Boolean).join(" ");

@@ -12,7 +12,7 @@ const engines: Record<EngineName, () => Promise<Engine>> = {
   "onnxruntime-web, wasm": async () => (await import("./engine-onnxruntime.js")).engineOn("wasm"),
 };
 
-/** As a share of the expected output's length. A few ReLUs that change sides move a gradient by about a tenth of it. */
+/** As a share of the expected output's length. A few ReLUs that change sides use up about a tenth of this. */
 const TOLERANCE = 1e-2;
 
 let runner: Runner;
@@ -25,8 +25,9 @@ async function timed(work: () => Promise<unknown>): Promise<Timing> {
 
 function check(want: Float32Array, got: ArrayLike<number>): void {
   const length = (numbers: Float32Array): number => Math.sqrt(numbers.reduce((total, x) => total + x * x, 0));
+  if (got.length !== want.length) throw new Error(`its output has ${got.length} numbers, and PyTorch's ${want.length}`);
   const error = length(want.map((x, i) => x - (got[i] ?? NaN))) / length(want);
-  if (got.length !== want.length || !(error <= TOLERANCE)) throw new Error(`its output differs from PyTorch's by ${error.toPrecision(2)}`);
+  if (!(error <= TOLERANCE)) throw new Error(`its output differs from PyTorch's by ${error.toPrecision(2)}`);
 }
 
 async function serve(request: Request): Promise<Timing> {

@@ -51,6 +51,9 @@ func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func
 		return js.Func{}, err
 	}
 	program, err := device.NewCache().Load(ctx, plan)
+	if err != nil {
+		return js.Func{}, err
+	}
 	return js.FuncOf(func(js.Value, []js.Value) any {
 		return promise.Go(func() (any, error) {
 			results, err := program.Start(run).Wait(ctx)
@@ -59,7 +62,7 @@ func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func
 			}
 			return jsdata.Float32Array(results[0]), nil
 		})
-	}), err
+	}), nil
 }
 
 func describe(inputs js.Value) ([]graph.Value, gpu.Run) {
