@@ -15,7 +15,9 @@ from typing import Any, get_args
 
 import torch
 
-from fmps_export import CONVENTIONS, Exporter, ExportError, export_model
+from fmps_export import CONVENTIONS, Exporter, ExportError, export_model, require_empty
+
+NOT_FOR_SD3 = ["convention", "betas", "shift", "clamp", "integer_time", "range", "labels", "time_first", "batches"]
 
 
 def parse() -> argparse.Namespace:
@@ -48,23 +50,15 @@ def build_module(source: str) -> torch.nn.Module:
     return module
 
 
-def run(args: argparse.Namespace) -> None:
+def export(args: argparse.Namespace) -> None:
+    require_empty(args.output)
+    if args.source.endswith(".py"):
+        raise ExportError(f"name the function that returns the module, as in {args.source}:build")
     if ".py:" not in args.source:
         from fmps_export import from_sd3  # Only these users need diffusers installed.
 
         if from_sd3.is_sd3(args.source):
-            unused = [
-                "convention",
-                "betas",
-                "shift",
-                "clamp",
-                "integer_time",
-                "range",
-                "labels",
-                "time_first",
-                "batches",
-            ]
-            if any(getattr(args, flag) for flag in unused):
+            if any(getattr(args, flag) for flag in NOT_FOR_SD3):
                 raise ExportError("an SD3 pipeline takes only --shape, which is that of a latent, and --exporter")
             return from_sd3.export_sd3(args.source, args.output, args.shape, args.exporter)
     return export_network(args)
@@ -76,6 +70,8 @@ def export_network(args: argparse.Namespace) -> None:
     if ".py:" in args.source:
         module = build_module(args.source)
         call = (lambda x, t, *label: module(t, x, *label)) if args.time_first else module
+    elif args.time_first:
+        raise ExportError("--time-first is for a module of your own; a diffusers model takes the time second")
     else:
         from fmps_export import from_diffusers
 
@@ -97,9 +93,14 @@ def export_network(args: argparse.Namespace) -> None:
     export_model(module, args.output, config, call=call, **options)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    args = parse()
     try:
-        run(arguments := parse())
+        export(args)
     except ExportError as error:
         sys.exit(f"export.py: {error}")
-    print(f"Wrote {arguments.output}, which matches PyTorch. Next: fmps check {arguments.output}")
+    print(f"Wrote {args.output}, which matches PyTorch. Next: fmps check {args.output}")
+
+
+if __name__ == "__main__":
+    main()

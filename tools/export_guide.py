@@ -10,7 +10,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from fmps_export import ExportError
+from fmps_export import ExportError, require_empty
 from fmps_export.guide import export_guide
 
 
@@ -26,7 +26,10 @@ def main() -> None:
     args = parser.parse_args()
     if args.compare == "gram" and not args.layers:
         parser.error("--compare gram needs --layers")
+    if args.size is not None and args.size < 1:
+        parser.error("--size must be positive")
     try:
+        require_empty(args.output)
         export_guide(args.source, args.output, args.compare, args.layers, args.size)
     except ExportError as error:
         sys.exit(f"export_guide.py: {error}")

@@ -1,16 +1,15 @@
 import json
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from measures.command import FMPS
 
 
 def _run(args):
-    return subprocess.run([ROOT / "bin" / "fmps", *map(str, args)], capture_output=True, text=True)
+    return subprocess.run([FMPS, *map(str, args)], capture_output=True, text=True)
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +34,12 @@ def refusal():
         return result.stderr
 
     return run
+
+
+@pytest.fixture(scope="session")
+def amend():
+    """Sets some keys of a JSON file."""
+    return lambda file, **keys: file.write_text(json.dumps(json.loads(file.read_text()) | keys))
 
 
 @pytest.fixture

@@ -67,14 +67,13 @@ def test_a_diffusers_folder_is_exported_and_checked(fmps, export, unet, tmp_path
         ("sample", "linear", False),
     ],
 )
-def test_euler_steps_equal_ddim(sample, starting_noise, unet, exported_unet, tmp_path, prediction, betas, clip):
+def test_euler_steps_equal_ddim(sample, starting_noise, amend, unet, exported_unet, tmp_path, prediction, betas, clip):
     scheduler = diffusers.DDIMScheduler(
         prediction_type=prediction, beta_schedule=betas, clip_sample=clip, timestep_spacing="trailing"
     )
     scheduler.save_pretrained(tmp_path / "scheduler")
     model = shutil.copytree(exported_unet, tmp_path / "model")
-    config = json.loads((model / "model.json").read_text()) | from_diffusers.read_convention(str(tmp_path))
-    (model / "model.json").write_text(json.dumps(config))
+    amend(model / "model.json", **from_diffusers.read_convention(str(tmp_path)))
 
     x = torch.from_numpy(starting_noise(SHAPE))[None]
     scheduler.set_timesteps(5)
@@ -115,6 +114,25 @@ def test_a_module_that_takes_the_time_first(sample, starting_noise, export, tmp_
     for t in (0, 0.5):
         x = x + 0.5 * (t - x[..., ::-1])
     assert sample("generate", "--steps", 2, "--model", tmp_path / "model") == pytest.approx(x, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("mine.py -o model", "as in mine.py:build"),
+        ("mine.py:build -o mine.py", "is a file"),
+        ("mine.py:build -o .", "is not empty"),
+        ("mine.py:build -o model --shape 3 -8 8", "shape must be positive"),
+        ("mine.py:build -o model --shape 3 8 8 --labels -1", "labels must be positive"),
+        (". -o model --time-first", "a module of your own"),
+    ],
+)
+def test_a_wrong_command_is_named_and_writes_nothing(export, monkeypatch, tmp_path, words, message):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text("from torch.nn import Identity as build")
+    with pytest.raises(SystemExit, match=message):
+        export(*words.split(), "--convention", "flow")
+    assert list(tmp_path.iterdir()) == [tmp_path / "mine.py"]
 
 
 def test_a_learned_table_of_times_gets_integers(fmps, export, unet, tmp_path):

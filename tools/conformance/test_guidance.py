@@ -1,7 +1,5 @@
 """Guides, operators and the rival methods, against PyTorch."""
 
-import json
-
 import numpy as np
 import pytest
 import torch
@@ -110,21 +108,19 @@ def test_undersampled_fourier_measurements(priors, sample, starting_noise, tmp_p
     _assert_near(got, _run(network, x, correction, start), _run(network, x, lambda *_: 0, start))
 
 
-def test_a_model_folder_may_name_the_whole_problem(priors, fmps, sample, tmp_path):
+def test_a_model_folder_may_name_the_whole_problem(priors, fmps, sample, amend, tmp_path):
     fmps("pack", priors[2][1] / "model.onnx", "-o", folder := tmp_path / "model")
     np.save(folder / "y.npy", _fourier(torch.ones(1, 2, SIDE, SIDE)).numpy())
     trace(Fourier(), {"x": torch.zeros(1, 2, SIDE, SIDE)}, folder / "fourier.onnx", "torchscript")
     flags = ["--model", folder, "--method", "flower"]
     given = sample("solve", folder / "y.npy", "--operator", folder / "fourier.onnx", "--noise", 0.2, *flags)
-    config = json.loads((folder / "model.json").read_text())
-    config["operator"] = {"network": "fourier.onnx", "measurement": "y.npy", "noise": 0.2}
-    (folder / "model.json").write_text(json.dumps(config))
+    amend(folder / "model.json", operator={"network": "fourier.onnx", "measurement": "y.npy", "noise": 0.2})
     assert (sample("solve", *flags) == given).all()
     assert (sample("solve", *flags, "--noise", 0) != given).any()
 
 
 @pytest.mark.parametrize("compare", ["features", "gram"])
-def test_clip_guides_with_a_crop(priors, sample, starting_noise, tmp_path, compare):
+def test_clip_guides_with_a_crop(priors, sample, starting_noise, amend, tmp_path, compare):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 24, "num_attention_heads": 2, "num_hidden_layers": 3}
     clip = transformers.CLIPModel(
@@ -136,7 +132,7 @@ def test_clip_guides_with_a_crop(priors, sample, starting_noise, tmp_path, compa
     processor.save_pretrained(tmp_path / "clip")
     export_guide(str(tmp_path / "clip"), tmp_path / "guide", compare, [2] if compare == "gram" else [])
     file = tmp_path / "guide" / "guide.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"crop": [0.25, 0, 1, 0.5]}))
+    amend(file, crop=[0.25, 0, 1, 0.5])
     levels = np.random.default_rng(0).integers(0, 256, (SIDE, SIDE, 3), np.uint8)
     Image.fromarray(levels).save(tmp_path / "reference.png")
     mean, deviation = (torch.tensor(numbers).view(3, 1, 1) for numbers in (processor.image_mean, processor.image_std))

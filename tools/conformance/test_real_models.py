@@ -25,9 +25,7 @@ def test_a_pretrained_network_matches_in_value_and_gradient(fmps, load, tmp_path
     network, call = load()
     inputs = {"x": torch.randn(1, 3, 224, 224)}
     export_case(Called(Family(network, inputs, call)), [inputs], tmp_path / "case")
-    report = fmps("check", tmp_path / "case")
-    print(report)
-    assert "gradient within" in report
+    assert "gradient within" in fmps("check", tmp_path / "case")
 
 
 @pytest.mark.large
@@ -50,5 +48,4 @@ def test_the_papers_network_takes_a_guided_step(sample, starting_noise, tmp_path
 
     got = sample("colorize", tmp_path / "grey.npy", "--steps", 1, "--model", tmp_path / "model")
     error = np.abs(clean.detach()[0].numpy() - got - correction).max() / np.abs(correction).max()
-    print(f"the step is within {error:.0e} of its correction's largest magnitude")
     assert error < 1e-3

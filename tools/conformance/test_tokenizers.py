@@ -1,7 +1,5 @@
 """The tokens of a real vocabulary, against the Hugging Face library's."""
 
-import json
-
 import numpy as np
 import onnx
 import pytest
@@ -17,7 +15,7 @@ TEXTS = [
 
 
 @pytest.mark.parametrize("like_clip", [False, True])
-def test_byte_pairs(small_model, sample, like_clip):
+def test_byte_pairs(small_model, sample, amend, like_clip):
     tokenizer = tokenizers.Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
     if like_clip:
         clip = transformers.CLIPTokenizer().backend_tokenizer
@@ -38,10 +36,7 @@ def test_byte_pairs(small_model, sample, like_clip):
     cast = helper.make_node("Cast", ["ids"], ["tokens"], to=ports.FLOAT)
     onnx.save(helper.make_model(helper.make_graph([cast], "", [ids], [tokens])), folder / "encoder.onnx")
     tokenizer.save(str(folder / "tokenizer.json"))
-    config = json.loads((folder / "model.json").read_text())
-    (folder / "model.json").write_text(
-        json.dumps(config | {"prompt": {"tokenizer": "tokenizer.json", "encoder": "encoder.onnx"}})
-    )
+    amend(folder / "model.json", prompt={"tokenizer": "tokenizer.json", "encoder": "encoder.onnx"})
 
     for text in TEXTS:
         drawn = sample("generate", "--model", folder, "--steps", 1, "--prompt", text)

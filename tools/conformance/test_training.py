@@ -6,6 +6,8 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
+from measures.command import MODELS
+
 FACES = Path(__file__).parents[2] / "internal" / "faces64"
 
 
@@ -28,26 +30,13 @@ def test_grey_faces_turn_the_samples_grey(fmps, tmp_path):
     assert np.median([np.corrcoef(face.ravel(), typical)[0, 1] for face in after]) > 0.7, "they are still faces"
 
 
-def test_onnxruntime_runs_what_was_trained(fmps, sample, starting_noise, tmp_path):
+def test_onnxruntime_runs_what_was_trained(fmps, sample, starting_noise, amend, tmp_path):
     """`photo` has 16-bit weights, and learns from crops."""
     (tmp_path / "set").mkdir()
     Image.new("RGB", (70, 90), "teal").save(tmp_path / "set" / "flat.png")
-    fmps(
-        "train",
-        tmp_path / "set",
-        "--from",
-        "photo",
-        "--steps",
-        3,
-        "--batch",
-        1,
-        "--rate",
-        0.01,
-        "-o",
-        tmp_path / "tuned",
-    )
-    config = tmp_path / "tuned" / "model.json"
-    config.write_text(config.read_text().replace("512", "64"))
+    flags = ["--steps", 3, "--batch", 1, "--rate", 0.01]
+    fmps("train", tmp_path / "set", "--from", "photo", *flags, "-o", tmp_path / "tuned")
+    amend(tmp_path / "tuned" / "model.json", shape=[3, 64, 64])
     x = starting_noise([3, 64, 64])[None]
 
     def step(folder):
@@ -56,4 +45,4 @@ def test_onnxruntime_runs_what_was_trained(fmps, sample, starting_noise, tmp_pat
 
     got = sample("generate", "--model", tmp_path / "tuned", "--steps", 1)
     assert np.abs(got - step(tmp_path / "tuned")).max() < 1e-3
-    assert np.abs(got - step(FACES.parents[1] / "models" / "photo")).max() > 1e-2
+    assert np.abs(got - step(MODELS / "photo")).max() > 1e-2

@@ -32,25 +32,34 @@ def export_case(
     exporter: Exporter = "dynamo",
     opset: int | None = None,
     dynamic: dict[str, list[int]] | None = None,
+    advice: str = "",
 ) -> None:
     """Traces a module on the first example, and compares the file with the module on all of them.
 
     The module takes an example's tensors in order, and returns a tensor or a tuple of them. `dynamic`
     lists the axes of each input to leave open. The last example becomes the test case, with the
     gradient by its first input unless that is whole numbers. The folder must be new or empty.
+    `advice` ends the error if the module itself fails on that example.
     """
     module = module.eval()
     with staged(folder) as stage:
-        _write_test_case(module, examples[-1], stage / "test_data_set_0")
+        _write_test_case(module, examples[-1], stage / "test_data_set_0", advice)
         trace(module, examples[0], stage / "model.onnx", exporter, opset, dynamic)
         _compare(module, examples, stage / "model.onnx", exporter)
+
+
+def require_empty(folder: Path) -> None:
+    """A command calls this before any slow work whose result it could not then write."""
+    if folder.is_file():
+        raise ExportError(f"{folder} is a file; name a new or empty folder")
+    if folder.exists() and any(folder.iterdir()):
+        raise ExportError(f"{folder} is not empty; remove it, or choose another folder")
 
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yields a scratch folder, which takes the real one's place only if all goes well."""
-    if folder.exists() and any(folder.iterdir()):
-        raise ExportError(f"{folder} is not empty; remove it, or choose another folder")
+    require_empty(folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         stage = Path(scratch) / "model"
@@ -129,7 +138,7 @@ def _tensors(output: object) -> tuple[torch.Tensor, ...]:
     return outputs
 
 
-def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> None:
+def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path, advice: str) -> None:
     first, *others = example.values()
     first = first.clone().requires_grad_(first.is_floating_point())
     try:
@@ -138,10 +147,7 @@ def _write_test_case(module: torch.nn.Module, example: Inputs, folder: Path) -> 
         raise
     except Exception as error:
         given = ", ".join(f"{name}: {tensor.dtype} {list(tensor.shape)}" for name, tensor in example.items())
-        raise ExportError(
-            f"the module fails when it is called with ({given}): {error!r}\n"
-            "Check --shape, --time-first, --integer-time and --labels."
-        ) from error
+        raise ExportError(f"the module fails when it is called with ({given}): {error!r}\n{advice}".strip()) from error
     outputs = _tensors(output)
     tensors = {f"input_{i}": tensor for i, tensor in enumerate(example.values())}
     tensors |= {f"output_{i}": tensor for i, tensor in enumerate(outputs)}

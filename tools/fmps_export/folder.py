@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .case import Exporter, ExportError, Inputs, export_case
+from .case import Exporter, ExportError, Inputs, export_case, staged
 
 Config = dict[str, Any]
 
@@ -59,6 +59,10 @@ def export_model(
     """
     folder = Path(folder)
     config = completed(config, folder)
+    if min(config["shape"]) < 1:
+        raise ExportError(f"the shape must be positive, but is {config['shape']}")
+    if "labels" in config and config["labels"]["count"] < 1:
+        raise ExportError(f"the number of labels must be positive, but is {config['labels']['count']}")
     if not config["range"][0] < config["range"][1]:
         raise ExportError("the range must be black and then white, as in -1 1")
     random = torch.Generator().manual_seed(0)
@@ -84,13 +88,16 @@ def export_model(
     dynamic = {name: [0] for name in examples[0]} if batches else {}
     if "tiles" in config:
         dynamic["x"] = [*dynamic.get("x", []), 2, 3]
-    export_case(_Network(module.float().cpu(), call or module), examples, folder, exporter=exporter, dynamic=dynamic)
-    write_config(folder, config)
+    network = _Network(module.float().cpu(), call or module)
+    advice = "Check --shape, --time-first, --integer-time and --labels."
+    with staged(folder) as stage:
+        export_case(network, examples, stage, exporter=exporter, dynamic=dynamic, advice=advice)
+        write_json(stage / "model.json", config)
 
 
 def completed(config: Config, folder: Path) -> Config:
     return {"format": 1, "name": folder.resolve().name, "velocity": "model.onnx", "range": [-1, 1], **config}
 
 
-def write_config(folder: Path, config: Config) -> None:
-    (folder / "model.json").write_text(json.dumps(config, indent=2) + "\n")
+def write_json(file: Path, config: Config) -> None:
+    file.write_text(json.dumps(config, indent=2) + "\n")

@@ -1,6 +1,5 @@
 """Writes a Stable Diffusion 3 pipeline as a model folder, with its two CLIP encoders and without T5."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .case import Exporter, ExportError, export_case, staged
-from .folder import completed, write_config
+from .folder import completed, write_json
 
 _T5_LENGTH = 256
 """Without T5, diffusers gives the network this many rows of zeros in its place."""
@@ -77,16 +76,13 @@ def export_sd3(source: str, folder: Path, shape: list[int] | None, exporter: Exp
         inputs = {"x": torch.randn(1, *shape, generator=random), "t": torch.tensor([time])}
         return inputs | dict(zip(("tokens", "pooled"), encoder(*tokens(text).values()), strict=True))
 
+    latents = [{"x": torch.randn(1, *shape, generator=random)}]
+    # The second example exposes what tracing froze into a file.
+    examples = [example("", 800.0), example("a red cat", 350.0)]
     with staged(folder) as stage:
-        # The second example exposes what tracing froze into a file.
+        export_case(_Velocity(pipeline.transformer), examples, stage, exporter=exporter)
         export_case(encoder, [tokens(""), tokens("a red cat")], stage / "encoder", exporter=exporter)
-        latents = [{"x": torch.randn(1, *shape, generator=random)}]
         export_case(_Decoder(pipeline.vae), latents, stage / "decoder", exporter=exporter)
-        examples = [example("", 800.0), example("a red cat", 350.0)]
-        export_case(_Velocity(pipeline.transformer), examples, stage / "velocity", exporter=exporter)
-        for part in (stage / "velocity").iterdir():
-            shutil.move(part, stage)
-        (stage / "velocity").rmdir()
         for name, tokenizer in tokenizers.items():
             tokenizer.backend_tokenizer.enable_padding(pad_id=tokenizer.pad_token_id, pad_token=tokenizer.pad_token)
             tokenizer.backend_tokenizer.save(str(stage / name), pretty=False)
@@ -102,4 +98,4 @@ def export_sd3(source: str, folder: Path, shape: list[int] | None, exporter: Exp
             | {"scale": autoencoder.scaling_factor, "shift": autoencoder.shift_factor or 0},
             "defaults": {"generate": {"steps": 28}},
         }
-        write_config(stage, completed(config, folder))
+        write_json(stage / "model.json", completed(config, folder))

@@ -1,6 +1,5 @@
 """Writes a picture network from the hub as a guide: its ONNX file, its test case and guide.json."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .case import ExportError, export_case
-from .folder import Config
+from .case import ExportError, export_case, staged
+from .folder import Config, write_json
 
 
 def export_guide(
@@ -25,9 +24,10 @@ def export_guide(
     side = size or own_side
     random = torch.Generator().manual_seed(0)
     examples = [{"x": torch.randn(batch, 3, side, side, generator=random)} for batch in (2, 1)]
-    export_case(module, examples, folder, dynamic={"x": [0]})
-    config = {"network": "model.onnx", **({"compare": compare} if compare else {}), **config}
-    (folder / "guide.json").write_text(json.dumps({"name": source, **config}, indent=2) + "\n")
+    config = {"name": source, "network": "model.onnx", **({"compare": compare} if compare else {}), **config}
+    with staged(folder) as stage:
+        export_case(module, examples, stage, dynamic={"x": [0]}, advice="Check --layers and --size.")
+        write_json(stage / "guide.json", config)
 
 
 class _Timm(nn.Module):
