@@ -1,9 +1,12 @@
-"""The search and the page of make_results.py, on scores that are a known function of the settings."""
+"""The parts of make_results.py. The search and the page get scores that are a known function of the settings."""
 
 import json
 import math
 
-from results import experiments, page
+import pytest
+from PIL import Image
+
+from results import experiments, page, pictures
 
 
 class Bowl:
@@ -19,6 +22,20 @@ class Bowl:
         scores = dict.fromkeys(["ssim", "perceptual", "kid", "oddness", "variety", "seconds", "prompt"], 0.5)
         scores |= {"psnr": 30 - miss + (method == "dps"), "distance": 1 + miss}
         return {"label": label, "scores": scores, "passes": 40, "bytes": 1e6, "adapter": "GPU", "features": "net"}
+
+
+def test_a_work_folder_is_for_one_set_of_data(tmp_path):
+    data, work = tmp_path / "data", tmp_path / "work"
+    with pytest.raises(SystemExit, match=r"no \.png or \.jpg files"):
+        pictures.prepare(data, work)
+    for name in ("faces/train", "faces/test", "photos/train", "photos/test", "styles"):
+        (data / name).mkdir(parents=True)
+        Image.new("RGB", (64, 64)).save(data / name / "first.png")
+    pictures.prepare(data, work)
+    pictures.prepare(data, work)  # as when a stopped run goes on
+    (data / "styles/first.png").rename(data / "styles/second.png")
+    with pytest.raises(SystemExit, match="styles-test holds other pictures"):
+        pictures.prepare(data, work)
 
 
 def test_the_search_finds_the_best_settings():

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
-from training.bundled import MODELS
+from measures.command import MODELS
 from training.parts import GLASSES, HAIR
 
 _CHOICES = [("glasses", "no glasses"), ("a beard", "no beard"), ("long hair", "short hair")]

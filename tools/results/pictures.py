@@ -11,7 +11,9 @@ TUNED_ON, TESTED_ON, REAL = 16, 32, 200
 
 
 def _read(folder: Path, count: int) -> list[tuple[str, Image.Image]]:
-    files = sorted(file for file in folder.iterdir() if file.suffix in (".png", ".jpg"))[:count]
+    files = sorted([*folder.glob("*.png"), *folder.glob("*.jpg")])[:count]
+    if not files:
+        raise SystemExit(f"there are no .png or .jpg files in {folder}")
     return [(file.stem, Image.open(file).convert("RGB")) for file in files]
 
 
@@ -39,6 +41,8 @@ def prepare(data: Path, work: Path) -> None:
     }
     chance = random.Random(0)
     for name, pictures in sets.items():
+        if not {file.stem for file in (work / name).glob("*.png")} <= {stem for stem, _ in pictures}:
+            raise SystemExit(f"{work / name} holds other pictures, which would be scored too; choose another --work")
         (work / name).mkdir(parents=True, exist_ok=True)
         for stem, picture in pictures:
             if name.startswith("styles"):

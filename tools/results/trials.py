@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measures.command import FMPS
-from training.bundled import MODELS
+from measures.command import FMPS, MODELS
 
 from .attributes import prompt_accuracy
 
@@ -42,8 +41,9 @@ class Bench:
         sources = [
             FMPS,
             *sorted(MODELS.glob("*/*.onnx")),
+            features,  # a file or a folder
             *sorted(features.glob("model.*")),
-            *sorted(work.glob("*-t*/*")),
+            *sorted([*work.glob("*-train/*"), *work.glob("*-test/*")]),
         ]
         fingerprint = hashlib.sha256(b"".join(file.read_bytes() for file in sources if file.is_file())).hexdigest()
         self.file = work / f"rows-{fingerprint[:12]}.json"
@@ -91,11 +91,8 @@ class Bench:
                 raise SystemExit(done.stderr)
             report = json.loads((output / "results.json").read_text())
             for row in report["methods"]:
-                row |= {
-                    "adapter": report["adapter"],
-                    "features": report["features"],
-                    "pictures": len(row["pictures"] or []),
-                }
+                del row["pictures"]
+                row |= {"adapter": report["adapter"], "features": report["features"]}
                 if row["scores"] and trial.task == "style" and split == "test":
                     row["scores"]["prompt"] = prompt_accuracy(pictures, output / row["label"].replace(":", ","))
             return list(report["methods"])

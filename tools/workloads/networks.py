@@ -12,8 +12,9 @@ from torch import Tensor, nn
 
 from fixtures.families import randomize
 from fmps_export import CONVENTIONS, export_case, export_model
+from measures.command import MODELS
 from training import faces, photo
-from training.bundled import MODELS, read_back
+from training.bundled import read_back
 from training.network import Velocity
 
 
