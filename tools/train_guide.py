@@ -40,11 +40,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("guide", choices=RECIPES)
     parser.add_argument("pictures", type=Path, help="the folder of training faces, or for style, of photographs")
-    parser.add_argument("-o", "--output", type=Path, required=True, help="the ONNX file to write")
-    parser.add_argument("--checkpoint", type=Path, required=True, help="where to save the PyTorch weights")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a new ONNX file")
+    parser.add_argument("--checkpoint", type=Path, required=True, help="a new file for the PyTorch weights")
     parser.add_argument("--steps", type=int, default=2500, help="0 only exports the checkpoint")
     parser.add_argument("--batch", type=int, default=128)
     args = parser.parse_args()
+    if args.steps <= 0 and not args.checkpoint.is_file():
+        parser.error(f"--steps 0 exports a checkpoint, but there is no file {args.checkpoint}")
+    for file in [args.output, args.checkpoint] if args.steps > 0 else [args.output]:
+        if file.exists():
+            parser.error(f"{file} exists; remove it, or choose another name")
+        file.parent.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(0)
     new_network, new_lesson = RECIPES[args.guide]

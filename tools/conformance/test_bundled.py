@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from PIL import Image
@@ -21,8 +22,8 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("name", ["faces", "photo"])
 def test_a_model_is_under_5_megabytes_and_its_guides_under_3(name):
-    sizes = {file.name: file.stat().st_size for file in (ROOT / "models" / name).glob("*.onnx")}
-    guides = json.loads((ROOT / "models" / name / "model.json").read_text()).get("guides", {})
+    sizes = {file.name: file.stat().st_size for file in (command.MODELS / name).glob("*.onnx")}
+    guides = json.loads((command.MODELS / name / "model.json").read_text()).get("guides", {})
     assert sum(sizes.pop(guide["network"]) for guide in guides.values()) < 3e6
     assert sum(sizes.values()) < 5e6
 
@@ -75,6 +76,19 @@ def test_training_writes_a_model_that_checks(fmps, tmp_path):
     subprocess.run([sys.executable, ROOT / "tools" / "train.py", "photo", tmp_path, *flags], check=True)
     assert torch.load(tmp_path / "weights.pt")["head.weight"].abs().max() > 0
     assert "gradient within" in fmps("check", tmp_path / "model")
+
+
+def test_training_a_guide_writes_one_file_and_overwrites_none(tmp_path):
+    for i, scene in enumerate(scenes()):
+        Image.fromarray(scene).save(tmp_path / f"{i}.jpg")
+    flags = ["--steps", "2", "--batch", "4", "--checkpoint", tmp_path / "weights.pt", "-o", tmp_path / "new/style.onnx"]
+    train = [sys.executable, ROOT / "tools" / "train_guide.py", "style", tmp_path, *flags]
+    subprocess.run(train, check=True)
+    (file,) = (tmp_path / "new").iterdir()
+    (features,) = onnxruntime.InferenceSession(file).run(None, {"x": np.zeros((1, 3, 5, 7), np.float32)})
+    assert features.shape == (1, 12, 5, 7)
+    file.unlink()
+    assert "weights.pt exists" in subprocess.run(train, capture_output=True, text=True).stderr
 
 
 def test_a_batch_of_faces_has_only_their_own_traits(tmp_path):

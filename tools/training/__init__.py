@@ -1,1 +1,1 @@
-"""Trains the bundled models. train_faces.py and train_photo.py are the commands."""
+"""Trains the bundled models. train.py and train_guide.py are the commands."""

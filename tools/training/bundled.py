@@ -1,13 +1,11 @@
 """Reads a bundled model's weights back into PyTorch."""
 
-from pathlib import Path
-
 import onnx
 import torch
 
-from .network import Velocity
+from measures.command import MODELS
 
-MODELS = Path(__file__).parents[2] / "models"
+from .network import Velocity
 
 
 def read_back(name: str, module: Velocity) -> Velocity:

@@ -1,7 +1,9 @@
 """The network and the training batches of `faces`."""
 
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -16,6 +18,8 @@ TIMES = Times(0.9, 1.7)
 VALUES = [(trait, value) for trait, values in TRAITS.items() for value in values]
 """What each number of the network's prompt input asks for. All zeros ask for nothing."""
 
+Label = TypeVar("Label")
+
 
 def network() -> Velocity:
     return Velocity([32, 64, 112, 176], places=(SIDE // 16) ** 2, prompt=len(VALUES))
@@ -28,13 +32,18 @@ def read(folder: Path) -> list[Face]:
     return faces
 
 
+def labelled(faces: list[Face], rule: Callable[[Face], Label]) -> list[Label]:
+    """Applies a rule to each face, on all cores."""
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(rule, faces, chunksize=100))
+
+
 class Batches:
     """Draws faces. A quarter come with no prompt, and the rest with a random part of their traits."""
 
     def __init__(self, folder: Path, size: int) -> None:
         faces = read(folder)
-        with ProcessPoolExecutor() as pool:
-            traits = list(pool.map(traits_of, faces, chunksize=100))
+        traits = labelled(faces, traits_of)
         self.pictures = torch.from_numpy(np.stack(faces)).to(DEVICE)
         self.prompts = torch.tensor([[pair in found.items() for pair in VALUES] for found in traits], device=DEVICE)
         self.size = size

@@ -1,17 +1,15 @@
 """What each guide of `faces` learns from. A lesson is a function that draws a batch and returns a network's loss."""
 
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import faces
+from . import faces, photo
 from .bundled import read_back
 from .fit import DEVICE
 from .guide_networks import SIDE
@@ -77,8 +75,7 @@ def _mapping(
     folder: Path, batch: int, planes_of: Callable[[Face], NDArray[np.uint8]], loss: Callable[[Tensor, Tensor], Tensor]
 ) -> Lesson:
     source = _Faces(folder, batch)
-    with ProcessPoolExecutor() as pool:
-        planes = torch.from_numpy(np.stack(list(pool.map(planes_of, source.faces, chunksize=100)))).to(DEVICE)
+    planes = torch.from_numpy(np.stack(faces.labelled(source.faces, planes_of))).to(DEVICE)
 
     def lesson(network: nn.Module) -> Tensor:
         chosen, _, estimate = source.draw()
@@ -108,21 +105,15 @@ def identity(folder: Path, batch: int) -> Lesson:
     """Makes two faces' vectors as alike as the faces are by rule. Telling each face from all others would leave
     local minima for guidance, and would fix the haircut."""
     source = _Faces(folder, batch)
-    with ProcessPoolExecutor() as pool:
-        kinds = [
-            torch.from_numpy(np.stack(k))
-            for k in zip(*pool.map(_likeness_of, source.faces, chunksize=100), strict=True)
-        ]
+    kinds = [torch.from_numpy(np.stack(kind)) for kind in zip(*faces.labelled(source.faces, _likeness_of), strict=True)]
     evened = [(kind - kind.mean(0)) / kind.var(0).sum().sqrt() for kind in kinds]
     likenesses = functional.normalize(torch.cat(evened, dim=1)).to(DEVICE)
 
     def lesson(network: nn.Module) -> Tensor:
         chosen, clean, estimate = source.draw()
         moved = clean.roll(torch.randint(-3, 4, [2]).tolist(), (2, 3))
-        vectors, wanted = (
-            network(_shrunk(_noisy(torch.cat([moved, estimate])[_IDENTITY_CROP]))),
-            likenesses[chosen.repeat(2)],
-        )
+        vectors = network(_shrunk(_noisy(torch.cat([moved, estimate])[_IDENTITY_CROP])))
+        wanted = likenesses[chosen.repeat(2)]
         return functional.mse_loss(vectors[:batch] @ vectors.T, wanted[:batch] @ wanted.T)
 
     return lesson
@@ -130,7 +121,7 @@ def identity(folder: Path, batch: int) -> Lesson:
 
 def style(folder: Path, batch: int) -> Lesson:
     """Makes the distance between two photographs' Gram matrices that between their colours (sliced Wasserstein)."""
-    photos = [np.asarray(Image.open(file).convert("RGB").resize((16, 16))) for file in sorted(folder.glob("*.jpg"))]
+    photos = [np.asarray(picture.resize((16, 16))) for picture in photo.read(folder)]
     pictures = torch.from_numpy(np.stack(photos)).permute(0, 3, 1, 2).to(DEVICE) / 127.5 - 1
     directions = functional.normalize(torch.randn(24, 3, device=DEVICE))
     directions -= 0.4 * directions.mean(1, keepdim=True)  # Hue counts for more than brightness.

@@ -27,16 +27,18 @@ def network() -> Velocity:
     return Velocity([48, 96, 128, 160])
 
 
+def read(folder: Path) -> list[Image.Image]:
+    photos = [Image.open(file).convert("RGB") for file in sorted(folder.glob("*.jpg"))]
+    if not photos:
+        raise SystemExit(f"{folder} holds no .jpg files")
+    return photos
+
+
 class Batches:
     """Draws crops of the photographs, at several scales."""
 
     def __init__(self, folder: Path, size: int) -> None:
-        photos = [Image.open(file).convert("RGB") for file in sorted(folder.glob("*.jpg"))]
-        if not photos:
-            raise SystemExit(f"{folder} holds no .jpg files")
-        photos = [
-            photo.transpose(Image.Transpose.TRANSPOSE) if photo.height > photo.width else photo for photo in photos
-        ]
+        photos = [p.transpose(Image.Transpose.TRANSPOSE) if p.height > p.width else p for p in read(folder)]
         self.copies = [_scaled(photos, scale) for scale in _SCALES]
         self.size = size
         self.pixels = torch.arange(SIDE, device=DEVICE)

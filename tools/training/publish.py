@@ -2,16 +2,17 @@
 
 import json
 import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 
-from fmps_export import export_model, trace
+from fmps_export import export_model, staged, trace
+from measures.command import MODELS
 
 from . import encoder
-from .bundled import MODELS
 from .faces import VALUES
 from .network import Velocity
 
@@ -21,23 +22,27 @@ def publish(network: Velocity, name: str, folder: Path) -> None:
     settings = MODELS / name / "model.json"
     config = json.loads(settings.read_text())
     prompt = (torch.arange(len(VALUES)) % 4 == 0).float()[None] if "prompt" in config else None
-    # Rounding first makes the test case hold for the halved file too.
-    export_model(_rounded(network), folder, config, batches=True, prompt=prompt)
-    shutil.copy(settings, folder)
-    _halve(folder / config["velocity"])
-    if "prompt" in config:
-        tokenizer, text_encoder = encoder.train()
-        tokenizer.save(str(folder / config["prompt"]["tokenizer"]))
-        file = folder / config["prompt"]["encoder"]
-        trace(_rounded(text_encoder), {"ids": torch.zeros(1, encoder.LENGTH, dtype=torch.int64)}, file)
-        _halve(file)
+    with staged(folder) as stage:
+        # Rounding first makes the test case hold for the halved file too.
+        export_model(_rounded(network), stage, config, batches=True, prompt=prompt)
+        shutil.copy(settings, stage)
+        _halve(stage / config["velocity"])
+        if "prompt" in config:
+            tokenizer, text_encoder = encoder.train()
+            tokenizer.save(str(stage / config["prompt"]["tokenizer"]))
+            file = stage / config["prompt"]["encoder"]
+            trace(_rounded(text_encoder), {"ids": torch.zeros(1, encoder.LENGTH, dtype=torch.int64)}, file)
+            _halve(file)
 
 
 def publish_guide(network: torch.nn.Module, side: int | None, file: Path) -> None:
     """With no side, the size is left open."""
     example = {"x": torch.zeros(2, 3, side or 32, side or 48)}
-    trace(network.eval(), example, file, dynamic={"x": [0] if side else [0, 2, 3]})
-    _halve(file, exactly=False)
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        draft = Path(scratch) / "guide.onnx"
+        trace(network.eval(), example, draft, dynamic={"x": [0] if side else [0, 2, 3]})
+        _halve(draft, exactly=False)
+        draft.replace(file)
 
 
 def _rounded(module: torch.nn.Module) -> torch.nn.Module:
