@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Draws the page's examples into site/examples, and the picture in docs/guides.md. It runs bin/fmps."""
 
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,7 @@ def examples() -> dict[str, Pixels]:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     pictures = examples()
     for name, picture in pictures.items():
         image = Image.fromarray(picture)

@@ -69,6 +69,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     root, entries = parser.parse_args().folder, []
+    if root.exists():
+        parser.error(f"{root} exists; remove it, or choose another folder")
     for build, shapes in WORKLOADS.items():
         torch.manual_seed(0)
         network = build(folder := root / build.__name__)

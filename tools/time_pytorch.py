@@ -34,22 +34,28 @@ def step(network: Network, x: Tensor, t: Tensor, mask: Tensor) -> Tensor:
     return result
 
 
+def milliseconds_a_step(network: Network, side: int, steps: int) -> float:
+    x, t, mask = torch.randn(1, 3, side, side).cuda(), torch.tensor([0.5]).cuda(), torch.rand(side, side).cuda()
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(steps):
+        step(network, x, t, mask)
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) / steps * 1000
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
+    if not torch.cuda.is_available():
+        raise SystemExit("time_pytorch.py: PyTorch finds no CUDA GPU")
     torch.backends.cudnn.benchmark = True
     for name, build in (("faces", _faces), ("NCSN++", _ncsnpp)):
         network, side = build()
-        x, t, mask = torch.randn(1, 3, side, side).cuda(), torch.tensor([0.5]).cuda(), torch.rand(side, side).cuda()
         # By default, PyTorch convolves float32 on tensor cores, with 10 bits of its 23.
-        for torch.backends.cudnn.allow_tf32 in (False, True):
-            for steps in (3, 30):  # The first few warm up.
-                torch.cuda.synchronize()
-                start = time.perf_counter()
-                for _ in range(steps):
-                    step(network, x, t, mask)
-                torch.cuda.synchronize()
-            milliseconds = (time.perf_counter() - start) / steps * 1000
-            print(f"{name}, TF32 {torch.backends.cudnn.allow_tf32}: {milliseconds:.2f} ms a step", flush=True)
+        for tf32 in (False, True):
+            torch.backends.cudnn.allow_tf32 = tf32
+            milliseconds_a_step(network, side, 3)  # to warm up
+            print(f"{name}, TF32 {tf32}: {milliseconds_a_step(network, side, 30):.2f} ms a step", flush=True)
     print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
 
 

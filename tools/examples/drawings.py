@@ -5,14 +5,14 @@ from PIL import Image, ImageDraw
 
 from measures.command import Pixels
 
-Path = list[tuple[float, float]]
+Points = list[tuple[float, float]]
 
 
-def _arc(x: float, y: float, width: float, height: float, start: int = 0, end: int = 360) -> Path:
+def _arc(x: float, y: float, width: float, height: float, start: int = 0, end: int = 360) -> Points:
     return [(x + width * np.cos(a), y + height * np.sin(a)) for a in np.radians(np.arange(start, end + 1, 20))]
 
 
-def _strokes(*paths: Path) -> Pixels:
+def _strokes(*paths: Points) -> Pixels:
     random, paper = np.random.default_rng(0), Image.new("RGB", (1024, 1024), "white")
     for path in paths:
         shaky = 8 * (np.array(path) + random.normal(0, 0.6, (len(path), 2)))
@@ -21,7 +21,7 @@ def _strokes(*paths: Path) -> Pixels:
 
 
 def pigtails() -> Pixels:
-    tail: Path = [(34, 34), (22, 28), (12, 36), (7, 60), (15, 84), (24, 64), (32, 48)]
+    tail: Points = [(34, 34), (22, 28), (12, 36), (7, 60), (15, 84), (24, 64), (32, 48)]
     return _strokes(tail, [(128 - x, y) for x, y in tail], _arc(64, 50, 32, 32, 180), _arc(64, 70, 28, 38, 0, 180))
 
 
@@ -42,7 +42,7 @@ def layout() -> Pixels:
     return np.asarray(picture)
 
 
-def _mask(width: int, *paths: Path) -> Pixels:
+def _mask(width: int, *paths: Points) -> Pixels:
     mask = Image.new("RGBA", (128, 128))
     for path in paths:
         ImageDraw.Draw(mask).line(path, "white", width, "curve")

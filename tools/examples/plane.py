@@ -1,6 +1,7 @@
 """The untrained network of the page "How it works". Its samples are points of the plane."""
 
 import shutil
+import tempfile
 from pathlib import Path
 
 import onnx
@@ -28,9 +29,11 @@ class Plane(nn.Module):
 
 
 def write(folder: Path) -> None:
+    """The page needs no test case, and takes the network in one file."""
     torch.manual_seed(0)
-    shutil.rmtree(folder, ignore_errors=True)
-    export_model(Plane(), folder, CONVENTIONS["flow"] | {"shape": [2, 1, 1], "range": [-2, 2]}, batches=True)
-    shutil.rmtree(folder / "test_data_set_0")
-    onnx.save(onnx.load(folder / "model.onnx"), folder / "model.onnx")  # in one file
-    (folder / "model.onnx.data").unlink()
+    with tempfile.TemporaryDirectory() as scratch:
+        export = Path(scratch) / folder.name
+        export_model(Plane(), export, CONVENTIONS["flow"] | {"shape": [2, 1, 1], "range": [-2, 2]}, batches=True)
+        folder.mkdir(exist_ok=True)
+        shutil.copy(export / "model.json", folder)
+        onnx.save(onnx.load(export / "model.onnx"), folder / "model.onnx")
