@@ -5,7 +5,8 @@ import { asFmpsError, expect } from "../errors.js";
 import type { Report } from "../events.js";
 import type { Model } from "../model.js";
 import type { TrainProgress } from "../protocol.js";
-import { followHand, KEYBOARD_HELP } from "../studio/hand.js";
+import { oneOf } from "../studio/choices.js";
+import { fingerButton, followHand, KEYBOARD_HELP } from "../studio/hand.js";
 import type { Point } from "../studio/layer.js";
 import layout from "../studio/studio.css";
 import { CLOUDS, REACH, scattered } from "./clouds.js";
@@ -20,13 +21,7 @@ const METHODS = Object.keys(GUIDED) as Method[];
 const PLAY_MS = 2500;
 
 function choices(label: string, names: string[], onChoose: (name: string) => void): HTMLElement {
-  const buttons = names.map((name, i) => {
-    const choose = (): void => {
-      for (const [k, other] of buttons.entries()) other.ariaPressed = String(k === i);
-      onChoose(name);
-    };
-    return button(name, choose, { ariaPressed: String(i === 0) });
-  });
+  const buttons = oneOf(names.map((name) => button(name, onChoose.bind(null, name))));
   return h("div", { className: "row tools", role: "group", ariaLabel: label }, ...buttons);
 }
 
@@ -64,11 +59,6 @@ export class Figure {
       'the task "explain" needs a model of points, such as examples/plane/',
     );
     adopt(root, layout + styles);
-    const finger = button(
-      "Drag with a finger",
-      () => (finger.ariaPressed = String(this.#stage.canvas.classList.toggle("armed"))),
-      { className: "finger", ariaPressed: "false" },
-    );
     const panels = [...this.#panels].map(([name, { canvas }]) =>
       h("figure", {}, canvas, h("figcaption", { className: "note" }, name)),
     );
@@ -89,7 +79,7 @@ export class Figure {
     const left = [
       choices("Cloud", Object.keys(CLOUDS), this.#choose.bind(this)),
       this.#stage.canvas,
-      h("div", { className: "row" }, this.#train, finger),
+      h("div", { className: "row" }, this.#train, fingerButton("Drag with a finger", this.#stage.canvas)),
       this.#status,
       this.#loss,
     ];

@@ -44,7 +44,7 @@ async function show(change: Partial<Choice>, settings: Record<string, string> = 
   if (!offering) throw new FmpsError("model", "this site has no models");
   const src = next.pictures.get(kindOf(next.task))?.file ?? exampleFile(example?.src);
   await studio.show({
-    ...offering,
+    lease: offering.lease,
     model: offering.outline,
     task: next.task,
     src,
@@ -109,13 +109,13 @@ function remember(): void {
   history.replaceState(null, "", `?${new URLSearchParams({ ...state, ...studio.settings }).toString()}`);
   const own = choice.pictures.get(kindOf(choice.task))?.file.name;
   (part("snippet") as HTMLTextAreaElement).value = snippet({
-    ...{
-      model: offering?.address ?? "my-model/",
-      task: choice.task,
-      src: own ?? exampleFile(example?.src),
-      mask: exampleFile(example?.mask),
-    },
-    ...{ alt: example?.alt, ...studio.settings, scrubber: "" },
+    model: offering?.address ?? "my-model/",
+    task: choice.task,
+    src: own ?? exampleFile(example?.src),
+    mask: exampleFile(example?.mask),
+    alt: example?.alt,
+    ...studio.settings,
+    scrubber: "",
   });
 }
 
@@ -178,9 +178,8 @@ part("copy").onclick = () => {
   );
 };
 document.onpaste = ({ clipboardData }) => {
-  [...(clipboardData?.files ?? [])].slice(0, 1).forEach((file) => {
-    studio.open(file);
-  });
+  const file = clipboardData?.files[0];
+  if (file) studio.open(file);
 };
 acceptDrops(document.body, ({ items, files }) => {
   const entry = items[0]?.webkitGetAsEntry();

@@ -3,7 +3,8 @@
 import { button, h } from "../dom.js";
 import type { GuideInfo } from "../protocol.js";
 import { shape, within, type Size } from "./canvas.js";
-import { followHand, KEYBOARD_HELP } from "./hand.js";
+import { oneOf } from "./choices.js";
+import { fingerButton, followHand, KEYBOARD_HELP } from "./hand.js";
 import { drawStroke, Layer, type Point, type Stroke } from "./layer.js";
 import type { Paint } from "./tasks.js";
 
@@ -25,7 +26,6 @@ export class Easel {
   readonly #colours = h("span", { className: "row" });
   readonly #width = h("input", { type: "range", min: "0.005", max: "0.3", step: "0.005" });
   readonly #undo = button("Undo", this.undo.bind(this), { ariaKeyShortcuts: "Control+Z" });
-  readonly #finger = button("Paint with a finger", this.#arm.bind(this), { className: "finger", ariaPressed: "false" });
   readonly #clear = button("Clear", this.replace.bind(this, undefined));
   readonly #tools = h("div", { className: "row tools", role: "group", ariaLabel: "Painting" });
   readonly #zoomButtons = h(
@@ -46,7 +46,7 @@ export class Easel {
 
   constructor() {
     this.#tools.append(
-      this.#finger,
+      fingerButton("Paint with a finger", this.#canvas),
       this.#colours,
       h("label", {}, "Size", this.#width),
       h("span", { className: "row" }, this.#undo, this.#clear),
@@ -113,20 +113,13 @@ export class Easel {
   #offer(paint: Paint, parts: GuideInfo["parts"]): void {
     const brushes = paint === "parts" ? parts : [{ name: "Brush", color: BRUSHES[paint].colour }];
     const buttons = [...brushes, { name: "Eraser", color: undefined }].map(({ name, color }) => {
-      const choice = button(name, () => {
-        for (const other of buttons) other.ariaPressed = String(other === choice);
-        this.#colour = color;
-      });
+      const choice = button(name, () => (this.#colour = color));
       if (paint === "parts" && color) choice.style.setProperty("--swatch", color);
       return choice;
     });
-    this.#colours.replaceChildren(...buttons);
+    this.#colours.replaceChildren(...oneOf(buttons));
     buttons[Math.min(2, brushes.length - 1)]?.click();
     this.#width.valueAsNumber = BRUSHES[paint].width;
-  }
-
-  #arm(): void {
-    this.#finger.ariaPressed = String(this.#canvas.classList.toggle("armed"));
   }
 
   #zoomBy(factor: number): void {

@@ -1,5 +1,6 @@
 // Turns a mouse, a finger, a pen or the keyboard into strokes.
 
+import { button } from "../dom.js";
 import type { Point } from "./layer.js";
 
 export interface Brush {
@@ -13,7 +14,15 @@ const ARROWS: Record<string, [number, number]> = { ArrowLeft: [-1, 0], ArrowRigh
 
 export const KEYBOARD_HELP = "Arrow keys move the brush, and Space puts it down or lifts it.";
 
-/** A finger scrolls the page, unless the surface has the class "armed". */
+/** A finger scrolls the page, until this button gives it to the surface. */
+export function fingerButton(label: string, surface: HTMLElement): HTMLElement {
+  const arm = (): void => {
+    finger.ariaPressed = String(surface.classList.toggle("armed"));
+  };
+  const finger = button(label, arm, { className: "finger", ariaPressed: "false" });
+  return finger;
+}
+
 export function followHand(surface: HTMLElement, brush: Brush): void {
   let at: Point = { x: 0.5, y: 0.5 };
   let holder: number | "keyboard" | undefined;

@@ -54,8 +54,8 @@ export class InputPane {
     this.#saveDrawing.append(button("Save drawing", attempt.bind(null, saveDrawing)));
     const open = picker(
       "Open…",
-      (files) => {
-        files.slice(0, 1).forEach(onPick);
+      ([file]) => {
+        if (file) onPick(file);
       },
       { accept: "image/*,.npy", name: "picture" },
     );

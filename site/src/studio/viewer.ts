@@ -4,6 +4,7 @@ import { button, h } from "../dom.js";
 import { toPNG } from "../encode.js";
 import type { StepProgress } from "../protocol.js";
 import { copyOf, display, pixelsOf, shape, within, type Size } from "./canvas.js";
+import { oneOf } from "./choices.js";
 import { disagreement, Recording } from "./recording.js";
 import { Scrubber } from "./scrubber.js";
 import { save } from "./transfer.js";
@@ -132,16 +133,15 @@ export class Viewer {
       const choice = button(
         recording ? String(i + 1) : "Differences",
         () => {
-          for (const other of choices) other.ariaPressed = String(other === choice);
           if (recording) this.#choose(recording, 1);
           else this.#display(map);
         },
-        { ariaPressed: String(i === 0), title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" },
+        { title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" },
       );
       choice.prepend(thumbnail);
       return choice;
     });
-    this.#variations.replaceChildren(...choices);
+    this.#variations.replaceChildren(...oneOf(choices));
     this.#variations.hidden = false;
   }
 
