@@ -103,7 +103,7 @@ func TestANewBuildTakesOverWhole(t *testing.T) {
 
 func TestTheSingleFileRunsFromDisk(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "demo.html")
-	require.NoError(t, treeOf(t, built, map[string]fs.FS{"guided": onnxtest.GuidedFolder()}).ExportFile(file))
+	require.NoError(t, treeOf(t, built, map[string]fs.FS{"guided": onnxtest.GuidedFolder()}).ExportFile(t.Context(), file))
 	u := newUser(t, "file://"+file+"?task=denoise&strength=30")
 	openGrey(u, 16, 16)
 	assert.InDelta(t, 90, u.run().NRGBAAt(8, 8).G, 3)

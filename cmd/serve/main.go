@@ -71,9 +71,9 @@ func (s settings) run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case strings.HasPrefix(strings.ToLower(filepath.Ext(s.export)), ".htm"):
-		return tree.ExportFile(s.export)
+		return tree.ExportFile(ctx, s.export)
 	case s.export != "":
-		return tree.Export(s.export)
+		return tree.Export(ctx, s.export)
 	}
 	handler, err := tree.Handler(s.origins...)
 	if err != nil {

@@ -2,26 +2,20 @@ package server
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/base64"
+	"context"
 	"errors"
 	"fmt"
-	"html"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/google/renameio/v2/maybe"
 )
 
-// walk visits each of the tree's files.
-func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
+// walk visits each of the tree's files, until the context ends.
+func (t Tree) walk(ctx context.Context, visit func(name string, contents io.Reader) error) error {
 	made, err := t.generated()
 	if err != nil {
 		return err
@@ -43,7 +37,7 @@ func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
 			if err != nil {
 				return err
 			}
-			if err := errors.Join(visit(path.Join(prefix, name), file), file.Close()); err != nil {
+			if err := errors.Join(visit(path.Join(prefix, name), file), file.Close(), context.Cause(ctx)); err != nil {
 				return err
 			}
 		}
@@ -54,70 +48,12 @@ func (t Tree) walk(visit func(name string, contents io.Reader) error) error {
 	return err
 }
 
-// Export writes the tree to a folder, which must be new or empty.
-func (t Tree) Export(folder string) error {
-	if entries, _ := os.ReadDir(folder); len(entries) > 0 {
+// Export writes the tree to a folder, whole or not at all. The folder must be new or empty.
+func (t Tree) Export(ctx context.Context, folder string) error {
+	if entries, _ := os.ReadDir(folder); len(entries) > 0 { // Whatever else is in the way stops the move.
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", folder)
 	}
-	return t.walk(func(name string, contents io.Reader) error {
-		name = filepath.Join(folder, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-			return err
-		}
-		file, err := os.Create(name)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, contents)
-		return errors.Join(err, file.Close())
+	return writeWhole(folder, func(stage string) error {
+		return t.walk(ctx, func(name string, contents io.Reader) error { return create(filepath.Join(stage, name), contents) })
 	})
-}
-
-// mostInlined is the size of the largest models in a single file. A browser's longest string has 512 MB.
-const mostInlined = 256 << 20
-
-var (
-	linkOrScript = regexp.MustCompile(`<link [^>]*>|<script [^>]*></script>`)
-	// fetched matches what the page's script asks for by name, and cards what it leaves alone among that.
-	fetched = regexp.MustCompile(`^(models/|examples/[^/]*\.png$|worker-.*\.js$|.*\.wasm$|catalog\.json$)`)
-	cards   = regexp.MustCompile(`^models/.*\.(md|png)$`)
-)
-
-// ExportFile writes the tree as one HTML file, which runs with no server. It must not exist.
-func (t Tree) ExportFile(name string) error {
-	if _, err := os.Lstat(name); err == nil {
-		return fmt.Errorf("%s exists; remove it, or choose another name", name)
-	}
-	var total int64
-	for _, folder := range t.Models {
-		sizes, _ := filesOf(folder) // The walk reports any error.
-		for _, size := range sizes {
-			total += size
-		}
-	}
-	if total > mostInlined {
-		return fmt.Errorf("the models have %d MB, over a single file's limit of %d MB; export a folder", total>>20, mostInlined>>20)
-	}
-	var head, files bytes.Buffer
-	err := t.walk(func(name string, contents io.Reader) error {
-		data, err := io.ReadAll(contents)
-		address := "data:" + strings.ReplaceAll(cmp.Or(mediaTypes[path.Ext(name)], anyBytes), " ", "") + ";base64,"
-		switch {
-		case name == "icon.svg":
-			fmt.Fprintf(&head, `<link rel="icon" href="%s%s">`, address, base64.StdEncoding.EncodeToString(data))
-		case fetched.MatchString(name) && !cards.MatchString(name):
-			fmt.Fprintf(&files, `<script type="text/plain" data-file="%s">%s%s</script>`, html.EscapeString(name), address, base64.StdEncoding.EncodeToString(data))
-		case path.Ext(name) == ".css":
-			fmt.Fprintf(&head, "<style>%s</style>", data)
-		}
-		return err
-	})
-	page, noPage := fs.ReadFile(t.Site, "index.html")
-	script, noScript := fs.ReadFile(t.Site, WholeScript)
-	if err = errors.Join(err, noPage, noScript); err != nil {
-		return err
-	}
-	fmt.Fprintf(&files, `<script type="module">%s</script>`, script) // esbuild has escaped any closing tag.
-	whole := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>").Replace(linkOrScript.ReplaceAllString(string(page), ""))
-	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), maybe.WriteFile(name, []byte(whole), 0o666))
 }

@@ -23,7 +23,9 @@ var mediaTypes = map[string]string{
 	".png": "image/png", ".svg": "image/svg+xml", ".md": "text/plain; charset=utf-8",
 }
 
-const anyBytes = "application/octet-stream"
+func mediaType(name string) string {
+	return cmp.Or(mediaTypes[path.Ext(name)], "application/octet-stream")
+}
 
 var hashedName = regexp.MustCompile(`^[\w-]+-[A-Z2-7]{8}\.\w+$`)
 
@@ -57,7 +59,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case hidden(name):
 		http.NotFound(w, r)
 	case h.made[name] != nil:
-		header.Set("Content-Type", mediaTypes[path.Ext(name)])
+		header.Set("Content-Type", mediaType(name))
 		header.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(h.made[name])))
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.made[name]))
 	case isModels:
@@ -76,9 +78,10 @@ func (h *handler) serveSite(w http.ResponseWriter, r *http.Request, name string)
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	for _, coding := range [][2]string{{"br", ".br"}, {"gzip", ".gz"}} {
-		if _, err := fs.Stat(h.Site, name+coding[1]); err == nil && stored == name && accepts(r, coding[0]) && r.Header.Get("Range") == "" {
+		if _, err := fs.Stat(h.Site, name+coding[1]); err == nil && accepts(r, coding[0]) && r.Header.Get("Range") == "" {
 			stored = name + coding[1]
 			w.Header().Set("Content-Encoding", coding[0])
+			break
 		}
 	}
 	h.serve(w, r, h.Site, stored, name)
@@ -115,7 +118,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request, folder fs.FS, st
 		http.Error(w, "the file cannot be read in parts", http.StatusInternalServerError)
 		return
 	}
-	w.Header().Set("Content-Type", cmp.Or(mediaTypes[path.Ext(name)], anyBytes))
+	w.Header().Set("Content-Type", mediaType(name))
 	w.Header().Set("ETag", h.tag(name+" "+stored, info, contents))
 	if w.Header().Get("Content-Encoding") != "" { // ServeContent leaves it out then, and the page states sizes.
 		w.Header().Set("Content-Length", fmt.Sprint(info.Size()))

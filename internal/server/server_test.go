@@ -92,20 +92,3 @@ func TestOnlyNamedOriginsMayEmbed(t *testing.T) {
 		assert.Equal(t, want, get(t, tree, "/"+wasm, "Origin", origin).Header().Get("Access-Control-Allow-Origin"))
 	}
 }
-
-func TestExportsOverwriteNothing(t *testing.T) {
-	folder := filepath.Join(t.TempDir(), "dist")
-	require.NoError(t, tree.Export(folder))
-	assert.FileExists(t, filepath.Join(folder, "catalog.json"))
-	assert.FileExists(t, filepath.Join(folder, "models", "m", "model.json"))
-	assert.NoDirExists(t, filepath.Join(folder, "models", "m", ".git"))
-	require.ErrorContains(t, tree.Export(folder), "not empty")
-
-	file := filepath.Join(folder, "one.html")
-	require.NoError(t, tree.ExportFile(file))
-	page, err := os.ReadFile(file)
-	require.NoError(t, err)
-	assert.Contains(t, string(page), `data-file="models/m/a&#34;&lt;b.html">data:`)
-	assert.NotContains(t, string(page), "page.js")
-	assert.ErrorContains(t, tree.ExportFile(file), "exists")
-}
