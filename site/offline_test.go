@@ -63,8 +63,7 @@ func TestAButtonFetchesTheRest(t *testing.T) {
 	u.click("Keep everything for offline use (")
 	u.waitFor(`labelled("Everything works offline")`)
 	u.reloadWithOnlyWhatWasKept(stop)
-	u.click("tint")
-	u.waitFor(`location.search.includes("tint")`)
+	u.choose("tint")
 	openGrey(u, 5, 5)
 	assert.Equal(t, 16, u.run().Rect.Dx())
 }
@@ -107,8 +106,7 @@ func TestTheSingleFileRunsFromDisk(t *testing.T) {
 	u := newUser(t, "file://"+file+"?task=denoise&strength=30")
 	openGrey(u, 16, 16)
 	assert.InDelta(t, 90, u.run().NRGBAAt(8, 8).G, 3)
-	u.click("tint")
-	u.waitFor(`location.search.includes("tint")`)
+	u.choose("tint")
 	openGrey(u, 5, 5)
 	assert.Equal(t, 16, u.run().Rect.Dx())
 }
@@ -127,7 +125,7 @@ func TestABadDownloadDoesNotReplaceWhatWasKept(t *testing.T) {
 	u.waitFor(`!/first run/.test(one("form").textContent)`)
 	pointer.Store(true)
 	u.do(chromedp.Reload())
-	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")?.textContent && one("button.primary")`).at(0.5, 0.5)))
+	u.start()
 	u.status("Git LFS")
 	u.reloadWithOnlyWhatWasKept(host.Close)
 	assert.Equal(t, want, u.run())

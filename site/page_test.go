@@ -73,10 +73,8 @@ func TestPaintingMakesTheMask(t *testing.T) {
 	u.do(chromedp.KeyEvent(strings.Repeat(kb.ArrowUp, 12) + " " + strings.Repeat(kb.ArrowLeft, 12) + " "))
 	assert.Equal(t, []bool{true, true, false}, painted())
 
-	for _, task := range []string{"Denoise", "Inpaint"} {
-		u.do(chromedp.MouseClickXY(u.find(`all("nav button").find((b) => b.textContent === "`+task+`")`).at(0.5, 0.5)))
-		u.waitFor(`location.search.includes(%q)`, strings.ToLower(task))
-	}
+	u.choose("Denoise")
+	u.choose("Inpaint")
 	assert.Equal(t, []bool{true, true, false}, painted(), "a visit to another task loses nothing")
 
 	result := u.run()
@@ -131,8 +129,7 @@ func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 	u.do(chromedp.Reload())
 	assert.Equal(t, want, u.run())
 
-	u.click("tint")
-	u.waitFor(`location.search.includes("tint")`)
+	u.choose("tint")
 	u.pick("picture", fileOf(t, `"><img src=x>.png`, greyPNG(t, 4, 4, 9)))
 	u.waitFor(`snippet.value.includes("src=x")`)
 	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", `"><img src=x>.png`}, ask[[]string](u, `((all) => [...all.map((e) => e.tagName), ...["task", "src"].map((a) => all[1].getAttribute(a))])(
@@ -140,9 +137,9 @@ func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 }
 
 func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
-	u := newUser(t, tinySite(t)+"?task=colorize&steps=4")
+	u := newUser(t, tinySite(t)+"?task=colorize&steps=4", onEachPage(heldScript))
 	openGrey(u, 2400, 2400)
-	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")`).at(0.5, 0.5)))
+	u.start()
 	u.status(`takes about \d+ (s|min) on this GPU`)
 	u.click("Try a crop first")
 	u.status("^The trial was done")
@@ -153,6 +150,7 @@ func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
 	u.click("Cancel")
 	u.status("^Cancelled")
 	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size(), "the last result comes back")
+	assert.Zero(t, u.held().Bitmaps)
 }
 
 func TestPicturesAndModelsCanBeDroppedOrPasted(t *testing.T) {

@@ -97,15 +97,35 @@ func (u user) status(pattern string) string {
 	return status
 }
 
-// run presses the main button, and returns the result as it is saved.
-func (u user) run() *image.NRGBA {
+// start presses the main button.
+func (u user) start() {
 	u.t.Helper()
 	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")?.textContent && one("button.primary")`).at(0.5, 0.5)))
-	if u.status("^Done|takes about")[0] != 'D' { // The machine is busy.
+}
+
+// done waits for a run to end. On a busy machine, that takes agreeing to its estimate.
+func (u user) done() {
+	u.t.Helper()
+	if u.status("^Done|takes about")[0] != 'D' {
 		u.click("Run it")
 		u.status("^Done")
 	}
+}
+
+// run returns the main button's result, as it is saved.
+func (u user) run() *image.NRGBA {
+	u.t.Helper()
+	u.start()
+	u.done()
 	return u.savedPicture("Save")
+}
+
+// choose goes to the page's task of this title.
+func (u user) choose(title string) {
+	u.t.Helper()
+	chip := fmt.Sprintf(`all("nav button").find((b) => b.textContent === %q)`, title)
+	u.do(chromedp.MouseClickXY(u.find(chip).at(0.5, 0.5)))
+	u.waitFor(`%s.ariaPressed === "true"`, chip)
 }
 
 func (u user) savedFile(label string) []byte {

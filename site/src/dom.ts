@@ -11,9 +11,12 @@ export function button(label: string, onclick: () => void, properties: Partial<H
   return h("button", { type: "button", onclick, ...properties }, label);
 }
 
-/** Unlike a style element, this needs no exception in a Content-Security-Policy. */
+const sheets = new Map<string, CSSStyleSheet>();
+
+/** Styles a root, once however often it is asked. Unlike a style element, this needs no exception in a Content-Security-Policy. */
 export function adopt(root: ShadowRoot | Document, css: string): void {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
-  root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  const sheet = sheets.get(css) ?? new CSSStyleSheet();
+  if (!sheets.has(css)) sheet.replaceSync(css);
+  sheets.set(css, sheet);
+  root.adoptedStyleSheets = [...new Set([...root.adoptedStyleSheets, sheet])];
 }

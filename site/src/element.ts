@@ -20,7 +20,7 @@ interface View {
   settings?: Record<string, string>;
   begin(): void;
   run(): Promise<void>;
-  stop(): void;
+  dispose(): void;
 }
 
 /** A server has no HTMLElement, and must still be able to import this. */
@@ -73,6 +73,8 @@ export class FmpsDemo extends Base {
   #view: Promise<View | undefined> | undefined;
   /** The attributes that it was set up for, or "" if it is not. */
   #shown = "";
+  /** Counts the changes to that, since attributes may change back while a view is being built. */
+  #turn = 0;
 
   constructor() {
     super();
@@ -113,7 +115,9 @@ export class FmpsDemo extends Base {
     const wasOpen = this.#view !== undefined;
     if (wanted !== this.#shown) {
       const previous = this.#lease;
-      void this.#view?.then((view) => view?.stop());
+      void this.#view?.then((view) => view?.dispose());
+      this.#root.replaceChildren();
+      this.#turn++;
       [this.#shown, this.#lease, this.#view] = [wanted, undefined, undefined];
       setTimeout(() => previous?.release()); // By then a new lease holds the same model.
     }
@@ -141,11 +145,11 @@ export class FmpsDemo extends Base {
   }
 
   async #build(): Promise<View | undefined> {
-    const shown = this.#shown;
+    const [shown, turn] = [this.#shown, this.#turn];
     try {
       await Promise.resolve(); // A failure must find #view set.
       if (!shown) throw new FmpsError("input", "<fmps-demo> must be in the document to run");
-      if (shown !== this.#shown) return undefined;
+      if (turn !== this.#turn) return undefined;
       if (!this.model) throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
       const lease = (this.#lease ??= new ModelLease(this.model));
       lease.onProgress = (progress) => {
@@ -155,12 +159,15 @@ export class FmpsDemo extends Base {
       this.#message.textContent = "Loading…";
       const model = await lease.model();
       const view = await this.#viewOf(lease, model);
-      if (shown !== this.#shown) return undefined;
+      if (turn !== this.#turn) {
+        view.dispose();
+        return undefined;
+      }
       this.#root.replaceChildren(view.element);
       this.#report("load", { model });
       return view;
     } catch (error) {
-      if (shown === this.#shown) {
+      if (turn === this.#turn) {
         this.#view = undefined;
         this.#fail(error);
       }

@@ -18,6 +18,7 @@ globalThis.until = async (find, seconds = 120) => {
 globalThis.saved = [];
 HTMLAnchorElement.prototype.click = function () {
   globalThis.saved.push(this.href);
+  globalThis.savedName = this.download;
 };
 
 globalThis.longTasks = [];

@@ -93,7 +93,9 @@ export class Figure {
     void this.run();
   }
 
-  stop(): void {
+  /** Frees what was trained. The figure can still train again. */
+  dispose(): void {
+    cancelAnimationFrame(this.#playing);
     this.#job?.abort();
     void this.#flow?.model.dispose();
     this.#flow = undefined;
@@ -104,7 +106,7 @@ export class Figure {
 
   /** Trains from scratch on the cloud. */
   async run(): Promise<void> {
-    this.stop();
+    this.dispose();
     const { signal } = (this.#job = new AbortController());
     const start = performance.now();
     const onStep = ({ step, steps, loss }: TrainProgress): void => {
@@ -139,7 +141,7 @@ export class Figure {
     };
     const press = (at: Point): void => {
       if (this.#flow) this.#target.grab(placeOf(at));
-      else this.stop(); // The cloud is about to change under any training.
+      else this.dispose(); // The cloud is about to change under any training.
       drag(at);
     };
     followHand(this.#stage.canvas, { press, drag, hover: () => undefined, lift: () => undefined });
@@ -151,7 +153,7 @@ export class Figure {
   }
 
   #choose(name: string): void {
-    this.stop();
+    this.dispose();
     this.#cloud = CLOUDS[name]?.() ?? [];
     this.#status.textContent = this.#cloud.length > 0 ? "Now train." : "Draw on the plane, and then train.";
     this.#draw();

@@ -39,6 +39,7 @@ export class Flow {
         velocities: await model.velocity(places, 1 - i / FIELDS),
       }));
       const [paths, ...all] = await Promise.all([model.sample({ ...PARTICLES, signal }), ...fields]);
+      signal.throwIfAborted(); // The fields take no signal.
       return new Flow(model, paths, all);
     } catch (error) {
       await model.dispose();

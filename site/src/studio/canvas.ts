@@ -23,6 +23,12 @@ export function copyOf(source: CanvasImageSource, { width, height }: Size): Offs
   return copy;
 }
 
+export function cutOut(source: CanvasImageSource, left: number, top: number, { width, height }: Size): OffscreenCanvas {
+  const part = new OffscreenCanvas(width, height);
+  contextOf(part).drawImage(source, -left, -top);
+  return part;
+}
+
 export function canvasOf(pixels: ImageData): OffscreenCanvas {
   const canvas = new OffscreenCanvas(pixels.width, pixels.height);
   contextOf(canvas).putImageData(pixels, 0, 0);

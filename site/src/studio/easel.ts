@@ -86,7 +86,9 @@ export class Easel {
     parts: GuideInfo["parts"],
     layer: Layer,
   ): void {
-    Object.assign(this.#image, { hidden: !picture.address, alt: picture.alt }, picture.address && { src: picture.address });
+    Object.assign(this.#image, { hidden: !picture.address, alt: picture.alt });
+    if (picture.address) this.#image.src = picture.address;
+    else this.#image.removeAttribute("src");
     const { width, height } = picture.size;
     Object.assign(this.#canvas, within({ width: 8 * width, height: 8 * height }, 1536), { hidden: !paint });
     Object.assign(this.#frame, paint ? { tabIndex: -1 } : { tabIndex: 0, role: "group", ariaLabel: "The picture" }); // It scrolls when zoomed.

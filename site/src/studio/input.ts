@@ -5,9 +5,10 @@ import { button, h } from "../dom.js";
 import { FmpsError } from "../errors.js";
 import { decode, fetchPicture } from "../pictures.js";
 import type { GuideInfo } from "../protocol.js";
-import type { Size } from "./canvas.js";
+import { cutOut, type Size } from "./canvas.js";
 import { Easel } from "./easel.js";
 import { Layer } from "./layer.js";
+import { Layers } from "./layers.js";
 import type { Inputs, Outline, Task } from "./tasks.js";
 import { picker, save } from "./transfer.js";
 
@@ -19,7 +20,11 @@ export interface Given {
   alt?: string | undefined;
 }
 
-type Pictures = Pick<Inputs, "picture" | "mask">;
+/** A part of the input, to try a long job on. Whoever asked for it closes it. */
+export interface Crop {
+  picture: ImageBitmap;
+  mask: OffscreenCanvas | "";
+}
 
 export class InputPane {
   readonly easel = new Easel();
@@ -32,13 +37,15 @@ export class InputPane {
   size: Size = { width: 1, height: 1 };
   #address: string | undefined;
   #turn = 0;
-  /** What was painted on each picture, so that it is still there after a visit to another task. */
-  readonly #layers = new Map<string | Blob | undefined, Map<Task["paint"], Layer>>();
+  readonly #layers = new Layers();
 
   constructor(onPick: (file: File) => void, attempt: (work: () => Promise<void>) => void) {
     const pickMask = ([file]: File[]): void => {
       attempt(async () => {
-        if (file) this.easel.replace(await readMask(file, this.size));
+        const { layer } = this.easel;
+        const mask = file && (await readMask(file, this.size));
+        if (mask && layer === this.easel.layer) this.easel.replace(mask);
+        else mask?.close();
       });
     };
     const saveMask = async (): Promise<void> => {
@@ -74,12 +81,13 @@ export class InputPane {
     const pixels = file && (await decode(file, "picture"));
     const bitmap = pixels instanceof ImageBitmap ? pixels : undefined;
     const size = bitmap && !drawn ? { width: bitmap.width, height: bitmap.height } : model;
-    let painted = drawn ? bitmap : undefined;
-    if (task.paint === "mask" && given.mask && bitmap) {
-      painted = await (given.plainMask ? createImageBitmap(await fetchPicture(given.mask, "mask")) : readMask(given.mask, size));
-    }
     if (!drawn) bitmap?.close();
-    if (turn !== this.#turn) return false;
+    const mask = task.paint === "mask" && bitmap && given.mask ? await readMask(given.mask, size, given.plainMask) : undefined;
+    const painted = drawn ? bitmap : mask;
+    if (turn !== this.#turn) {
+      painted?.close();
+      return false;
+    }
 
     if (this.#address) URL.revokeObjectURL(this.#address);
     [this.#task, this.#file, this.size] = [task, file, size];
@@ -91,11 +99,16 @@ export class InputPane {
     const lacking =
       task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
     this.#note.textContent = given.alt ?? (file || drawn ? "" : lacking);
-    const layers = this.#layers.get(given.src) ?? new Map<Task["paint"], Layer>();
-    const layer = layers.get(task.paint) ?? new Layer(painted);
-    this.#layers.set(given.src, layers.set(task.paint, layer));
+    const layer = task.paint ? this.#layers.for(task.title, given.src, painted) : new Layer();
     this.easel.show({ address: this.#address, alt: given.alt ?? "The input", size }, task.paint, parts, layer);
     return true;
+  }
+
+  dispose(): void {
+    this.#turn++; // A picture that is still being read is then overtaken.
+    if (this.#address) URL.revokeObjectURL(this.#address);
+    this.#layers.dispose();
+    this.easel.layer = new Layer();
   }
 
   /** Says what the user must still do, if anything. */
@@ -105,7 +118,7 @@ export class InputPane {
     return paint && this.easel.layer.isEmpty ? "Paint something first." : undefined;
   }
 
-  pictures(): Pictures {
+  pictures(): Pick<Inputs, "picture" | "mask"> {
     const { paint, input } = this.#task ?? {};
     if (!paint || input) return { picture: this.#file ?? "", mask: paint ? this.easel.layer.mask(this.size) : "" };
     return { picture: this.#drawing(), mask: "" };
@@ -118,23 +131,24 @@ export class InputPane {
   }
 
   /** Cuts out a square around the last stroke, or else around what is in view. */
-  async crop(side: number): Promise<Pictures & { picture: ImageBitmap }> {
+  async crop(side: number): Promise<Crop> {
     const { x, y } = this.easel.layer.lastPoint ?? this.easel.centre;
     const along = (at: number, length: number): [number, number] => {
       const kept = Math.min(side, length);
       return [Math.round(Math.min(length - kept, Math.max(0, at * length - kept / 2))), kept];
     };
     const [[left, width], [top, height]] = [along(x, this.size.width), along(y, this.size.height)];
-    const cut = (source: unknown): Promise<ImageBitmap> =>
-      createImageBitmap(source as ImageBitmapSource, left, top, width, height, { premultiplyAlpha: "none" });
-    const { picture, mask } = this.pictures();
-    return { picture: await cut(picture), mask: mask && (await cut(mask)) };
+    const mask = this.#task?.paint ? cutOut(this.easel.layer.mask(this.size), left, top, { width, height }) : "";
+    // `show` has decoded this file, and so checked its size.
+    return { picture: await createImageBitmap(this.#file as Blob, left, top, width, height, { premultiplyAlpha: "none" }), mask };
   }
 }
 
 /** The engine alone knows all the ways in which people save a mask. */
-async function readMask(mask: string | Blob, { width, height }: Size): Promise<ImageBitmap> {
-  const hole = await call("hole", { mask: await decode(mask, "mask") });
+async function readMask(file: string | Blob, { width, height }: Size, isPlain = false): Promise<ImageBitmap> {
+  const mask = await decode(file, "mask");
+  if (isPlain && mask instanceof ImageBitmap) return mask;
+  const hole = await call("hole", { mask }, { transfer: mask instanceof ImageBitmap ? [mask] : [] });
   if (hole.width !== width || hole.height !== height) {
     throw new FmpsError("input", `the mask is ${hole.width}x${hole.height} but the picture is ${width}x${height}`);
   }

@@ -21,6 +21,12 @@ interface Fresh {
   picture: ImageBitmap | undefined;
 }
 
+/** Undo reaches back over this many pictures, since each may have hundreds of megabytes. */
+const MOST_PICTURES = 4;
+
+const pictureOf = (action: Stroke | Fresh): ImageBitmap | undefined => ("picture" in action ? action.picture : undefined);
+
+/** It owns the pictures that it is given. */
 export class Layer {
   readonly #actions: (Stroke | Fresh)[];
 
@@ -44,10 +50,16 @@ export class Layer {
 
   add(action: Stroke | Fresh): void {
     this.#actions.push(action);
+    const oldest = this.#actions.filter(pictureOf).at(-MOST_PICTURES);
+    if (oldest) this.#forget(0, this.#actions.indexOf(oldest));
   }
 
   undo(): void {
-    if (this.canUndo) this.#actions.pop();
+    if (this.canUndo) this.#forget(-1, 1);
+  }
+
+  dispose(): void {
+    this.#forget(0, this.#actions.length);
   }
 
   draw(canvas: HTMLCanvasElement | OffscreenCanvas): void {
@@ -72,6 +84,10 @@ export class Layer {
       context.fillRect(0, 0, size.width, size.height);
     }
     return mask;
+  }
+
+  #forget(start: number, count: number): void {
+    for (const action of this.#actions.splice(start, count)) pictureOf(action)?.close();
   }
 
   #visible(): (Stroke | Fresh)[] {

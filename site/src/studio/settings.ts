@@ -8,7 +8,7 @@ import type { SETTINGS } from "../options.js";
 type Field = HTMLInputElement | HTMLSelectElement;
 
 /** What the engine enlarges by, unless it is told. */
-export const USUAL_FACTOR = 4;
+const USUAL_FACTOR = 4;
 
 const number = (placeholder: string, min: number, step = "any"): Field =>
   h("input", { type: "number", placeholder, min: String(min), step });
@@ -50,6 +50,11 @@ export class Settings {
       if (field.value !== value) refused.push(`${name} cannot be "${value}"`);
     }
     expect(refused.length === 0, refused.join(", "));
+  }
+
+  /** How many times larger than the picture a result is. */
+  get growth(): number {
+    return this.#labels.get("factor")?.hidden ? 1 : (this.options().factor ?? USUAL_FACTOR);
   }
 
   offer(names: string[]): void {

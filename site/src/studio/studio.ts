@@ -5,8 +5,9 @@ import { asFmpsError, expect } from "../errors.js";
 import type { Report } from "../events.js";
 import type { LoadProgress, StepProgress } from "../protocol.js";
 import type { ModelLease } from "../lease.js";
-import { InputPane, type Given } from "./input.js";
-import { Settings, USUAL_FACTOR } from "./settings.js";
+import { copyOf } from "./canvas.js";
+import { InputPane, type Crop, type Given } from "./input.js";
+import { Settings } from "./settings.js";
 import { duration, Stopwatch } from "./stopwatch.js";
 import styles from "./studio.css";
 import { taskFor, type Outline, type Task } from "./tasks.js";
@@ -129,7 +130,7 @@ export class Studio {
   async show(setup: Setup): Promise<void> {
     const task = taskFor(setup.model, setup.task);
     if (!(await this.#input.show(task, setup.model, setup.model.guides[setup.task]?.parts ?? [], setup))) return;
-    this.stop();
+    this.#stop();
     this.#shown = { setup, task };
     [this.#hint.textContent, this.#run.textContent] = [task.hint, task.action];
     this.#settings.offer(task.fields.filter((name) => name !== "prompt" || setup.model.takesPrompt));
@@ -147,10 +148,9 @@ export class Studio {
     if (!this.#input.lacking) void this.run();
   }
 
-  stop(): void {
-    this.#job?.abort();
-    this.#viewer.abandon();
-    this.#busy(undefined);
+  dispose(): void {
+    this.#stop();
+    this.#input.dispose();
   }
 
   say(text: string): void {
@@ -166,37 +166,41 @@ export class Studio {
   }
 
   async run(plan: Plan = { count: 1 }): Promise<void> {
-    this.stop();
+    this.#stop();
     const job = new AbortController();
+    let crop: Crop | undefined;
     try {
       expect(!this.#input.lacking, this.#input.lacking ?? "");
       this.#busy(job);
-      if (this.#shown) await this.#sample(this.#shown.setup, this.#shown.task, plan, job.signal);
+      if (plan.scope === "crop") crop = await this.#input.crop(Math.ceil(TRIAL / this.#settings.growth));
+      job.signal.throwIfAborted();
+      if (this.#shown) await this.#sample(this.#shown.setup, this.#shown.task, plan, crop, job.signal);
     } catch (error) {
       if (job.signal.aborted) return;
       this.#viewer.abandon();
       this.fail(error);
     } finally {
+      crop?.picture.close();
       if (this.#job === job) this.#busy(undefined);
     }
   }
 
-  async #sample({ lease, model: outline }: Setup, task: Task, plan: Plan, signal: AbortSignal): Promise<void> {
+  async #sample({ lease }: Setup, task: Task, plan: Plan, crop: Crop | undefined, signal: AbortSignal): Promise<void> {
     const onProgress = (progress: LoadProgress): void => {
       if (!signal.aborted) this.#advance(progress.loaded, progress.total, `Downloading ${progress.file}`);
       this.#report("progress", { phase: "download", ...progress });
     };
     lease.onProgress = onProgress;
     const { factor, sigma, ...options } = this.#settings.options();
-    const growth = task.fields.includes("factor") ? (factor ?? USUAL_FACTOR) : 1;
-    const crop = plan.scope === "crop" ? await this.#input.crop(Math.ceil(TRIAL / growth)) : undefined;
     const conditions = task.conditions({ ...(crop ?? this.#input.pictures()), factor, sigma });
     this.say("Loading…");
     await this.ready;
+    signal.throwIfAborted(); // Or a lease that has been released would load its model again.
     const model = await lease.model();
     signal.throwIfAborted();
     this.say("Working…");
-    this.#viewer.begin(task.input === "restored" ? (crop?.picture ?? this.#input.easel.picture) : undefined);
+    const original = task.input === "restored" ? this.#input.easel.picture : undefined;
+    this.#viewer.begin(crop ? copyOf(crop.picture, crop.picture) : original);
 
     const [stopwatch, start, notices] = [new Stopwatch(), performance.now(), [] as string[]];
     let asked = plan.scope !== undefined;
@@ -207,7 +211,7 @@ export class Studio {
       this.#advance(step, steps, `Step ${step} of ${steps}${left ? `, about ${duration(left)} left` : ""}`);
       this.#report("progress", { phase: "sample", step, steps });
       if (!asked && left !== undefined && left > LONG)
-        this.#ask(plan, (left * steps) / (steps - step), outline.anySize && task.input === "restored");
+        this.#ask(plan, (left * steps) / (steps - step), model.anySize && original !== undefined);
       asked ||= left !== undefined;
     };
     const onNotice = (notice: string): number => notices.push(`Note: ${notice}.`);
@@ -223,7 +227,7 @@ export class Studio {
   }
 
   #ask(plan: Plan, seconds: number, canCrop: boolean): void {
-    this.stop();
+    this.#stop();
     this.say(`Going by its first steps, this takes about ${duration(seconds)} on this GPU.`);
     this.#propose(
       ["Run it", { ...plan, scope: "whole" }],
@@ -243,9 +247,15 @@ export class Studio {
     void this.run();
   }
 
+  #stop(): void {
+    this.#job?.abort();
+    this.#viewer.abandon();
+    this.#busy(undefined);
+  }
+
   #cancelRun(): void {
     if (this.#job) this.say("Cancelled.");
-    this.stop();
+    this.#stop();
   }
 
   #advance(done: number, total: number, text: string): void {

@@ -69,7 +69,7 @@ export class Viewer {
   }
 
   reset(size: Size): void {
-    this.#finished = undefined;
+    this.#finished = this.#original = undefined;
     this.#clear(size);
   }
 
@@ -82,6 +82,8 @@ export class Viewer {
 
   #clear(size: Size): void {
     [this.#recordings, this.#chosen] = [[], undefined];
+    this.#variations.replaceChildren(); // They and the scrubber hold recordings.
+    this.#scrubber.show([], 0);
     shape(this.#frame, size);
     for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions])
       part.hidden = true;
