@@ -103,19 +103,30 @@ func (s settings) tree() (server.Tree, error) {
 	if len(s.chosen) == 0 {
 		return tree, nil
 	}
+	var err error
+	tree.Models, err = choose(tree.Models, s.chosen)
+	return tree, err
+}
+
+// choose returns the models of these names, or in these folders.
+func choose(known map[string]fs.FS, names []string) (map[string]fs.FS, error) {
 	chosen := map[string]fs.FS{}
-	for _, name := range s.chosen {
-		if folder, known := tree.Models[name]; known {
-			chosen[name] = folder
-		} else if root, err := os.OpenRoot(name); err == nil {
+	for _, name := range names {
+		folder := known[name]
+		if folder == nil {
+			root, err := os.OpenRoot(name)
+			if err != nil {
+				return nil, fmt.Errorf("model %q is neither a folder nor one of %q", name, slices.Sorted(maps.Keys(known)))
+			}
 			absolute, _ := filepath.Abs(name) // It has just been opened.
-			chosen[filepath.Base(absolute)] = root.FS()
-		} else {
-			return tree, fmt.Errorf("model %q is neither a folder nor one of %q", name, slices.Sorted(maps.Keys(tree.Models)))
+			name, folder = filepath.Base(absolute), root.FS()
 		}
+		if chosen[name] != nil {
+			return nil, fmt.Errorf("two models are called %q; leave one out, or rename its folder", name)
+		}
+		chosen[name] = folder
 	}
-	tree.Models = chosen
-	return tree, nil
+	return chosen, nil
 }
 
 // listen lets downloads under way finish for a few seconds, once the context ends.

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/fmps/fmps/internal/strictjson"
 )
@@ -49,6 +50,11 @@ func (t *Tree) AddModels(parent fs.FS) (added int, err error) {
 
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || strings.Contains(name, "/.") }
 
+// isSegment says whether a name is one visible step of a path, in a URL, in HTML and on any disk.
+func isSegment(name string) bool {
+	return fs.ValidPath(name) && !hidden(name) && !strings.ContainsAny(name, `/\`) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
 // filesOf returns the size of each file that is not hidden, or part of a test case.
 func filesOf(folder fs.FS) (map[string]int64, error) {
 	sizes := map[string]int64{}
@@ -74,6 +80,9 @@ type listing struct {
 func (t Tree) generated() (map[string][]byte, error) {
 	listings, hash := map[string]listing{}, sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(t.Models)) {
+		if !isSegment(name) {
+			return nil, fmt.Errorf("a model's folder cannot be called %q; rename it, with no dot at the start, and no slash or control character", name)
+		}
 		l, folder := listing{}, t.Models[name]
 		config, err := fs.ReadFile(folder, "model.json")
 		if err == nil {

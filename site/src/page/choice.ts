@@ -13,7 +13,8 @@ export interface Choice {
   pictures: Map<string, { file: File; madeBy?: Offering | undefined }>;
 }
 
-export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "restore" : task);
+/** Tasks that restore go by the name of one of them, which no guide may have. */
+export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "inpaint" : task);
 
 export function candidates({ model }: Choice, models: Map<string, Offering>, task: string): [string, Offering][] {
   return [...models].filter(([name, { outline }]) => (model ?? name) === name && offers(outline, task));
