@@ -141,6 +141,7 @@ func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
 	openGrey(u, 2400, 2400)
 	u.start()
 	u.status(`takes about \d+ (s|min) on this GPU`)
+	u.waitFor(`!/first run/.test(one("form").textContent)`) // The offer moves up when that goes.
 	u.click("Try a crop first")
 	u.status("^The trial was done")
 	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size())
