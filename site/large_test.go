@@ -45,25 +45,14 @@ func TestAGigabyteModelRunsInASmallHeap(t *testing.T) {
 			_, _ = w.Write(layer)
 		}
 	})
-	// A wasm's memory never shrinks, so its size at the end is its peak.
-	prependToWorker(t, mux, `{
-		const { instantiateStreaming } = WebAssembly;
-		WebAssembly.instantiateStreaming = async (...args) => {
-			const result = await instantiateStreaming(...args);
-			const channel = new BroadcastChannel("heap");
-			channel.onmessage = () => channel.postMessage(result.instance.exports.mem.buffer.byteLength);
-			return result;
-		};
-	}`)
+	prependToWorker(t, mux, meterScript)
 
 	got := await[struct {
 		Start, End []float64
 		Heap       int
 	}](visit(t, browser.SwiftShader, address), t, `import("/docs/fmps.js").then(async ({ load }) => {
 		const step = async (folder) => [...(await (await load(folder)).sample({ steps: 1, output: "array" }))[0]];
-		const [start, end, channel] = [await step("/still/"), await step("/large/"), new BroadcastChannel("heap")];
-		channel.postMessage("");
-		return { start, end, heap: await new Promise((resolve) => (channel.onmessage = ({ data }) => resolve(data))) };
+		return { start: await step("/still/"), end: await step("/large/"), heap: (await `+askMeter+`).goHeap };
 	})`)
 	t.Logf("the heap grew to %d MiB", got.Heap>>20)
 	assert.Less(t, got.Heap, 256_000_000)

@@ -115,6 +115,7 @@ func prependToWorker(t *testing.T, mux *http.ServeMux, script string) {
 	worker := builtFile(t, "worker-*.js")
 	mux.HandleFunc("/docs/"+worker, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
+		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp") // An isolated page asks that of its workers.
 		_, _ = fmt.Fprintf(w, "%s;\n%s", script, built[worker])
 	})
 }

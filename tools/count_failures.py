@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["train", "test"], default="test", help="tune only on the first")
     parser.add_argument("--models", type=Path, default=MODELS, help="a folder with the folders faces and photo")
     parser.add_argument("--sheets", type=Path, help="a folder for a contact sheet of each task")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     seeds.report(args.data, args.split, args.models, args.tasks, args.sheets)
 
 

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/fmps/fmps/internal/onnx"
 	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/internal/whole"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -131,31 +132,27 @@ func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Mode
 	return found, nil
 }
 
-// write builds the folder under another name, and moves it into place once it is known to load.
+// write moves the folder into place only once it is known to load.
 func (cmd packCommand) write(ctx context.Context, network *onnx.Model, config fmps.Config, others []string) error {
-	parent := filepath.Dir(filepath.Clean(cmd.Output))
-	if err := os.MkdirAll(parent, 0o777); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp(parent, ".pack")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	stage := filepath.Join(scratch, "model")
-	if err := cmp.Or(cmd.writeFiles(stage, network, config), cmd.copyFiles(stage, append(others, cmd.testCase()...))); err != nil {
-		return err
-	}
-	if err := checkLoads(ctx, os.DirFS(stage)); err != nil {
-		return fmt.Errorf("the packed model does not load: %w", err)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if info, err := os.Lstat(cmd.Output); err == nil && info.IsDir() {
-		_ = os.Remove(cmd.Output) // It is empty, or else the rename fails.
-	}
-	return os.Rename(stage, cmd.Output)
+	source, _ := folderOf(cmd.Network)
+	return whole.Build(cmd.Output, func(stage string) error {
+		if err := cmd.writeFiles(stage, network, config); err != nil {
+			return err
+		}
+		for _, name := range append(others, cmd.testCase()...) {
+			file, err := source.Open(name)
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(whole.Create(filepath.Join(stage, name), file), file.Close()); err != nil {
+				return err
+			}
+		}
+		if err := checkLoads(ctx, os.DirFS(stage)); err != nil {
+			return fmt.Errorf("the packed model does not load: %w", err)
+		}
+		return ctx.Err()
+	})
 }
 
 func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmps.Config) error {
@@ -165,7 +162,7 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 	if err != nil {
 		return err
 	}
-	if err := os.Mkdir(folder, 0o777); err != nil {
+	if err := whole.Create(filepath.Join(folder, "model.json"), bytes.NewReader(append(text, '\n'))); err != nil {
 		return err
 	}
 	data, err := os.Create(filepath.Join(folder, weights))
@@ -173,36 +170,7 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 		return err
 	}
 	structure, err := network.Save(data, onnx.Saving{Location: weights, Halve: cmd.F16})
-	return errors.Join(err, data.Close(),
-		os.WriteFile(filepath.Join(folder, config.Velocity), structure, 0o666),
-		os.WriteFile(filepath.Join(folder, "model.json"), append(text, '\n'), 0o666))
-}
-
-func (cmd packCommand) copyFiles(folder string, names []string) error {
-	source, _ := folderOf(cmd.Network)
-	for _, name := range names {
-		if err := copyFile(source, name, filepath.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func copyFile(folder fs.FS, name, to string) (err error) {
-	source, err := folder.Open(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }() // It was only read.
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Close())
+	return errors.Join(err, data.Sync(), data.Close(), whole.Create(filepath.Join(folder, config.Velocity), bytes.NewReader(structure)))
 }
 
 // testCase lists its files, unless the weights are rounded, since its numbers are for the exact ones.

@@ -12,6 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/fmps/fmps/internal/whole"
 )
 
 // walk visits each of the tree's files, until the context ends.
@@ -53,7 +55,7 @@ func (t Tree) Export(ctx context.Context, folder string) error {
 	if entries, _ := os.ReadDir(folder); len(entries) > 0 { // Whatever else is in the way stops the move.
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", folder)
 	}
-	return writeWhole(folder, func(stage string) error {
-		return t.walk(ctx, func(name string, contents io.Reader) error { return create(filepath.Join(stage, name), contents) })
+	return whole.Build(folder, func(stage string) error {
+		return t.walk(ctx, func(name string, contents io.Reader) error { return whole.Create(filepath.Join(stage, name), contents) })
 	})
 }

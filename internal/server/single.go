@@ -13,6 +13,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/fmps/fmps/internal/whole"
 )
 
 // mostInlined is the size of the largest models in a single file. A browser's longest string has 512 MB.
@@ -60,6 +62,6 @@ func (t Tree) ExportFile(ctx context.Context, name string) error {
 		return err
 	}
 	fmt.Fprintf(&files, `<script type="module">%s</script>`, script) // esbuild has escaped any closing tag.
-	whole := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>").Replace(linkOrScript.ReplaceAllString(string(page), ""))
-	return writeWhole(name, func(stage string) error { return create(stage, strings.NewReader(whole)) })
+	single := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>").Replace(linkOrScript.ReplaceAllString(string(page), ""))
+	return whole.Build(name, func(stage string) error { return whole.Create(stage, strings.NewReader(single)) })
 }

@@ -14,6 +14,8 @@ const (
 	mostBlocks = 4096
 	// A band starts at this sum of a coefficient's two frequencies.
 	middleBand, highBand = 4, 9
+	// These are slopes of a reading. That of gravel or leaves, seen from afar, lies between them.
+	white, nearlyWhite = 1.15, 1.5
 )
 
 // A noiseEstimate has two readings of a picture's noise. For white noise, both are its deviation in one channel.
@@ -31,22 +33,40 @@ func estimateNoise(f field) noiseEstimate {
 	}
 	// The first mix of the channels is the brightness, and the others are differences of colours.
 	mixes := cosines(f.channels)
+	r := readBlocks(blocks, mixes[0])
+	estimate := noiseEstimate{r.high, min(r.high, readColours(blocks, mixes).high)}
+	if r.compressed {
+		estimate.visible = max(r.high, r.middle)
+	}
 	// A caption, a white page or a blown-out sky hides the noise. What is left is believed only if
 	// it is white: in a drawing, it is all edges.
-	if open := slices.DeleteFunc(slices.Clone(blocks), hidesNoise); 20*len(open) > len(blocks) {
-		if r := readBlocks(open, mixes[0]); r.white && r.high > 0.01*f.span() {
-			return noiseEstimate{r.high, r.high}
+	open := slices.DeleteFunc(slices.Clone(blocks), hidesNoise)
+	if 20*len(open) <= len(blocks) {
+		return estimate
+	}
+	faint := 0.01 * f.span()
+	switch brightness, colours := readBlocks(open, mixes[0]), readColours(open, mixes); {
+	case brightness.high <= faint:
+	case brightness.slope < white:
+		return noiseEstimate{brightness.high, brightness.high}
+	case colours.slope < nearlyWhite && colours.high > faint: // Fine texture is mostly in the brightness.
+		least := min(brightness.high, colours.high)
+		return noiseEstimate{least, least}
+	case brightness.slope < nearlyWhite:
+		estimate.visible = brightness.high
+	}
+	return estimate
+}
+
+// readColours returns the lowest reading of a difference of colours. With one channel, that is infinite.
+func readColours(blocks []*Array, mixes [][]float64) reading {
+	lowest := reading{high: math.Inf(1), slope: math.Inf(1)}
+	for _, mix := range mixes[1:] {
+		if r := readBlocks(blocks, mix); r.high < lowest.high {
+			lowest = r
 		}
 	}
-	r := readBlocks(blocks, mixes[0])
-	least := r.high
-	for _, mix := range mixes[1:] {
-		least = min(least, readBlocks(blocks, mix).high)
-	}
-	if r.compressed {
-		return noiseEstimate{max(r.high, r.middle), least}
-	}
-	return noiseEstimate{r.high, least}
+	return lowest
 }
 
 // knownBlocks samples the blocks in which every pixel is trusted.
@@ -81,8 +101,8 @@ func hidesNoise(block *Array) bool {
 // A reading is the deviation of the flattest blocks in two bands.
 type reading struct {
 	middle, high float64
-	white        bool // whether they hold little more below the high band than in it
-	compressed   bool // whether they are white up to the high band, which JPEG may have cut
+	slope        float64 // how much more they hold below the high band than in it
+	compressed   bool    // whether they are white up to the high band, which JPEG may have cut
 }
 
 func readBlocks(blocks []*Array, mix []float64) reading {
@@ -101,8 +121,8 @@ func readBlocks(blocks []*Array, mix []float64) reading {
 	low, middle, high := func(e energy) float64 { return e[0] }, func(e energy) float64 { return e[1] }, func(e energy) float64 { return e[2] }
 	belowHigh := func(e energy) float64 { return (e[0] + 3*e[1]) / 4 }
 	r := reading{middle: deviation(low, middle), high: deviation(belowHigh, high)}
-	r.white = deviation(belowHigh, belowHigh) < 1.5*r.high
-	r.compressed = deviation(low, low) < 1.5*r.middle
+	r.slope = deviation(belowHigh, belowHigh) / r.high
+	r.compressed = deviation(low, low) < nearlyWhite*r.middle
 	return r
 }
 

@@ -59,6 +59,16 @@ func TestTextureIsNotCertainlyNoise(t *testing.T) {
 	assert.Less(t, estimateNoise(rough.field()).certain, 0.001)
 }
 
+func TestFineTextureDoesNotAddToNoiseThatTheColoursShow(t *testing.T) {
+	gravel := noisy(newArray(3, image.Pt(64, 64), [2]float64{-1, 1}), 0.3, true)
+	gravel.Values = eval.Convert[float32](graphtest.Eval(t, Blur{Sigma: new(0.53)}.Apply(gravel.Value()), nil))
+	alone := estimateNoise(gravel.field())
+	assert.True(t, alone.certain < 0.001 && alone.visible > 0.1, "%+v", alone)
+	estimate := estimateNoise(noisy(gravel, 0.05, false).field())
+	assert.InEpsilon(t, 0.05, estimate.visible, 0.15)
+	assert.InEpsilon(t, 0.05, estimate.certain, 0.15)
+}
+
 func TestJPEGDoesNotHideNoise(t *testing.T) {
 	var file bytes.Buffer
 	require.NoError(t, jpeg.Encode(&file, noisy(newArray(3, image.Pt(99, 99), [2]float64{-1, 1}), 0.1, false), &jpeg.Options{Quality: 75}))

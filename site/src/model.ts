@@ -139,7 +139,8 @@ async function train(model: number, given: readonly Picture[] | Float32Array, al
   expect(given instanceof Float32Array || Array.isArray(given), "train takes a list of pictures, or a Float32Array");
   const { onStep, signal, ...options } = all;
   const examples = given instanceof Float32Array ? given : await Promise.all(given.map((picture) => decode(picture, "example")));
-  return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal });
+  const transfer = [examples].flat().filter((example) => example instanceof ImageBitmap);
+  return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal, transfer });
 }
 
 async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {

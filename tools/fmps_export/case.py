@@ -95,7 +95,7 @@ def trace(
                 verbose=False,
             )
     except Exception as error:
-        raise ExportError(f"PyTorch's {exporter} exporter failed; try the other one.\n{error}") from error
+        raise ExportError(f"PyTorch's {exporter} exporter failed; export.py can try the other one.\n{error}") from error
 
     # The exporter notes a stack trace at each node. Those name the user's folders, and go on a public page.
     model = onnx.load(file, load_external_data=False)
@@ -110,7 +110,7 @@ def trace(
 def _compare(module: torch.nn.Module, examples: Sequence[Inputs], file: Path, exporter: Exporter) -> None:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    advice = f"PyTorch's {exporter} exporter wrote a wrong file; try the other one"
+    advice = f"PyTorch's {exporter} exporter wrote a wrong file; export.py can try the other one"
     for example in examples:
         with torch.no_grad():
             wanted = [tensor.numpy() for tensor in _tensors(module(*example.values()))]

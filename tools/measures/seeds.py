@@ -23,6 +23,7 @@ from training.traits import traits_of
 from .command import FMPS, Pixels, fmps, read, read_folder, rounded, save_grid
 from .drawing import random_prompt
 from .holes import centre_hole
+from .restoring import biharmonic
 
 SEEDS, SIDE = 50, 128
 NOISE = 0.025 * 255  # the paper's
@@ -39,9 +40,13 @@ class Outcome:
     shift: float
 
 
+Run = Callable[[Path, int, Pixels], Outcome]
+"""Takes a model, a seed and a clean picture."""
+
+
 def _shrunk(x: Levels) -> Levels:
     planes = (Image.fromarray(plane.astype(np.float32)) for plane in x.transpose(2, 0, 1))
-    return np.dstack([plane.resize((SIDE // 4,) * 2, Image.Resampling.BICUBIC) for plane in planes]).astype(float)
+    return np.dstack([np.asarray(p.resize((SIDE // 4, SIDE // 4), Image.Resampling.BICUBIC), float) for p in planes])
 
 
 def _blurred(x: Levels) -> Levels:
@@ -63,7 +68,7 @@ def _tint(difference: Levels) -> float:
 
 def _off_white(face: Pixels) -> float:
     """Every true face has a white background, which shows in the top corners."""
-    return _tint(255.0 - face[:4, [*range(4), *range(-4, 0)]])
+    return _tint(255 - face[:4, [*range(4), *range(-4, 0)]].astype(float))
 
 
 def _undo(task: str, operator: Callable[[Levels], Levels], model: Path, seed: int, truth: Pixels) -> Outcome:
@@ -83,10 +88,19 @@ def _colorize(model: Path, seed: int, truth: Pixels) -> Outcome:
 
 
 def _inpaint(side: int, model: Path, seed: int, truth: Pixels) -> Outcome:
-    """The step across the hole's edge may be twice the true one, plus the noise. Colour is judged just inside it."""
     mask = centre_hole(truth, side)
     [result] = fmps("inpaint", np.maximum(truth, mask[:, :, None]), "--mask", mask, "--model", model, "--seed", seed)
-    hole = mask > 0
+    return _judge_fill(result, truth, mask > 0)
+
+
+def _biharmonic(side: int, _model: Path, _seed: int, truth: Pixels) -> Outcome:
+    """A fill with no colour of its own shows how many shifts are only content that the hole hid."""
+    mask = centre_hole(truth, side)
+    return _judge_fill(biharmonic(truth, mask), truth, mask > 0)
+
+
+def _judge_fill(result: Pixels, truth: Pixels, hole: NDArray[np.bool_]) -> Outcome:
+    """The step across the hole's edge may be twice the true one, plus the noise. Colour is judged just inside it."""
     rim, beside = hole & ~binary_erosion(hole), binary_dilation(hole) & ~hole
 
     def seam(picture: Pixels) -> float:
@@ -111,9 +125,9 @@ def _prompt(model: Path, seed: int, _: Pixels) -> Outcome:
     return Outcome(result, 2 * any(found.get(t, value) != value for t, value in asked.items()), _off_white(result))
 
 
-def _each(run: Callable[[Path, int, Pixels], Outcome], model: Path, truths: Sequence[Pixels]) -> list[Outcome]:
+def _each(run: Run, model: Path, first: int, truths: Sequence[Pixels]) -> list[Outcome]:
     with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(partial(run, model), range(len(truths)), truths))
+        return list(pool.map(partial(run, model), range(first, first + len(truths)), truths))
 
 
 def _follow(guide: str, model: Path, references: Sequence[Pixels]) -> list[Outcome]:
@@ -144,15 +158,16 @@ def _crops(folder: Path) -> list[Pixels]:
 def _tasks(data: Path, split: str, models: Path) -> Iterator[tuple[str, Callable[[], list[Outcome]]]]:
     faces = [read(file) for file in sorted((data / "faces" / split).glob("*.png"))[:SEEDS]]
     for model, truths, hole in (("faces", faces, SIDE // 2), ("photo", _crops(data / "photos" / split), 32)):
-        runs = {
+        runs: dict[str, Run] = {
             "inpaint": partial(_inpaint, hole),
             "upscale": partial(_undo, "upscale", _shrunk),
             "deblur": partial(_undo, "deblur", _blurred),
             "denoise": partial(_undo, "denoise", np.asarray),
             "colorize": _colorize,
-        } | ({"generate": _generate, "prompt": _prompt} if model == "faces" else {})
+        }
+        runs |= {"generate": _generate, "prompt": _prompt} if model == "faces" else {"biharmonic": partial(_biharmonic, hole)}
         for task, run in runs.items():
-            yield f"{model}-{task}", partial(_each, run, models / model, truths)
+            yield f"{model}-{task}", partial(_each, run, models / model, SEEDS * (split == "train"), truths)
     for guide in ("sketch", "segmentation", "identity", "style"):
         references = _crops(data / ("styles" if split == "test" else "photos/train")) if guide == "style" else faces
         yield f"faces-{guide}", partial(_follow, guide, models / "faces", references)
@@ -160,11 +175,14 @@ def _tasks(data: Path, split: str, models: Path) -> Iterator[tuple[str, Callable
 
 def report(data: Path, split: str, models: Path, only: Sequence[str], sheets: Path | None) -> None:
     """Each task's contact sheet has its results in the order of their seeds."""
+    tasks = dict(_tasks(data, split, models))
+    if unknown := set(only) - set(tasks):
+        raise SystemExit(f"there is no task {unknown.pop()}; choose from {', '.join(tasks)}")
+    if sheets:
+        sheets.mkdir(parents=True, exist_ok=True)
     print("| Task | Misses | Worst, over what is allowed | Colour shifts | Worst, in levels |")
-    for task, run in _tasks(data, split, models):
-        if only and task not in only:
-            continue
-        outcomes = run()
+    for task in only or tasks:
+        outcomes = tasks[task]()
         misses, shifts = np.array([[outcome.miss, outcome.shift] for outcome in outcomes]).T
         failed = [np.flatnonzero(misses > 1).tolist(), np.flatnonzero(shifts > COLOUR_SHIFT).tolist()]
         cells = [f"{len(seeds)} {seeds or ''}".strip() for seeds in failed]

@@ -38,9 +38,9 @@ export async function readCatalog(): Promise<Map<string, Offering>> {
   const response = await fetch(siteFile("catalog.json"));
   if (!response.ok) throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
   const listings = (await response.json()) as Record<string, Listing>;
-  return new Map(
-    await Promise.all(Object.entries(listings).map(async ([name, listing]) => [name, await listed(name, listing)] as const)),
-  );
+  // A model.json that makes no sense is left out. Asking for that model by name says what is wrong with it.
+  const offerings = await Promise.allSettled(Object.entries(listings).map(([name, listing]) => listed(name, listing)));
+  return new Map(offerings.flatMap((one) => (one.status === "fulfilled" ? [[one.value.outline.name, one.value]] : [])));
 }
 
 async function listed(name: string, { config, files }: Listing): Promise<Offering> {

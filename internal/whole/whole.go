@@ -1,4 +1,5 @@
-package server
+// Package whole writes a new file or folder whole or not at all.
+package whole
 
 import (
 	"errors"
@@ -9,20 +10,20 @@ import (
 	"path/filepath"
 )
 
-// writeWhole has a file or a folder built under another name, and moves it into place once it is
+// Build has a file or a folder built under another name, and moves it into place once it is
 // complete. It replaces nothing, except that a folder may take an empty one's place.
-func writeWhole(name string, build func(stage string) error) error {
+func Build(name string, build func(stage string) error) error {
 	name = filepath.Clean(name)
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	// A hidden folder is not exported, should it lie in a model's.
-	scratch, err := os.MkdirTemp(filepath.Dir(name), ".export")
+	// A hidden folder is neither served nor exported, should it lie in a model's.
+	scratch, err := os.MkdirTemp(filepath.Dir(name), ".partial")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	stage := filepath.Join(scratch, "site")
+	stage := filepath.Join(scratch, "new")
 	if err := build(stage); err != nil {
 		return err
 	}
@@ -34,7 +35,7 @@ func writeWhole(name string, build func(stage string) error) error {
 		err = os.Rename(stage, name)
 	}
 	if err != nil {
-		return fmt.Errorf("the export cannot take the place of %s; choose a new name: %w", name, errors.Unwrap(err))
+		return fmt.Errorf("%s cannot be replaced; choose a new name: %w", name, errors.Unwrap(err))
 	}
 	return nil
 }
@@ -44,8 +45,8 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// create writes a new file through to the disk.
-func create(name string, contents io.Reader) error {
+// Create writes a new file through to the disk.
+func Create(name string, contents io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
