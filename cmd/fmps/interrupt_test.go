@@ -6,12 +6,23 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+// nextMessage skips what the GPU's driver prints.
+func nextMessage(lines *bufio.Scanner) string {
+	for lines.Scan() {
+		if strings.HasPrefix(lines.Text(), "fmps: ") {
+			return lines.Text()
+		}
+	}
+	return ""
+}
 
 // The run would take hours. TestCancellingStopsAtOnce, of package fmps, counts the steps after a cancellation.
 func TestASignalEndsTheRunAndLeavesOldFilesWhole(t *testing.T) {
@@ -24,10 +35,9 @@ func TestASignalEndsTheRunAndLeavesOldFilesWhole(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, process.Start())
 		lines := bufio.NewScanner(log)
-		require.True(t, lines.Scan(), "a notice about the method comes as the run starts")
+		require.Contains(t, nextMessage(lines), "method dps is ignored", "this comes as the run starts")
 		require.NoError(t, process.Process.Signal(signal))
-		require.True(t, lines.Scan())
-		assert.Equal(t, "fmps: interrupted", lines.Text())
+		assert.Equal(t, "fmps: interrupted", nextMessage(lines))
 		require.EqualError(t, process.Wait(), "exit status 130")
 		assert.Equal(t, before, filesIn(t, "."))
 		assert.Equal(t, ramp(16), pixels(t, "in.png"))

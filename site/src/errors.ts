@@ -5,7 +5,7 @@ export type ErrorCode =
   | "gpu" // the GPU refused the work, for lack of memory for example
   | "model" // the model could not be fetched or read
   | "input" // a picture, mask or option is wrong
-  | "worker"; // the worker could not start, or stopped
+  | "worker"; // a script or the worker could not start, or the worker stopped
 
 /** Every failure, except that an aborted call rejects with its signal's reason. */
 export class FmpsError extends Error {

@@ -1,9 +1,9 @@
-import { Condition } from "./conditions.js";
+import type { Condition } from "./conditions.js";
 import { call } from "./connection.js";
-import { expect, expectOptions, FmpsError } from "./errors.js";
-import { decode, type Picture } from "./pictures.js";
-import type { ConditionMessage, LoadProgress, ModelInfo, Output, StepProgress, TrainProgress } from "./protocol.js";
-import { modelSource, networkSource } from "./sources.js";
+import { asFmpsError, expect, expectOptions, FmpsError } from "./errors.js";
+import type { Picture } from "./pictures.js";
+import type { LoadProgress, ModelInfo, StepProgress, TrainProgress } from "./protocol.js";
+import { modelSource } from "./sources.js";
 import { requireWebGPU } from "./support.js";
 
 export const METHODS = [
@@ -91,6 +91,10 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
   expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
   const [model, source] = [++lastModel, modelSource(folder)];
   await requireWebGPU();
+  // A page that loads no model does not pay for these.
+  const { sample, train } = await import("./runs.js").catch((error: unknown) => {
+    throw asFmpsError(error);
+  });
   const info = await call("load", { model, source }, { onProgress, signal }).catch((error: unknown) => {
     // The worker may have finished just as the call was given up.
     if (!(error instanceof FmpsError)) call("dispose", { model }).catch(() => undefined);
@@ -112,49 +116,4 @@ export async function load(folder: string | URL | Iterable<File>, options: LoadO
     },
     dispose: () => Promise.allSettled(runs).then(() => call("dispose", { model })),
   };
-}
-
-async function sample(model: number, all: SampleOptions & { output?: Output }): Promise<ImageData[] | Float32Array[]> {
-  expectOptions(all, "sample");
-  const { conditions = [], onStep, onProgress, onNotice = console.warn, signal, output = "picture", ...options } = all;
-  expect(["picture", "array", "path"].includes(output), 'output must be "picture", "array" or "path"');
-  expect(
-    Array.isArray(conditions) && conditions.every((condition) => condition instanceof Condition),
-    "conditions must be a list of what inpaint, upscale and the like return",
-  );
-  const json = toJSON(options);
-  const messages = await Promise.all(conditions.map(describe));
-  const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
-  const args = { model, conditions: messages, options: json, previews: onStep !== undefined, output };
-  const onReport = (report: StepProgress | LoadProgress | string): void => {
-    if (typeof report === "string") onNotice(report);
-    else if ("file" in report) onProgress?.(report);
-    else onStep?.(report);
-  };
-  return call("sample", args, { onProgress: onReport, signal, transfer });
-}
-
-async function train(model: number, given: readonly Picture[] | Float32Array, all: TrainOptions): Promise<File[]> {
-  expectOptions(all, "train");
-  expect(given instanceof Float32Array || Array.isArray(given), "train takes a list of pictures, or a Float32Array");
-  const { onStep, signal, ...options } = all;
-  const examples = given instanceof Float32Array ? given : await Promise.all(given.map((picture) => decode(picture, "example")));
-  const transfer = [examples].flat().filter((example) => example instanceof ImageBitmap);
-  return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal, transfer });
-}
-
-async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {
-  const decoded = Object.entries(pictures).map(([role, picture]) => decode(picture, role));
-  const uses = { guide, network: network === undefined ? undefined : networkSource(network) };
-  return { kind, pictures: await Promise.all(decoded), options: toJSON(options), ...uses };
-}
-
-/** JSON would write NaN as null and drop a function, and either would pass for "use the default". */
-function toJSON(options: object): string {
-  return JSON.stringify(options, (key, value: unknown) => {
-    if (typeof value === "function" || typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) {
-      throw new FmpsError("input", `option "${key}" cannot be ${typeof value === "number" ? value : `a ${typeof value}`}`);
-    }
-    return value;
-  });
 }

@@ -54,7 +54,8 @@ async function sizeOf(source: ImageBitmapSource): Promise<[number, number]> {
   }
   // Chromium tells no size above 536 megapixels, which a PNG of a few bytes can have.
   const header = new DataView(await source.slice(12, 24).arrayBuffer());
-  if (header.byteLength === 12 && (await source.slice(12, 16).text()) === "IHDR") return [header.getUint32(4), header.getUint32(8)];
+  const isPNG = header.byteLength === 12 && (await source.slice(12, 16).text()) === "IHDR";
+  if (isPNG) return [header.getUint32(4), header.getUint32(8)];
   const image = new Image();
   await new Promise((resolve) => {
     Object.assign(image, { onload: resolve, onerror: resolve, src: URL.createObjectURL(source) });
