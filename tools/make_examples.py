@@ -19,8 +19,9 @@ def _resized(picture: Pixels, side: int) -> Pixels:
 
 
 def examples() -> dict[str, Pixels]:
-    (face,) = fmps("generate", "--prompt", "long red hair, glasses, medium skin, no beard", "--seed", 3)
-    (other,) = fmps("generate", "--prompt", "short grey hair, a beard, dark skin, glasses", "--seed", 2)
+    prompted = ("generate", "--guidance", 1.5, "--prompt")
+    (face,) = fmps(*prompted, "long red hair, glasses, medium skin, no beard", "--seed", 3)
+    (other,) = fmps(*prompted, "short grey hair, a beard, dark skin, glasses", "--seed", 2)
     rendered, scratches = _resized(scene.render(512), 128), drawings.scratches()
     return {
         "face": face,

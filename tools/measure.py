@@ -12,7 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["drawing", "restoring", "holes"], help="the first is of faces, the rest photo")
     parser.add_argument("data", type=Path, help="a folder with the folders train and test")
-    parser.add_argument("--model", type=Path, help="a retrained model's folder, in place of the bundled one")
+    parser.add_argument("--model", type=Path, help="a retrained model's folder, whose pictures are then redrawn")
     args = parser.parse_args()
     if args.what == "drawing":
         drawing.report(args.data, args.model or MODELS / "faces")

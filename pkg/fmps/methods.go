@@ -103,8 +103,9 @@ func (g goal) descent(clean, by, length graph.Value) graph.Value {
 }
 
 // guidedStep is our own, and meets each condition in the way that suits it. What says where things are
-// pulls through the network, by a share of the noise's length, so that later steps can tidy up. A
-// style moves the estimate itself, and mostly at the end, or the network would undo it.
+// pulls through the network, by a share of the noise's length, so that later steps can tidy up. Early
+// on it also pulls past the network, whose gradient cannot lead away from an outline that it has settled on.
+// A style moves the estimate itself, and mostly at the end, or the network would undo it.
 func guidedStep(s state) graph.Value {
 	linear, direct, deep := s.byRoute()
 	clean, next := s.clean(), s.t.Sub(s.h)
@@ -114,7 +115,8 @@ func guidedStep(s state) graph.Value {
 		moved = moved.Sub(direct.descent(clean, clean, length.Mul(next.Complement().Square()).Scale(6)).Scale(weight / s.heaviest()))
 	}
 	if weight := deep.heaviest(); weight > 0 {
-		pull = deep.descent(clean, s.x, length.Mul(next)).Scale(weight / s.heaviest())
+		early := deep.descent(clean, clean, length.Mul(next.Pow(graph.Scalar(8))).Scale(3))
+		pull = deep.descent(clean, s.x, length.Mul(next)).Add(early).Scale(weight / s.heaviest())
 	}
 	if linear.heaviest() > 0 {
 		moved = linear.project(moved, s.lastingVariance())

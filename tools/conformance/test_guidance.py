@@ -119,6 +119,11 @@ def test_a_model_folder_may_name_the_whole_problem(priors, fmps, sample, amend, 
     assert (sample("solve", *flags, "--noise", 0) != given).any()
 
 
+def _capped(distance, by, length):
+    g = _gradient(distance, by)
+    return min(length, distance / g.norm()) * g / g.norm()
+
+
 @pytest.mark.parametrize("compare", ["features", "gram"])
 def test_clip_guides_with_a_crop(priors, sample, starting_noise, amend, tmp_path, compare):
     torch.manual_seed(0)
@@ -149,12 +154,24 @@ def test_clip_guides_with_a_crop(priors, sample, starting_noise, amend, tmp_path
 
     wanted = described(torch.from_numpy(levels).permute(2, 0, 1)[None] / 127.5 - 1)
 
-    def correction(x, v, t, h):
-        relative = (described(x - t * v) - wanted).norm() / wanted.norm()
-        return 2 * _gradient(0.5 * relative * x.numel() ** 0.5 / 4, x)
+    def relative(clean):
+        return (described(clean) - wanted).norm() / wanted.norm()
+
+    def dps(x, v, t, h):
+        return 2 * _gradient(0.5 * relative(x - t * v) * x.numel() ** 0.5 / 4, x)
+
+    def guide(x, v, t, h):
+        clean, s, length = x - t * v, t - h, 0.05 * x.numel() ** 0.5
+        if compare == "gram":
+            return (1 - s) * _capped(relative(clean), clean, 6 * length * (1 - s) ** 2)
+        return _capped(relative(clean), clean, 3 * length * s**8) + _capped(relative(clean), x, length * s)
 
     network, folder = priors[3]
     x = torch.from_numpy(starting_noise([3, SIDE, SIDE]))[None]
     flags = ["--match", f"mine={tmp_path / 'reference.png'}", "--network", f"mine={file}", "--weight", "mine=0.5"]
-    got = sample("generate", "--model", folder, "--method", "dps", "--steps", STEPS, "--strength", 2, *flags)
-    _assert_near(got, _run(network, x, correction), _run(network, x, lambda *_: 0))
+    for correction, settings in (
+        (dps, ["--method", "dps", "--strength", 2]),
+        (guide, ["--strength", 0.05, "--shift", 1, "--texture", 1]),
+    ):
+        got = sample("generate", "--model", folder, "--steps", STEPS, *settings, *flags)
+        _assert_near(got, _run(network, x, correction), _run(network, x, lambda *_: 0))

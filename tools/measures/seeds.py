@@ -165,7 +165,11 @@ def _tasks(data: Path, split: str, models: Path) -> Iterator[tuple[str, Callable
             "denoise": partial(_undo, "denoise", np.asarray),
             "colorize": _colorize,
         }
-        runs |= {"generate": _generate, "prompt": _prompt} if model == "faces" else {"biharmonic": partial(_biharmonic, hole)}
+        runs |= (
+            {"generate": _generate, "prompt": _prompt}
+            if model == "faces"
+            else {"biharmonic": partial(_biharmonic, hole)}
+        )
         for task, run in runs.items():
             yield f"{model}-{task}", partial(_each, run, models / model, SEEDS * (split == "train"), truths)
     for guide in ("sketch", "segmentation", "identity", "style"):
