@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"syscall/js"
 
 	"github.com/fmps/fmps/internal/promise"
@@ -15,6 +16,7 @@ import (
 type object = map[string]any
 
 func main() {
+	debug.SetMemoryLimit(2 << 30) // A wasm has 4 GiB, and the collector would let a heap of 2 double.
 	e := engine{models: map[int]*fmps.Model{}}
 	js.Global().Set("fmpsEngine", object{
 		"load":     method("model", e.load),

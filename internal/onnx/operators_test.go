@@ -51,6 +51,7 @@ var operatorCases = map[string]operatorCase{
 	}, graph.Shape{1, 2, 1}, []float64{1, 2}},
 	"softmax before opset 13": {11, graph.Shape{1, 2, 2}, []ox.Message{ox.Node("z = Sub x x"), ox.Node("y = Softmax z")}, graph.Shape{1, 2, 2}, []float64{.25, .25, .25, .25}},
 	"softmax from opset 13":   {13, graph.Shape{1, 2, 2}, []ox.Message{ox.Node("z = Sub x x"), ox.Node("y = Softmax z")}, graph.Shape{1, 2, 2}, []float64{.5, .5, .5, .5}},
+	"softsign":                {13, graph.Shape{4}, []ox.Message{ox.Node("y = Softsign x")}, graph.Shape{4}, []float64{0, 1.0 / 2, 2.0 / 3, 3.0 / 4}},
 	"gemm": {13, graph.Shape{2, 2}, []ox.Message{
 		floats("c", 10, 20), ox.Node("y = Gemm x x c", ox.Attributes{"transB": 1, "alpha": 2.0, "beta": 0.5}),
 	}, graph.Shape{2, 2}, []float64{7, 16, 11, 36}},

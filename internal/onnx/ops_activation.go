@@ -11,6 +11,7 @@ var activationOperators = map[string]operator{
 	"Tanh":        unary(graph.Value.Tanh),
 	"Sigmoid":     unary(graph.Value.Sigmoid),
 	"Softplus":    unary(softplus),
+	"Softsign":    unary(func(x graph.Value) graph.Value { return x.Div(x.Abs().Shift(1)) }),
 	"Mish":        unary(func(x graph.Value) graph.Value { return x.Mul(softplus(x).Tanh()) }),
 	"HardSwish":   unary(func(x graph.Value) graph.Value { return x.Mul(hardSigmoid(x, 1.0/6, 0.5)) }),
 	"PRelu":       variadic(leaky),

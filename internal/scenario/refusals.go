@@ -81,7 +81,7 @@ func badOptions() map[string]Job {
 	return map[string]Job{
 		"steps must be from 1 to 10000, but is 2000000000": {Task: "generate", Options: Options{"steps": 2_000_000_000}},
 		"count must be from 1 to 10000, but is 2000000000": {Task: "generate", Options: Options{"count": 2_000_000_000}},
-		"over the limit of 200 megapixels in all":          {Task: "denoise", Picture: saved(flat(500, 500, 0)), Options: Options{"count": 10_000}},
+		"over the limit of 150 megapixels in all":          {Task: "denoise", Picture: saved(flat(500, 500, 0)), Options: Options{"count": 10_000}},
 		"the prompt is longer than the model's 4 words":    {Task: "generate", Model: withPrompt(4), Options: Options{"prompt": strings.Repeat("a ", 50_000)}},
 	}
 }

@@ -16,8 +16,10 @@ const (
 	MaxGuidance   = 100
 	// MaxTokens is the longest input that a text encoder may have.
 	MaxTokens = 1024
-	// MaxPixels is for one picture or result, in three channels. All of a run's results together may have twice as many.
+	// MaxPixels is for one picture or result, in three channels.
 	MaxPixels = 100_000_000
+	// MaxTotalPixels is for all of a run's results. That is what fits in a wasm's memory.
+	MaxTotalPixels = 150_000_000
 	// MaxSide is for a picture's rows or columns, as in JPEG.
 	MaxSide = 65_535
 )
@@ -46,8 +48,8 @@ func checkResults(count, channels int, size image.Point) error {
 	switch {
 	case pixels > MaxPixels:
 		return fmt.Errorf("the result would be %dx%d in %d channels, over the limit of %d megapixels in three", size.X, size.Y, channels, MaxPixels/1_000_000)
-	case pixels*float64(count) > 2*MaxPixels:
-		return fmt.Errorf("%d results of %dx%d are over the limit of %d megapixels in all", count, size.X, size.Y, 2*MaxPixels/1_000_000)
+	case pixels*float64(count) > MaxTotalPixels:
+		return fmt.Errorf("%d results of %dx%d are over the limit of %d megapixels in all", count, size.X, size.Y, MaxTotalPixels/1_000_000)
 	default:
 		return nil
 	}

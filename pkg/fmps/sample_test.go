@@ -161,7 +161,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"a result of 16x16, and another for 32x32":               {Conditions: []Condition{Denoise(picture), Upscale(small, 4)}},
 		"factor must be from 1 to 16, but is 0":                  with(Upscale(small, 0)),
 		"12000x12000 in 3 channels, over the limit":              with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
-		"200 megapixels in all":                                  {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000, 3000))}, Count: new(30)},
+		"150 megapixels in all":                                  {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000, 3000))}, Count: new(30)},
 		"the number of conditions must be from 0 to 32":          {Conditions: slices.Repeat([]Condition{Denoise(picture)}, 33)},
 		"the mask is 70000x1, over the limit":                    with(Inpaint(picture, image.Rect(0, 0, 70000, 1))),
 		"start must be from 0 to 1":                              {Start: new(1.5)},
