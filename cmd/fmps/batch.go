@@ -105,14 +105,25 @@ func (j restoreJob) files() (inputs []string, outputs [][]string, err error) {
 	for _, name := range names {
 		outputs = append(outputs, numbered(filepath.Join(j.Output, name), j.Count))
 	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return resolved(filepath.Dir(input)) == resolved(j.Output) }) {
+		// Beside the inputs, a file with a result's name is likely an original too.
+		for _, name := range slices.Concat(outputs...) {
+			if _, err := os.Lstat(name); err == nil {
+				return nil, nil, fmt.Errorf("writing %s would overwrite the input of that name, or a picture beside it; choose another folder", name)
+			}
+		}
+	}
 	return inputs, outputs, os.MkdirAll(j.Output, 0o777)
 }
 
-// resultNames calls the result of a.jpg a.png, or a.jpg.png if there is an a.png too. Some file systems ignore case.
+// looseName leaves out a file's folder and type, and its case, which some file systems ignore.
+func looseName(file string) string { return strings.ToLower(stem(filepath.Base(file))) }
+
+// resultNames calls the result of a.jpg a.png, or a.jpg.png if a.png is an input too.
 func resultNames(inputs []string) ([]string, error) {
 	stems := map[string]int{}
 	for _, input := range inputs {
-		stems[strings.ToLower(stem(filepath.Base(input)))]++
+		stems[looseName(input)]++
 	}
 	names, sources := make([]string, len(inputs)), map[string]string{}
 	for i, input := range inputs {
@@ -120,7 +131,7 @@ func resultNames(inputs []string) ([]string, error) {
 		if isArray(input) {
 			extension = ".npy"
 		}
-		if stems[strings.ToLower(stem(name))] == 1 || strings.EqualFold(filepath.Ext(name), extension) {
+		if stems[looseName(input)] == 1 || strings.EqualFold(filepath.Ext(name), extension) {
 			name = stem(name)
 		}
 		names[i] = name + extension

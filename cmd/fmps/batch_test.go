@@ -40,14 +40,30 @@ func TestABatchGoesOnPastABadFile(t *testing.T) {
 	assert.Equal(t, pixels(t, "alone.png"), pixels(t, "new/out/in.png"), "a result does not depend on its batch")
 }
 
+func TestABatchReplacesNothingBesideItsInputs(t *testing.T) {
+	workspace(t)
+	require.NoError(t, writePicture("in.jpg", ramp(8)))
+	require.ErrorContains(t, run(t.Context(), strings.Fields("denoise in.jpg --model tiny -o ."), console{}), "writing in.png would overwrite")
+	assert.Equal(t, ramp(16), pixels(t, "in.png"))
+}
+
+func TestAMaskOfTheVeryNameWins(t *testing.T) {
+	maskFor := byName([]string{"masks/a.jpg", "masks/a.png"})
+	mask, err := maskFor("scans/a.png")
+	require.NoError(t, err)
+	assert.Equal(t, "masks/a.png", mask)
+	_, err = maskFor("a.tif")
+	assert.EqualError(t, err, "masks must have one mask called a, but has 2")
+}
+
 func TestEachInputOfABatchMayHaveItsOwnMask(t *testing.T) {
 	workspace(t)
 	require.NoError(t, os.Mkdir("masks", 0o755))
-	require.NoError(t, os.Rename("mask.png", "masks/in.png"))
+	require.NoError(t, os.Rename("mask.png", "masks/IN.PNG"))
 	var log bytes.Buffer
 	err := run(t.Context(), strings.Fields("inpaint small.png in.png --mask masks --model tiny --count 2 -o out"), console{&log, &log})
 	require.EqualError(t, err, "1 of 2 inputs failed")
-	assert.Contains(t, log.String(), "small.png: masks must have one mask of this name")
+	assert.Contains(t, log.String(), "small.png: masks must have one mask called small")
 	assert.Equal(t, []string{"in-1.png", "in-2.png"}, filesIn(t, "out"))
 	outside := image.Rect(0, 8, 16, 16)
 	assert.Equal(t, ramp(16).SubImage(outside), pixels(t, "out/in-2.png").SubImage(outside))

@@ -39,11 +39,12 @@ func (f samplerFlags) options() fmps.Options {
 
 // loadModel takes a bundled model's name, or a folder's.
 func loadModel(name string) (model *fmps.Model, folder fs.FS, err error) {
-	if slices.Contains(models.Names(), name) {
+	switch {
+	case slices.Contains(models.Names(), name):
 		folder = models.Folder(name)
-	} else if isFolder(name) {
+	case isFolder(name):
 		folder = modelFolder(name)
-	} else {
+	default:
 		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", name, strings.Join(models.Names(), ", "))
 	}
 	if model, err = fmps.Load(folder); err != nil {

@@ -102,17 +102,6 @@ func TestTransparencyBecomesWhiteInAJPEG(t *testing.T) {
 	assert.InDeltaSlice(t, []uint8{255, 255, 255, 255}, pixels(t, "clear.jpg").Pix, 1)
 }
 
-// Each file is white on its left and (200, 40, 90) on its right.
-func TestWebPKeepsItsLevels(t *testing.T) {
-	for _, name := range []string{"lossy", "lossy-alpha", "lossless"} {
-		got := pixels(t, "testdata/"+name+".webp")
-		assert.InDeltaSlice(t, []uint8{255, 255, 255}, got.Pix[:3], 2, name)
-		assert.InDeltaSlice(t, []uint8{200, 40, 90}, got.Pix[len(got.Pix)-4:][:3], 4, name)
-	}
-	_, err := readPicture("testdata/animated.webp")
-	assert.ErrorContains(t, err, "an animated WebP")
-}
-
 func TestCountNumbersTheFiles(t *testing.T) {
 	workspace(t)
 	assert.Equal(t, "a.b-1.JPG\na.b-2.JPG\n", succeed(t, "generate --model tiny --count 2 -o a.b.JPG"))

@@ -43,6 +43,14 @@ func TestAPackedModelDrawsTheSamePictures(t *testing.T) {
 	assert.Contains(t, config.Credit, "Cartoon Set")
 }
 
+func TestPackFillsAnEmptyFolderWhereItStands(t *testing.T) {
+	workspace(t)
+	require.NoError(t, os.Mkdir("empty", 0o700))
+	t.Chdir("empty")
+	succeed(t, "pack ../tiny/model.onnx -o .")
+	assert.Equal(t, []string{"model.json", "model.onnx", "model.onnx.data"}, filesIn(t, "."))
+}
+
 func TestPackCarriesThePromptsFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.CopyFS("mine", models.Folder(models.Faces)))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
-	"slices"
 
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -16,23 +15,40 @@ type inpaintCommand struct {
 }
 
 func (cmd inpaintCommand) Run(ctx context.Context, c console) (err error) {
-	masks := []string{cmd.Mask}
-	if isFolder(cmd.Mask) {
+	masks, several := []string{cmd.Mask}, isFolder(cmd.Mask)
+	if several {
 		if masks, err = picturesIn(cmd.Mask); err != nil {
 			return err
 		}
 	}
-	return cmd.restore(ctx, c, masks, func(name string, in image.Image) (fmps.Condition, error) {
-		own := masks
-		if isFolder(cmd.Mask) {
-			own = slices.DeleteFunc(slices.Clone(masks), func(mask string) bool { return stem(filepath.Base(mask)) != stem(filepath.Base(name)) })
+	maskFor := byName(masks)
+	return cmd.restore(ctx, c, masks, func(name string, in image.Image) (_ fmps.Condition, err error) {
+		own := cmd.Mask
+		if several {
+			if own, err = maskFor(name); err != nil {
+				return fmps.Condition{}, err
+			}
 		}
-		if len(own) != 1 {
-			return fmps.Condition{}, fmt.Errorf("%s must have one mask of this name, but has %d", cmd.Mask, len(own))
-		}
-		mask, err := readPlanes(own[0], 1)
+		mask, err := readPlanes(own, 1)
 		return fmps.Inpaint(in, mask), err
 	})
+}
+
+// byName finds the mask with an input's very name, or else the one that differs only in case and type.
+func byName(masks []string) func(input string) (string, error) {
+	alike := map[string][]string{}
+	for _, mask := range masks {
+		alike[looseName(mask)] = append(alike[looseName(mask)], mask)
+	}
+	return func(input string) (string, error) {
+		found := alike[looseName(input)]
+		for _, mask := range found {
+			if len(found) == 1 || filepath.Base(mask) == filepath.Base(input) {
+				return mask, nil
+			}
+		}
+		return "", fmt.Errorf("%s must have one mask called %s, but has %d", filepath.Dir(masks[0]), stem(filepath.Base(input)), len(found))
+	}
 }
 
 type upscaleCommand struct {

@@ -56,7 +56,7 @@ func (s *session) close() {
 // sample writes results that meet these conditions and the guides'.
 func (s *session) sample(ctx context.Context, outputs []string, onNotice func(string), conditions ...fmps.Condition) error {
 	options, bar := s.options(), newProgressBar(s.log)
-	options.Method, options.Count, options.Conditions = s.Method, s.Count, append(conditions, s.guides...)
+	options.Method, options.Count, options.Conditions = s.Method, s.Count, slices.Concat(conditions, s.guides)
 	options.OnNotice, options.OnStep = onNotice, func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
 	samples, err := s.model.Sample(ctx, options)
 	bar.clear()

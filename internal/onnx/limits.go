@@ -34,7 +34,7 @@ func checkTable(sizes ...int) {
 	entries := 1.0
 	for _, n := range sizes {
 		if entries *= float64(n); n < 0 || entries > longestTable {
-			graph.Refuse("an axis of size %v is out of range", sizes)
+			graph.Refuse("an axis of size %v is out of range; the limit is %d positions", sizes, longestTable)
 		}
 	}
 }

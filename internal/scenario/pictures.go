@@ -99,7 +99,7 @@ func (do Client) formats(t *testing.T) {
 	assert.Equal(t, want, do.must(t, inpainting(saved(plain), mask)), "other pixels under the hole")
 }
 
-func (do Client) orientations(t *testing.T) { do.eachFile(t, "turned-[1-8].jpg", quarters, 2) }
+func (do Client) orientations(t *testing.T) { do.eachFile(t, "turned-*", quarters, 2) }
 
 func (do Client) masks(t *testing.T) {
 	hole, picture, random := image.Rect(5, 3, 22, 19), saved(drawn(width, height, quarters)), rand.New(rand.NewPCG(1, 0))

@@ -63,20 +63,21 @@ func explain(text []byte, syntax *json.SyntaxError) error {
 	return fmt.Errorf("line %d: %s", 1+bytes.Count(before, []byte("\n")), cause)
 }
 
-// refuseRepeats reads one valid value. Of a key that is there twice, [json.Unmarshal] would silently take the last.
+// refuseRepeats reads one valid value. Of a key that is there twice, [json.Unmarshal] would silently take the last, whatever its case.
 func refuseRepeats(decoder *json.Decoder) error {
 	decoder.UseNumber()
 	opening, _ := decoder.Token()
 	if opening != json.Delim('{') && opening != json.Delim('[') {
 		return nil
 	}
-	for seen := map[json.Token]bool{}; decoder.More(); {
+	for seen := map[string]bool{}; decoder.More(); {
 		if opening == json.Delim('{') {
 			key, _ := decoder.Token()
-			if seen[key] {
+			folded := strings.ToLower(fmt.Sprint(key))
+			if seen[folded] {
 				return fmt.Errorf("the key %q is there twice", key)
 			}
-			seen[key] = true
+			seen[folded] = true
 		}
 		if err := refuseRepeats(decoder); err != nil {
 			return err

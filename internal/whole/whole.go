@@ -11,14 +11,19 @@ import (
 )
 
 // Build has a file or a folder built under another name, and moves it into place once it is
-// complete. It replaces nothing, except that a folder may take an empty one's place.
+// complete. It replaces nothing, except that an empty folder takes a built one's contents.
 func Build(name string, build func(stage string) error) error {
 	name = filepath.Clean(name)
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	entries, err := os.ReadDir(name)
+	parent, isEmpty := filepath.Dir(name), err == nil && len(entries) == 0
+	if isEmpty {
+		parent = name // It stays, since it may be a link, a mount or a shell's own.
+	}
+	if err := os.MkdirAll(parent, 0o777); err != nil {
 		return err
 	}
 	// A hidden folder is neither served nor exported, should it lie in a model's.
-	scratch, err := os.MkdirTemp(filepath.Dir(name), ".partial")
+	scratch, err := os.MkdirTemp(parent, ".partial")
 	if err != nil {
 		return err
 	}
@@ -27,22 +32,28 @@ func Build(name string, build func(stage string) error) error {
 	if err := build(stage); err != nil {
 		return err
 	}
-	if isFolder(stage) && isFolder(name) {
-		_ = os.Remove(name) // It is empty, or else the move fails.
+	contents, err := os.ReadDir(stage)
+	if !isEmpty || err != nil {
+		return move(stage, name)
 	}
-	// A rename would replace a file that has appeared meanwhile. But folders, and some disks, have no links.
-	if err = os.Link(stage, name); err != nil && !errors.Is(err, fs.ErrExist) {
-		err = os.Rename(stage, name)
-	}
-	if err != nil {
-		return fmt.Errorf("%s cannot be replaced; choose a new name: %w", name, errors.Unwrap(err))
+	for _, entry := range contents {
+		if err := move(filepath.Join(stage, entry.Name()), filepath.Join(name, entry.Name())); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func isFolder(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.IsDir()
+// move links, since a rename would replace a file that has appeared meanwhile. But folders, and some disks, have no links.
+func move(from, to string) error {
+	err := os.Link(from, to)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		err = os.Rename(from, to)
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be replaced; choose a new name: %w", to, errors.Unwrap(err))
+	}
+	return nil
 }
 
 // Create writes a new file through to the disk.

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-// The limits of a run. docs/limits.md has them all.
+// The limits of a run. docs/limits.md lists them.
 const (
 	MaxSteps      = 10_000
 	MaxCount      = 10_000
@@ -48,6 +48,8 @@ func checkResults(count, channels int, size image.Point) error {
 	switch {
 	case pixels > MaxPixels:
 		return fmt.Errorf("the result would be %dx%d in %d channels, over the limit of %d megapixels in three", size.X, size.Y, channels, MaxPixels/1_000_000)
+	case max(size.X, size.Y) > MaxSide:
+		return CheckSize("the result", size)
 	case pixels*float64(count) > MaxTotalPixels:
 		return fmt.Errorf("%d results of %dx%d are over the limit of %d megapixels in all", count, size.X, size.Y, MaxTotalPixels/1_000_000)
 	default:

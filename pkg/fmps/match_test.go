@@ -184,16 +184,27 @@ func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
 	assert.ErrorContains(t, err, "comes after a decoder")
 }
 
+// takesBackwardPass is for a network that is a sine, whose gradient is a cosine.
+func takesBackwardPass(t *testing.T, model *Model, o Options) (backward bool) {
+	t.Helper()
+	r, err := model.newRun(t.Context(), o, seeded(0))
+	require.NoError(t, err)
+	for _, v := range graph.Sort(r.stepGraph(1, r.goal.canvas)...) {
+		backward = backward || v.Op() == graph.OpCos
+	}
+	assert.Equal(t, backward, r.effort().Passes == 2*r.steps, "the passes of %s", o.Method)
+	return backward
+}
+
 func TestPassesCountWhatTheStepBuilds(t *testing.T) {
+	folder := ox.Folder(1)
+	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Input("t", 1), ox.Node("v = Sin x"), ox.Output("v"))
+	for _, method := range Methods() {
+		takesBackwardPass(t, load(t, folder), Options{Conditions: []Condition{Colorize(flat(16, red, nil))}, Method: method, Start: new(0.5)})
+	}
 	model := load(t, latent())
 	for _, method := range []string{"", "fmps-free", "mpgd", "fmps-gradient", "dps", "fmps", "fmps-guide"} {
-		r, err := model.newRun(t.Context(), Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method}, seeded(0))
-		require.NoError(t, err)
-		backward := false
-		for _, v := range graph.Sort(r.stepGraph(1, r.goal.canvas)...) { // The gradient of a sine is a cosine.
-			backward = backward || v.Op() == graph.OpCos
-		}
-		assert.Equal(t, backward, r.effort().Passes == 2*r.steps, method)
+		backward := takesBackwardPass(t, model, Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method})
 		assert.Equal(t, method == "" || method == "fmps-free" || method == "mpgd", !backward, method)
 	}
 }

@@ -48,6 +48,7 @@ async function sizeOf(source: ImageBitmapSource): Promise<[number, number]> {
     if (!source.complete) await source.decode();
     return [source.naturalWidth, source.naturalHeight];
   }
+  if (source instanceof SVGImageElement) return [source.width.baseVal.value, source.height.baseVal.value];
   if (!(source instanceof Blob)) {
     const { width = 0, height = 0 } = source as Partial<ImageData>;
     return [width, height];

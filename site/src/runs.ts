@@ -17,7 +17,7 @@ export async function sample(model: number, all: SampleOptions & { output?: Outp
     "conditions must be a list of what inpaint, upscale and the like return",
   );
   const json = toJSON(options);
-  const messages = await Promise.all(conditions.map(describe));
+  const messages = await unlessAborted(Promise.all(conditions.map(describe)), signal);
   const transfer = messages.flatMap(({ pictures }) => pictures.filter((picture) => picture instanceof ImageBitmap));
   const args = { model, conditions: messages, options: json, previews: onStep !== undefined, output };
   const onReport = (report: StepProgress | LoadProgress | string): void => {
@@ -32,9 +32,27 @@ export async function train(model: number, given: readonly Picture[] | Float32Ar
   expectOptions(all, "train");
   expect(given instanceof Float32Array || Array.isArray(given), "train takes a list of pictures, or a Float32Array");
   const { onStep, signal, ...options } = all;
-  const examples = given instanceof Float32Array ? given : await Promise.all(given.map((picture) => decode(picture, "example")));
+  const examples =
+    given instanceof Float32Array
+      ? given
+      : await unlessAborted(Promise.all(given.map((picture) => decode(picture, "example"))), signal);
   const transfer = [examples].flat().filter((example) => example instanceof ImageBitmap);
   return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal, transfer });
+}
+
+/** A picture's download must not hold up an abort. */
+async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!(signal instanceof AbortSignal)) return work;
+  const ended = new AbortController();
+  const aborted = new Promise((resolve) => {
+    if (signal.aborted) resolve(undefined);
+    signal.addEventListener("abort", resolve, { signal: ended.signal });
+  });
+  await Promise.race([aborted, work]).finally(() => {
+    ended.abort();
+  });
+  signal.throwIfAborted();
+  return work;
 }
 
 async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {

@@ -172,6 +172,25 @@ export async function aHandlerMayAbortAndStartAnotherRun() {
   assert((await failure(model.sample({ signal: controller.signal }))).name === "AbortError", "an aborted signal stops a run at once");
 }
 
+export async function anAbortDoesNotWaitForAPicture() {
+  const { fetch } = window;
+  window.fetch = () => new Promise(() => {});
+  const runs = [
+    model.sample({ conditions: [denoise("endless.png")], signal: AbortSignal.timeout(20) }),
+    model.train(["endless.png"], { signal: AbortSignal.timeout(20) }),
+  ];
+  window.fetch = fetch;
+  for (const error of await Promise.all(runs.map(failure))) assert(error.name === "TimeoutError", `it failed with ${error}`);
+}
+
+export async function anSVGImageIsAPicture() {
+  const image = document.createElementNS("http://www.w3.org/2000/svg", "image");
+  image.setAttribute("href", URL.createObjectURL(await toPNG(orange(16))));
+  await image.decode();
+  const [[got], [want]] = await Promise.all([image, orange(16)].map((picture) => model.sample({ conditions: [denoise(picture)] })));
+  assert(same(got, want), "it should give what its pixels do");
+}
+
 export async function aHandlerThatThrowsEndsTheRun() {
   const error = await failure(model.sample({ steps: 10000, onStep: () => assert(false, "mine") }));
   assert(error.message === "mine", `it failed with ${error}`);
