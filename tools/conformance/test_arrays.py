@@ -79,7 +79,7 @@ def test_a_picture_shows_the_value_or_the_magnitude(fmps, sample, model, channel
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.full((SIDE, SIDE), 200, np.uint8), "holds integers from 200"),
+        (np.full((2, SIDE, SIDE), 200, np.uint8), "holds integers from 200"),
         (np.zeros((5, SIDE, SIDE)), "has 5 channels"),
         (np.zeros((3, 2, SIDE, SIDE)), "is not one picture"),
         (np.zeros(7), "is not one picture"),

@@ -28,7 +28,7 @@ def test_byte_pairs(small_model, sample, amend, like_clip):
     # The model draws its tokens.
     helper, ports = onnx.helper, onnx.TensorProto
     nodes = [helper.make_node("Sub", ["x", "tokens"], ["d"]), helper.make_node("Div", ["d", "t"], ["v"])]
-    folder = small_model(nodes, {}, [1, 1, LENGTH], [0, 1])
+    folder = small_model(nodes, {}, [1, 1, LENGTH], [0, tokenizer.get_vocab_size()])
     network = onnx.load(folder / "model.onnx")
     network.graph.input.append(tokens := helper.make_tensor_value_info("tokens", ports.FLOAT, [1, LENGTH]))
     onnx.save(network, folder / "model.onnx")
