@@ -79,7 +79,6 @@ def test_a_picture_shows_the_value_or_the_magnitude(fmps, sample, model, channel
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.full((2, SIDE, SIDE), 200, np.uint8), "holds integers from 200"),
         (np.zeros((5, SIDE, SIDE)), "has 5 channels"),
         (np.zeros((3, 2, SIDE, SIDE)), "is not one picture"),
         (np.zeros(7), "is not one picture"),
@@ -91,6 +90,13 @@ def test_a_picture_shows_the_value_or_the_magnitude(fmps, sample, model, channel
 def test_a_wrong_array_is_named(refusal, model, tmp_path, array, message):
     np.save(tmp_path / "in.npy", array)
     assert message in refusal("denoise", tmp_path / "in.npy", "--model", model, "-o", tmp_path / "out.npy")
+
+
+def test_unscaled_levels_are_refused(refusal, model, field, tmp_path):
+    np.save(tmp_path / "in.npy", np.full(field.shape, 200, np.uint8))
+    assert "holds integers from 200" in refusal(
+        "denoise", tmp_path / "in.npy", "--model", model, "-o", tmp_path / "out.npy"
+    )
 
 
 def test_half_a_file_is_refused(refusal, model, field, tmp_path):
