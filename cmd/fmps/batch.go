@@ -86,7 +86,7 @@ func (j restoreJob) files() (inputs []string, outputs [][]string, err error) {
 	if !j.isBatch() {
 		return j.In, [][]string{numbered(j.Output, j.Count)}, nil
 	}
-	if slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(j.Output))) && !isFolder(j.Output) {
+	if isPicture(j.Output) && !isFolder(j.Output) {
 		return nil, nil, fmt.Errorf("with several inputs, -o must name a folder, and not %s", j.Output)
 	}
 	for _, name := range j.In {
@@ -105,7 +105,8 @@ func (j restoreJob) files() (inputs []string, outputs [][]string, err error) {
 	for _, name := range names {
 		outputs = append(outputs, numbered(filepath.Join(j.Output, name), j.Count))
 	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return resolved(filepath.Dir(input)) == resolved(j.Output) }) {
+	folder := resolved(j.Output)
+	if slices.ContainsFunc(inputs, func(input string) bool { return resolved(filepath.Dir(input)) == folder }) {
 		// Beside the inputs, a file with a result's name is likely an original too.
 		for _, name := range slices.Concat(outputs...) {
 			if _, err := os.Lstat(name); err == nil {

@@ -40,6 +40,14 @@ func TestABatchGoesOnPastABadFile(t *testing.T) {
 	assert.Equal(t, pixels(t, "alone.png"), pixels(t, "new/out/in.png"), "a result does not depend on its batch")
 }
 
+func TestOneMaskServesAWholeBatch(t *testing.T) {
+	workspace(t)
+	require.NoError(t, writePicture("twin.png", ramp(16)))
+	succeed(t, "inpaint in.png twin.png --mask mask.png --model tiny -o out")
+	assert.NotEqual(t, ramp(16), pixels(t, "out/in.png"))
+	assert.Equal(t, pixels(t, "out/in.png"), pixels(t, "out/twin.png"))
+}
+
 func TestABatchReplacesNothingBesideItsInputs(t *testing.T) {
 	workspace(t)
 	require.NoError(t, writePicture("in.jpg", ramp(8)))

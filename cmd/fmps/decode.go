@@ -106,10 +106,12 @@ func (f pictureFile) decodeWithEXIF(format string) (picture image.Image, _ tags,
 		err = errAnimatedWebP
 	case format == "webp":
 		picture, err = f.decodeWebP(profile)
-	case about.HasFrames: // imaging would decode them all.
-		picture, err = imaging.Decode(f.without(chunks, "acTL", "fcTL", "fdAT"), imaging.Backends(imaging.GO_IMAGE), imaging.AutoOrientation(false))
 	default:
-		picture, err = imaging.Decode(f.anew(), imaging.Backends(imaging.GO_IMAGE), imaging.AutoOrientation(false))
+		still := f.anew()
+		if about.HasFrames { // imaging would decode them all.
+			still = f.without(chunks, "acTL", "fcTL", "fdAT")
+		}
+		picture, err = imaging.Decode(still, imaging.Backends(imaging.GO_IMAGE), imaging.AutoOrientation(false))
 	}
 	exif := bytes.NewReader(bytes.TrimPrefix(about.ExifData(), []byte("Exif\x00\x00")))
 	return picture, tagsOf(pictureFile{exif, exif.Size()}), err

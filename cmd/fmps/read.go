@@ -14,6 +14,10 @@ import (
 // pictureExtensions has some that cannot be read, so that such a file is reported and not passed over.
 var pictureExtensions = strings.Fields(".png .apng .jpg .jpeg .jpe .jfif .webp .gif .tif .tiff .bmp .npy .heic .heif .avif .jxl .ppm .pgm")
 
+func isPicture(name string) bool {
+	return slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
 func isArray(name string) bool { return strings.EqualFold(filepath.Ext(name), ".npy") }
 
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
@@ -22,7 +26,7 @@ func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(nam
 func picturesIn(folder string) (names []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(name))) {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && isPicture(name) {
 			names = append(names, filepath.Join(folder, name))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"sync"
 
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -14,20 +15,23 @@ type inpaintCommand struct {
 	restoreJob
 }
 
-func (cmd inpaintCommand) Run(ctx context.Context, c console) (err error) {
-	masks, several := []string{cmd.Mask}, isFolder(cmd.Mask)
-	if several {
-		if masks, err = picturesIn(cmd.Mask); err != nil {
-			return err
-		}
+func (cmd inpaintCommand) Run(ctx context.Context, c console) error {
+	if !isFolder(cmd.Mask) {
+		read := sync.OnceValues(func() (image.Image, error) { return readPlanes(cmd.Mask, 1) })
+		return cmd.restore(ctx, c, []string{cmd.Mask}, func(_ string, in image.Image) (fmps.Condition, error) {
+			mask, err := read()
+			return fmps.Inpaint(in, mask), err
+		})
+	}
+	masks, err := picturesIn(cmd.Mask)
+	if err != nil {
+		return err
 	}
 	maskFor := byName(masks)
-	return cmd.restore(ctx, c, masks, func(name string, in image.Image) (_ fmps.Condition, err error) {
-		own := cmd.Mask
-		if several {
-			if own, err = maskFor(name); err != nil {
-				return fmps.Condition{}, err
-			}
+	return cmd.restore(ctx, c, masks, func(name string, in image.Image) (fmps.Condition, error) {
+		own, err := maskFor(name)
+		if err != nil {
+			return fmps.Condition{}, err
 		}
 		mask, err := readPlanes(own, 1)
 		return fmps.Inpaint(in, mask), err
