@@ -21,17 +21,31 @@ func TestALinkMayNotLeadOutOfAModel(t *testing.T) {
 	require.NoError(t, os.Symlink("../private", "tiny/data"))
 	for _, line := range []string{"generate --model tiny -o out.png", "pack tiny/model.onnx -o packed"} {
 		_, err := command(t, line)
-		require.ErrorContains(t, err, "data is a link that leads out")
+		require.ErrorContains(t, err, "data: it is a link that leads out")
+	}
+}
+
+// linkAll fills a new folder with a link to each file of another.
+func linkAll(t *testing.T, dir, target string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(dir, 0o755))
+	for _, name := range filesIn(t, filepath.Join(dir, target)) {
+		require.NoError(t, os.Symlink(filepath.Join(target, name), filepath.Join(dir, name)))
+	}
+}
+
+func TestOnlyTheHuggingFaceCacheMayLinkAWholeModel(t *testing.T) {
+	workspace(t)
+	linkAll(t, "theirs", "../tiny")
+	for _, line := range []string{"generate --model theirs -o out.png", "pack theirs/model.onnx -o packed"} {
+		_, err := command(t, line)
+		require.ErrorContains(t, err, "a link that leads out")
 	}
 
-	// This is how the Hugging Face cache keeps a model.
-	require.NoError(t, os.Rename("private", "tiny/data"))
-	require.NoError(t, os.Mkdir("snapshot", 0o755))
-	for _, name := range filesIn(t, "tiny") {
-		require.NoError(t, os.Symlink(filepath.Join("../tiny", name), filepath.Join("snapshot", name)))
-	}
-	succeed(t, "generate --model snapshot -o out.png")
-	succeed(t, "pack snapshot/model.onnx -o packed")
+	require.NoError(t, os.CopyFS("models--a--b/blobs", os.DirFS("tiny")))
+	linkAll(t, "models--a--b/snapshots/1", "../../blobs")
+	succeed(t, "generate --model models--a--b/snapshots/1 -o out.png")
+	succeed(t, "pack models--a--b/snapshots/1/model.onnx -o packed")
 }
 
 func TestAModelsNameCannotCommandTheTerminal(t *testing.T) {
