@@ -18,10 +18,11 @@ import (
 
 // walk visits each of the tree's files, until the context ends.
 func (t Tree) walk(ctx context.Context, visit func(name string, contents io.Reader) error) error {
-	made, err := t.generated()
+	listed, err := t.catalog()
 	if err != nil {
 		return err
 	}
+	made := listed.files(t.Site)
 	folders := map[string]fs.FS{".": t.Site}
 	for name, folder := range t.Models {
 		folders["models/"+name] = folder

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"log"
 	"net/http"
 	"path"
 	"regexp"
@@ -14,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/fmps/fmps/internal/modelfs"
 )
 
 // mediaTypes does not ask the system, whose tables are often wrong about scripts and wasm.
@@ -32,14 +36,16 @@ var hashedName = regexp.MustCompile(`^[\w-]+-[A-Z2-7]{8}\.\w+$`)
 type handler struct {
 	Tree
 	origins []string
-	made    map[string][]byte
 	tags    sync.Map // by path, for files that have no time and so never change
 }
 
 // Handler serves the tree's files, and lists no folders. Pages of the origins may embed from it; "*" is any.
+// It fails if any model cannot be listed.
 func (t Tree) Handler(origins ...string) (http.Handler, error) {
-	made, err := t.generated()
-	return &handler{Tree: t, origins: origins, made: made}, err
+	if _, err := t.catalog(); err != nil {
+		return nil, err
+	}
+	return &handler{Tree: t, origins: origins}, nil
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -47,72 +53,91 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-cache")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Vary", "Accept-Encoding, Origin")
-	if origin := r.Header.Get("Origin"); origin != "" && (slices.Contains(h.origins, origin) || slices.Contains(h.origins, "*")) {
+	origin := r.Header.Get("Origin")
+	if origin != "" && (slices.Contains(h.origins, origin) || slices.Contains(h.origins, "*")) {
 		header.Set("Access-Control-Allow-Origin", origin)
 		header.Set("Access-Control-Expose-Headers", "Content-Encoding")
 	}
 	name := cmp.Or(strings.TrimPrefix(path.Clean("/"+r.URL.Path), "/"), "index.html")
-	switch inModels, isModels := strings.CutPrefix(name, "models/"); {
+	switch {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		header.Set("Allow", "GET, HEAD")
 		http.Error(w, "this server only hands out files", http.StatusMethodNotAllowed)
-	case hidden(name):
+	case modelfs.Hidden(name):
 		http.NotFound(w, r)
-	case h.made[name] != nil:
-		header.Set("Content-Type", mediaType(name))
-		header.Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(h.made[name])))
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(h.made[name]))
-	case isModels:
-		// A model's folder may hold anything, and none of it may run as a page of this origin.
-		header.Set("Content-Security-Policy", "sandbox")
-		model, file, _ := strings.Cut(inModels, "/")
-		h.serve(w, r, h.Models[model], file, name)
+	case name == catalogFile || name == ServiceWorker:
+		h.serveGenerated(w, r, name)
+	case strings.HasPrefix(name, "models/"):
+		h.serveModel(w, r, name)
 	default:
 		h.serveSite(w, r, name)
 	}
 }
 
-func (h *handler) serveSite(w http.ResponseWriter, r *http.Request, name string) {
-	stored := name
-	if _, err := fs.Stat(h.Site, name); err == nil && hashedName.MatchString(name) {
-		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+// serveGenerated lists the models anew for each request, since they may be edited or retrained meanwhile.
+func (h *handler) serveGenerated(w http.ResponseWriter, r *http.Request, name string) {
+	listed, err := h.catalog()
+	if err != nil { // One broken model must not take the others off the page.
+		log.Printf("left out of the catalogue: %q", err)
 	}
-	for _, coding := range [][2]string{{"br", ".br"}, {"gzip", ".gz"}} {
-		if _, err := fs.Stat(h.Site, name+coding[1]); err == nil && accepts(r, coding[0]) && r.Header.Get("Range") == "" {
-			stored = name + coding[1]
-			w.Header().Set("Content-Encoding", coding[0])
-			break
-		}
-	}
-	h.serve(w, r, h.Site, stored, name)
+	contents := listed.files(h.Site)[name]
+	w.Header().Set("Content-Type", mediaType(name))
+	w.Header().Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(contents)))
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(contents))
 }
 
-var refused = regexp.MustCompile(`q=0(\.0*)?\s*$`)
-
-func accepts(r *http.Request, coding string) bool {
-	return slices.ContainsFunc(strings.Split(r.Header.Get("Accept-Encoding"), ","), func(offer string) bool {
-		name, quality, _ := strings.Cut(offer, ";")
-		return strings.TrimSpace(name) == coding && !refused.MatchString(quality)
-	})
-}
-
-// serve sends a stored file under a name. The folder may be nil.
-func (h *handler) serve(w http.ResponseWriter, r *http.Request, folder fs.FS, stored, name string) {
+func (h *handler) serveModel(w http.ResponseWriter, r *http.Request, name string) {
+	// A model's folder may hold anything, and none of it may run as a page of this origin.
+	w.Header().Set("Content-Security-Policy", "sandbox")
+	model, file, _ := strings.Cut(strings.TrimPrefix(name, "models/"), "/")
+	folder := h.Models[model]
 	if folder == nil {
 		http.NotFound(w, r)
 		return
 	}
-	info, err := fs.Stat(folder, stored)
+	h.serve(w, r, folder, file, name)
+}
+
+func (h *handler) serveSite(w http.ResponseWriter, r *http.Request, name string) {
+	coding := negotiate(r, h.Site, name)
+	h.serve(siteWriter{w, coding, hashedName.MatchString(name)}, r, h.Site, name+coding.suffix, name)
+}
+
+// A siteWriter adds the headers that describe a file only once the status is known, so that no error carries them.
+// [http.ServeContent] would keep them on a 412, and would leave out Content-Length if it saw a Content-Encoding.
+type siteWriter struct {
+	http.ResponseWriter
+	coding    encoding
+	immutable bool
+}
+
+func (w siteWriter) WriteHeader(status int) {
+	if w.immutable && status < http.StatusBadRequest {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	if w.coding != identity && status == http.StatusOK {
+		w.Header().Set("Content-Encoding", w.coding.name)
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// serve sends a stored file under a name.
+func (h *handler) serve(w http.ResponseWriter, r *http.Request, folder fs.FS, stored, name string) {
+	file, err := folder.Open(stored)
+	if errors.Is(err, fs.ErrPermission) {
+		http.Error(w, "the file cannot be read", http.StatusForbidden)
+		return
+	}
+	if err != nil { // A refused link or a FIFO counts as absent.
+		http.NotFound(w, r)
+		return
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		http.NotFound(w, r)
 		return
 	}
-	file, err := folder.Open(stored)
-	if err != nil {
-		http.Error(w, "the file cannot be read", http.StatusForbidden)
-		return
-	}
-	defer func() { _ = file.Close() }() // It was only read.
 	contents, seeks := file.(io.ReadSeeker)
 	if !seeks {
 		http.Error(w, "the file cannot be read in parts", http.StatusInternalServerError)
@@ -120,9 +145,6 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request, folder fs.FS, st
 	}
 	w.Header().Set("Content-Type", mediaType(name))
 	w.Header().Set("ETag", h.tag(name+" "+stored, info, contents))
-	if w.Header().Get("Content-Encoding") != "" { // ServeContent leaves it out then, and the page states sizes.
-		w.Header().Set("Content-Length", fmt.Sprint(info.Size()))
-	}
 	http.ServeContent(w, r, "", time.Time{}, contents)
 }
 

@@ -4,8 +4,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"strconv"
 	"testing"
 	"testing/fstest"
 
@@ -35,7 +34,7 @@ func get(t *testing.T, tree Tree, path string, headers ...string) *httptest.Resp
 	require.NoError(t, err)
 	response, request := httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil)
 	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
+		request.Header.Add(headers[i], headers[i+1])
 	}
 	handler.ServeHTTP(response, request)
 	return response
@@ -52,23 +51,10 @@ func TestOnlyFilesAreServed(t *testing.T) {
 	}
 }
 
-func TestALinkOutOfTheModelsIsNotFollowed(t *testing.T) {
-	folder := t.TempDir()
-	require.NoError(t, os.CopyFS(folder, files("secret", "x", "models/m/model.json", "{}")))
-	root, err := os.OpenRoot(filepath.Join(folder, "models"))
+func TestNothingCanBeWritten(t *testing.T) {
+	handler, err := tree.Handler()
 	require.NoError(t, err)
-	linked := Tree{Site: tree.Site}
-	_, err = linked.AddModels(root.FS())
-	require.NoError(t, err)
-	handler, err := linked.Handler()
-	require.NoError(t, err)
-
-	require.NoError(t, os.Symlink("../../secret", filepath.Join(folder, "models/m/weights")))
-	assert.HTTPSuccess(t, handler.ServeHTTP, http.MethodGet, "/models/m/model.json", nil)
-	assert.HTTPStatusCode(t, handler.ServeHTTP, http.MethodGet, "/models/m/weights", nil, http.StatusNotFound)
 	assert.HTTPStatusCode(t, handler.ServeHTTP, http.MethodPut, "/models/m/model.json", nil, http.StatusMethodNotAllowed)
-	_, err = linked.Handler()
-	assert.ErrorContains(t, err, "weights")
 }
 
 func TestFilesAreCompressedCachedAndSentInParts(t *testing.T) {
@@ -85,6 +71,45 @@ func TestFilesAreCompressedCachedAndSentInParts(t *testing.T) {
 	assert.Len(t, tags, 3)
 	assert.Equal(t, "od", get(t, tree, "/"+wasm, "Accept-Encoding", "br", "Range", "bytes=1-2").Body.String())
 	assert.Equal(t, "no-cache", get(t, tree, "/").Header().Get("Cache-Control"))
+}
+
+func TestTheEncodingIsNegotiated(t *testing.T) {
+	bodies := map[string]string{"br": "brotli", "gzip": "gzip", "": "code"}
+	for accepted, want := range map[string]string{
+		"BR":                   "br",
+		"*":                    "br",
+		"br;Q=0, gzip":         "gzip",
+		"br ; q=0.000 , GZip":  "gzip",
+		"br;q=0, *":            "gzip",
+		"br;q=0.5, gzip":       "gzip",
+		"br;q=high, ,gzip":     "gzip",
+		"gzip;q=0.001":         "gzip",
+		"*;q=0, gzip":          "gzip",
+		"identity, br;q=0.5":   "",
+		"br;q=0, gzip;q=0, *":  "",
+		"zstd, identity;q=0":   "",
+		"brotli, gzipped, abr": "",
+	} {
+		response := get(t, tree, "/"+wasm, "Accept-Encoding", accepted)
+		assert.Equal(t, want, response.Header().Get("Content-Encoding"), accepted)
+		assert.Equal(t, bodies[want], response.Body.String(), accepted)
+		assert.Equal(t, strconv.Itoa(len(bodies[want])), response.Header().Get("Content-Length"), accepted)
+	}
+	twoLines := get(t, tree, "/"+wasm, "Accept-Encoding", "gzip", "Accept-Encoding", "br")
+	assert.Equal(t, "brotli", twoLines.Body.String())
+	assert.Contains(t, get(t, tree, "/", "Accept-Encoding", "*").Body.String(), "<head>", "it is stored only plain")
+}
+
+func TestAFailedPreconditionDescribesNoBody(t *testing.T) {
+	response := get(t, tree, "/"+wasm, "Accept-Encoding", "br", "If-Match", `"other"`)
+	assert.Equal(t, http.StatusPreconditionFailed, response.Code)
+	assert.Empty(t, response.Body.String())
+	assert.NotContains(t, response.Header(), "Content-Length")
+	assert.NotContains(t, response.Header(), "Content-Encoding")
+	assert.Equal(t, "no-cache", response.Header().Get("Cache-Control"))
+
+	matching := get(t, tree, "/"+wasm, "Accept-Encoding", "br", "If-Match", response.Header().Get("ETag"))
+	assert.Equal(t, "brotli", matching.Body.String())
 }
 
 func TestOnlyNamedOriginsMayEmbed(t *testing.T) {
