@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -33,18 +34,23 @@ type trainCommand struct {
 }
 
 func (cmd trainCommand) Run(ctx context.Context, c console) error {
-	checkpoint, err := os.ReadFile(filepath.Join(cmd.Output, checkpointFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write to %s: %w", cmd.Output, err)
+	unlock, err := lockFolder(cmd.Output)
+	if err != nil {
+		return err
 	}
-	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 && err != nil {
-		return fmt.Errorf("%s is not empty, and holds no training to go on with; choose another folder", cmd.Output)
+	defer unlock()
+	checkpoint, err := cmd.readCheckpoint()
+	if err != nil {
+		return err
 	}
 	model, _, err := loadModel(cmd.From)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
+	if err := cmd.checkEdits(model.Config()); err != nil {
+		return err
+	}
 	examples, err := cmd.examples(ctx, c, model.Config())
 	if err != nil {
 		return err
@@ -60,7 +66,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 		}
 		c.printf("Going on from step %d.\n", trainer.Steps())
 	}
-	if err := cmd.train(ctx, c, trainer); err != nil {
+	if err := cmd.train(ctx, c, trainer, model.Config().Velocity); err != nil {
 		return err
 	}
 	if err := cmd.drawSamples(ctx); err != nil {
@@ -68,6 +74,41 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	}
 	c.printf("Wrote %s at step %d, with its samples in samples.png. Pictures: %d.\n", cmd.Output, trainer.Steps(), len(examples))
 	return nil
+}
+
+// readCheckpoint returns nil if the output is empty, and refuses one that is not a training's.
+func (cmd trainCommand) readCheckpoint() ([]byte, error) {
+	entries, err := os.ReadDir(cmd.Output)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != lockFile }) {
+		return nil, nil
+	}
+	checkpoint, err := fs.ReadFile(modelFolder(cmd.Output), checkpointFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not empty, and holds no training to go on with; choose another folder", cmd.Output)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", cmd.Output, err)
+	}
+	return checkpoint, nil
+}
+
+// checkEdits refuses, before any work, a model.json in the output that is invalid or would not use the new weights.
+func (cmd trainCommand) checkEdits(from fmps.Config) error {
+	edited, err := fmps.ReadConfig(modelFolder(cmd.Output))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fmt.Errorf("%s: %w", cmd.Output, err)
+	case path.Clean(edited.Velocity) != path.Clean(from.Velocity):
+		return fmt.Errorf(`%s: "velocity" in model.json is %q, but training writes %q; change it back`,
+			cmd.Output, edited.Velocity, from.Velocity)
+	default:
+		return nil
+	}
 }
 
 // examples leaves out what cannot be read, and says so.
@@ -113,12 +154,13 @@ func readExample(name string, config fmps.Config) (image.Image, error) {
 }
 
 // train saves once a minute, at the end, and after Ctrl-C.
-func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trainer) error {
+func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trainer, network string) error {
 	steps, bar := int(cmd.Steps), newProgressBar(c.log)
 	defer bar.clear()
 	var sum, count float64
 	onStep := func(step int, loss float64) {
-		if sum, count = sum+loss, count+1; step%max(steps/20, 1) == 0 {
+		sum, count = sum+loss, count+1
+		if step%max(steps/20, 1) == 0 {
 			bar.clear()
 			c.printf("step %d\tloss %.4f\n", step, sum/count)
 			sum, count = 0, 0
@@ -128,10 +170,11 @@ func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trai
 	for {
 		minute, cancel := context.WithTimeout(ctx, time.Minute)
 		err := trainer.Train(minute, steps, onStep)
-		if cancel(); err != nil && !errors.Is(err, minute.Err()) {
+		cancel()
+		if err != nil && !errors.Is(err, minute.Err()) {
 			return err
 		}
-		if err := cmd.save(context.WithoutCancel(ctx), trainer); err != nil {
+		if err := cmd.save(context.WithoutCancel(ctx), trainer, network); err != nil {
 			return err
 		}
 		if ctx.Err() != nil {
@@ -143,8 +186,9 @@ func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trai
 	}
 }
 
-// save writes the checkpoint first, since that marks the folder as this training's.
-func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer) error {
+// save writes the checkpoint first, since that marks the folder as this training's. It replaces only the network
+// and its weights: the user may have edited any other file since it was first written.
+func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer, network string) error {
 	write := func(name string, encode func(*bytes.Buffer) error) error {
 		name = filepath.Join(cmd.Output, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
@@ -157,6 +201,10 @@ func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer) error {
 	}
 	folder, _ := filepath.Abs(cmd.Output) // It has just been written to.
 	return trainer.Save(ctx, filepath.Base(folder), func(name string, contents []byte) error {
+		trained := name == network || name == network+".data"
+		if _, err := os.Lstat(filepath.Join(cmd.Output, name)); err == nil && !trained {
+			return nil
+		}
 		return write(name, func(file *bytes.Buffer) error { _, err := file.Write(contents); return err })
 	})
 }

@@ -1,25 +1,42 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
+// learnerWorkspace is a workspace that also has a model with weights to train.
+func learnerWorkspace(t *testing.T) {
+	t.Helper()
 	learner, err := filepath.Abs("../../pkg/fmps/testdata/learner")
 	require.NoError(t, err)
 	workspace(t)
 	require.NoError(t, os.CopyFS("learner", os.DirFS(learner)))
 	require.NoError(t, os.Mkdir("set", 0o755))
-	_, err = command(t, "train set --from learner -o a")
+}
+
+func contentsOf(t *testing.T, name string) string {
+	t.Helper()
+	contents, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return string(contents)
+}
+
+func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
+	learnerWorkspace(t)
+	_, err := command(t, "train set --from learner -o a/nested")
 	require.ErrorContains(t, err, "there are no pictures in set")
 	require.NoError(t, os.WriteFile("set/broken.png", nil, 0o644))
 	train := func(flags ...string) (log string, err error) {
@@ -55,4 +72,66 @@ func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
 	require.NoDirExists(t, "c")
 	_, err = train("-o", "learner")
 	assert.ErrorContains(t, err, "learner is not empty")
+}
+
+func TestResumingKeepsEdits(t *testing.T) {
+	learnerWorkspace(t)
+	const train = "train set --from learner -o out --steps "
+	rewrite := func(name, contents string) { require.NoError(t, os.WriteFile(name, []byte(contents), 0o644)) }
+	rewrite("learner/guide.onnx", string(ox.GuidedFolder()["mean.onnx"].Data))
+	rewrite("learner/model.json", strings.Replace(contentsOf(t, "learner/model.json"), "{",
+		`{"guides": {"style": {"network": "guide.onnx"}},`, 1))
+	succeed(t, "generate --model learner -o set/good.npy")
+	succeed(t, train+"2")
+
+	weights := contentsOf(t, "out/model.onnx.data")
+	edited := strings.Replace(contentsOf(t, "out/model.json"), "{", `{"credit": "Mine",`, 1)
+	rewrite("out/model.json", edited)
+	rewrite("out/guide.onnx", "another guide")
+	succeed(t, train+"4")
+	assert.Equal(t, edited, contentsOf(t, "out/model.json"))
+	assert.Equal(t, "another guide", contentsOf(t, "out/guide.onnx"))
+	assert.NotEqual(t, weights, contentsOf(t, "out/model.onnx.data"))
+
+	weights = contentsOf(t, "out/model.onnx.data")
+	for want, config := range map[string]string{
+		`unknown key "cerdit"`:             strings.Replace(edited, "credit", "cerdit", 1),
+		`but training writes "model.onnx"`: strings.Replace(edited, "model.onnx", "other.onnx", 1),
+	} {
+		rewrite("out/model.json", config)
+		_, err := command(t, train+"6")
+		require.ErrorContains(t, err, want)
+		assert.Equal(t, weights, contentsOf(t, "out/model.onnx.data"), "it is refused before any work")
+	}
+
+	require.NoError(t, os.Remove("out/model.json"))
+	succeed(t, train+"6")
+	assert.NotContains(t, contentsOf(t, "out/model.json"), "Mine")
+}
+
+func TestOneTrainingAtATimeWritesToAFolder(t *testing.T) {
+	program := built(t)
+	learnerWorkspace(t)
+	succeed(t, "generate --model learner -o set/good.npy")
+	require.NoError(t, os.WriteFile("set/broken.png", nil, 0o644))
+	const train = "train set --from learner -o out --steps "
+
+	first := exec.CommandContext(t.Context(), program, strings.Fields(train+"1000000000")...)
+	log, err := first.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, first.Start())
+	for lines := bufio.NewScanner(log); !strings.Contains(lines.Text(), "broken.png is left out"); {
+		require.True(t, lines.Scan(), "the first training must start")
+	}
+	for range 2 { // A refusal must leave the lock as it was.
+		_, err = command(t, train+"2")
+		require.ErrorContains(t, err, "another training is writing to out")
+	}
+
+	require.NoError(t, first.Process.Kill())
+	require.Error(t, first.Wait())
+	require.FileExists(t, filepath.Join("out", lockFile))
+	require.NoError(t, os.Remove("set/broken.png"))
+	assert.Contains(t, succeed(t, train+"2"), "Wrote out")
+	assert.NoFileExists(t, filepath.Join("out", lockFile))
 }
