@@ -9,6 +9,9 @@ import (
 
 // Files opens everything that the model loads only on first use, and returns the names of all its files.
 func (m *Model) Files(ctx context.Context) ([]string, error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	c, names := m.config, []string{"model.json"}
 	guides := maps.Collect(maps.All(c.Guides))
 	if c.Operator != nil {
@@ -30,6 +33,9 @@ func (m *Model) Files(ctx context.Context) ([]string, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.closed {
+		return nil, errClosed
+	}
 	for _, file := range m.files {
 		names = append(names, file.Files()...)
 	}

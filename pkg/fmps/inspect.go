@@ -18,6 +18,9 @@ import (
 // tiles, it is the root of their sum of squares.
 func (m *Model) Distance(ctx context.Context, condition Condition, picture image.Image) (_ float64, err error) {
 	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return 0, err
+	}
 	g := m.goalOf(ctx, Options{Conditions: []Condition{condition}, Noise: new(0.0), OnNotice: func(string) {}}, 1)
 	if size := sizeOf("picture", picture); size != g.size {
 		return 0, fmt.Errorf("the picture is %dx%d, but the condition's results are %dx%d", size.X, size.Y, g.size.X, g.size.Y)
@@ -43,6 +46,9 @@ func (m *Model) Distance(ctx context.Context, condition Condition, picture image
 // in its place: for a [Sketch] its strokes, for a [Segmentation] its map, and otherwise the picture itself.
 func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, err error) {
 	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	by, guided := condition.demand.(*matching)
 	if !guided {
 		return nil, errors.New("only a guide's condition can be traced")
@@ -76,6 +82,9 @@ func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, 
 // Features returns a network's outputs for a picture, each as [channels, 1, places].
 func (m *Model) Features(ctx context.Context, n *Network, picture image.Image) (_ []*Array, err error) {
 	defer graph.Catch(&err)
+	if err := cmp.Or(m.check(), n.check()); err != nil {
+		return nil, err
+	}
 	x := m.config.fieldOf(picture).array(sizeOf("picture", picture))
 	return m.look(ctx, fmt.Sprint("features by network ", n.id), x, func(x graph.Value) []graph.Value {
 		features := n.see(x, [2]float64(m.config.Range))
@@ -89,6 +98,9 @@ func (m *Model) Features(ctx context.Context, n *Network, picture image.Image) (
 // Velocity returns the flow's velocity at a time from 0, at data, to 1, at noise. The samples lie end to end.
 func (m *Model) Velocity(ctx context.Context, samples []float32, t float64) (_ []float32, err error) {
 	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	c := m.config
 	size := graph.Shape(c.Shape).Size()
 	if len(samples) == 0 || len(samples)%size != 0 || (len(samples) > size && !m.batches) {

@@ -15,7 +15,7 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// Model is a loaded model folder. It is safe for concurrent use.
+// Model is a loaded model folder. It is safe for concurrent use. Only [Load] and [LoadWith] make one that runs.
 type Model struct {
 	config   Config
 	velocity *onnx.Model
@@ -32,11 +32,18 @@ type Model struct {
 	cache    *gpu.Cache
 }
 
-var errClosed = errors.New("the model has been closed")
+var (
+	errClosed   = errors.New("the model has been closed")
+	errNoModel  = errors.New("the model is nil or was never loaded; make it with Load")
+	errNoFolder = errors.New("the folder is nil")
+)
 
 // Load reads a model folder and checks its network. It needs no GPU. The weights stay in their
 // files until they are uploaded, so those must implement [io.ReaderAt], and stay open until Close.
 func Load(folder fs.FS) (*Model, error) {
+	if folder == nil {
+		return nil, errNoFolder
+	}
 	config, err := ReadConfig(folder)
 	if err != nil {
 		return nil, err
@@ -46,6 +53,9 @@ func Load(folder fs.FS) (*Model, error) {
 
 // LoadWith is [Load], with a configuration in place of the folder's model.json.
 func LoadWith(folder fs.FS, config Config) (*Model, error) {
+	if folder == nil {
+		return nil, errNoFolder
+	}
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
@@ -126,11 +136,27 @@ func (m *Model) takes(batch int, size image.Point) (err error) {
 	return nil
 }
 
-// Config returns the model's model.json.
-func (m *Model) Config() Config { return m.config.clone() }
+// check refuses a nil or zero Model.
+func (m *Model) check() error {
+	if m == nil || m.network == nil {
+		return errNoModel
+	}
+	return nil
+}
 
-// Close frees the model's GPU memory and closes its files.
+// Config returns the model's model.json.
+func (m *Model) Config() Config {
+	if m == nil {
+		return Config{}
+	}
+	return m.config.clone()
+}
+
+// Close frees the model's GPU memory and closes its files. It does nothing to a nil or closed model.
 func (m *Model) Close() {
+	if m == nil {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.cache != nil {

@@ -100,4 +100,6 @@ func TestAClosedModelSaysSo(t *testing.T) {
 	model.Close()
 	_, err := model.Sample(t.Context(), Options{})
 	assert.ErrorContains(t, err, "closed")
+	_, err = model.Files(t.Context())
+	assert.ErrorContains(t, err, "closed")
 }

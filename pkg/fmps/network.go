@@ -1,7 +1,9 @@
 package fmps
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -22,9 +24,14 @@ type Network struct {
 
 var lastNetwork atomic.Uint64
 
+var errNoNetwork = errors.New("the network is nil or was never opened; make it with OpenNetwork")
+
 // OpenNetwork opens an ONNX file with one input, or a .json file that holds a [Guide]. The files
 // stay open until Close, as a model's do.
 func OpenNetwork(folder fs.FS, name string) (*Network, error) {
+	if folder == nil {
+		return nil, errNoFolder
+	}
 	guide := Guide{Network: name}
 	if strings.EqualFold(path.Ext(name), ".json") {
 		var err error
@@ -47,19 +54,36 @@ func openNetwork(folder fs.FS, guide Guide) (*Network, error) {
 	return &Network{guide, file, lastNetwork.Add(1)}, nil
 }
 
+// check refuses a nil or zero Network.
+func (n *Network) check() error {
+	if n == nil || n.file == nil {
+		return errNoNetwork
+	}
+	return nil
+}
+
 // Name returns what its guide calls it, or else the name of its file.
 func (n *Network) Name() string {
-	if n.guide.Name != "" {
-		return n.guide.Name
+	if n.check() != nil {
+		return ""
 	}
-	return path.Base(n.guide.Network)
+	return cmp.Or(n.guide.Name, path.Base(n.guide.Network))
 }
 
 // Files lists the files of its structure and its weights.
-func (n *Network) Files() []string { return n.file.Files() }
+func (n *Network) Files() []string {
+	if n.check() != nil {
+		return nil
+	}
+	return n.file.Files()
+}
 
-// Close closes its files.
-func (n *Network) Close() { n.file.Close() }
+// Close closes its files. It does nothing to a nil or closed network.
+func (n *Network) Close() {
+	if n.check() == nil {
+		n.file.Close()
+	}
+}
 
 // Apply is the network as an [Operator]. It returns the first output, with its axes after the batch
 // folded as [NewArray] folds them.
@@ -71,6 +95,7 @@ func (n *Network) Apply(x graph.Value) graph.Value {
 
 // outputs takes the samples in turn if the network cannot take them at once. Each output starts with the batch.
 func (n *Network) outputs(x graph.Value) []graph.Value {
+	must(n.check())
 	outputs, err := n.file.Apply(nil, x)
 	unbatched := func(y graph.Value) bool { return y.Rank() == 0 || y.Dim(0) != x.Dim(0) }
 	if x.Dim(0) == 1 {

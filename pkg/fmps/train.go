@@ -53,6 +53,8 @@ type Trainer struct {
 	identity func() [sha256.Size]byte
 }
 
+var errNoTrainer = errors.New("the trainer is nil or has no model; make it with Model.NewTrainer")
+
 type parameter struct {
 	name  string
 	shape graph.Shape
@@ -62,6 +64,9 @@ type parameter struct {
 // model's size, except that a model with [Tiles] learns from random crops. A model that takes a prompt learns with an empty one.
 func (m *Model) NewTrainer(ctx context.Context, examples []image.Image, options Training) (_ *Trainer, err error) {
 	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	if c := m.config; c.Prediction != "velocity" || c.Decoder != nil {
 		return nil, fmt.Errorf("only a network that predicts a velocity of pixels can be trained, which that of model %s does not", c.Name)
 	}
@@ -100,14 +105,30 @@ func (t *Trainer) readParameters() error {
 	return nil
 }
 
+// check refuses a nil or zero Trainer.
+func (t *Trainer) check() error {
+	if t == nil || t.model == nil {
+		return errNoTrainer
+	}
+	return nil
+}
+
 // Steps returns how many steps have been taken.
-func (t *Trainer) Steps() int { return t.steps }
+func (t *Trainer) Steps() int {
+	if t == nil {
+		return 0
+	}
+	return t.steps
+}
 
 // Train takes steps until there have been so many in all, and tells onStep, if that is not nil, each one's loss.
 // When the context ends, it finishes the steps under way, and can be called again. After any other
 // error, the trainer is as it was before the call.
 func (t *Trainer) Train(ctx context.Context, steps int, onStep func(step int, loss float64)) (err error) {
 	defer graph.Catch(&err)
+	if err := t.check(); err != nil {
+		return err
+	}
 	if err := inRange("steps", steps, 1, math.MaxInt32); err != nil {
 		return err
 	}
@@ -160,10 +181,11 @@ func (t *Trainer) fetchStates(ctx context.Context, steps int) error {
 	return nil
 }
 
-// Close frees the trainer's GPU memory.
+// Close frees the trainer's GPU memory. It does nothing to a nil or closed trainer.
 func (t *Trainer) Close() {
-	if t.program != nil {
-		t.program.Close()
+	if t == nil || t.program == nil {
+		return
 	}
+	t.program.Close()
 	t.program = nil
 }

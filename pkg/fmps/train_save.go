@@ -17,8 +17,12 @@ import (
 	"github.com/fmps/fmps/internal/onnx"
 )
 
-// Save hands over each file of a model folder that has the averaged weights, and this name unless it is empty. model.json comes last.
+// Save hands over each file of a model folder that has the averaged weights, and this name unless it is empty.
+// The network keeps its file's name, and its weights have that name with ".data" added. model.json comes last.
 func (t *Trainer) Save(ctx context.Context, name string, write func(file string, contents []byte) error) error {
+	if err := t.check(); err != nil {
+		return err
+	}
 	averages := map[string][]float32{}
 	for i, p := range t.parameters {
 		averages[p.name] = t.states[i*stateParts+averagePart]
@@ -65,11 +69,17 @@ var ErrOtherRun = errors.New("the checkpoint is of another model, other examples
 
 // Checkpoint writes all that is needed to go on later.
 func (t *Trainer) Checkpoint(w io.Writer) error {
+	if err := t.check(); err != nil {
+		return err
+	}
 	return errors.Join(binary.Write(w, binary.LittleEndian, checkpointHeader{t.identity(), int64(t.steps)}), binary.Write(w, binary.LittleEndian, slices.Concat(t.states...)))
 }
 
 // Resume goes back to a checkpoint of a trainer that was made in the same way.
 func (t *Trainer) Resume(r io.Reader) error {
+	if err := t.check(); err != nil {
+		return err
+	}
 	var header checkpointHeader
 	err := binary.Read(r, binary.LittleEndian, &header)
 	if err == nil && header.Run != t.identity() {

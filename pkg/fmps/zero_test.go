@@ -1,0 +1,55 @@
+package fmps
+
+import (
+	"bytes"
+	"image"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func TestANilFolderIsAnError(t *testing.T) {
+	assert.ErrorIs(t, errorOf(Load(nil)), errNoFolder)
+	assert.ErrorIs(t, errorOf(LoadWith(nil, tiny(t).Config())), errNoFolder)
+	assert.ErrorIs(t, errorOf(OpenNetwork(nil, "guide.onnx")), errNoFolder)
+}
+
+func TestANilOrZeroModelIsAnError(t *testing.T) {
+	ctx, picture := t.Context(), noisePicture(16, 1)
+	for _, m := range []*Model{nil, {}} {
+		assert.ErrorIs(t, errorOf(m.Distance(ctx, Denoise(picture), picture)), errNoModel)
+		assert.ErrorIs(t, errorOf(m.Trace(ctx, Sketch(picture))), errNoModel)
+		assert.ErrorIs(t, errorOf(m.Features(ctx, nil, picture)), errNoModel)
+		assert.ErrorIs(t, errorOf(m.Velocity(ctx, []float32{0}, 0.5)), errNoModel)
+		assert.ErrorIs(t, errorOf(m.Files(ctx)), errNoModel)
+		assert.ErrorIs(t, errorOf(m.NewTrainer(ctx, []image.Image{picture}, Training{})), errNoModel)
+		assert.Zero(t, m.Config())
+		assert.NotPanics(t, m.Close)
+	}
+}
+
+func TestANilOrZeroNetworkIsAnError(t *testing.T) {
+	ctx, model, picture := t.Context(), tiny(t), noisePicture(16, 1)
+	for _, n := range []*Network{nil, {}} {
+		assert.ErrorIs(t, errorOf(model.Features(ctx, n, picture)), errNoNetwork)
+		measured := Options{Conditions: []Condition{Measured(n.Apply, picture)}}
+		assert.ErrorIs(t, errorOf(model.Sample(ctx, measured)), errNoNetwork)
+		assert.Empty(t, n.Name())
+		assert.Empty(t, n.Files())
+		assert.NotPanics(t, n.Close)
+	}
+}
+
+func TestANilOrZeroTrainerIsAnError(t *testing.T) {
+	var checkpoint bytes.Buffer
+	for _, trainer := range []*Trainer{nil, {}} {
+		assert.ErrorIs(t, trainer.Train(t.Context(), 1, nil), errNoTrainer)
+		assert.ErrorIs(t, trainer.Save(t.Context(), "", func(string, []byte) error { return nil }), errNoTrainer)
+		assert.ErrorIs(t, trainer.Checkpoint(&checkpoint), errNoTrainer)
+		assert.ErrorIs(t, trainer.Resume(&checkpoint), errNoTrainer)
+		assert.Zero(t, trainer.Steps())
+		assert.NotPanics(t, trainer.Close)
+	}
+}
