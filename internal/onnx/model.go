@@ -163,6 +163,7 @@ func (m *Model) parseGraph(d *decoder, message extent) {
 		checkCount("initializers", max(len(m.initializers), len(m.Inputs)), mostNodes) // Old exporters list those as inputs.
 		checkCount("outputs", len(m.Outputs), longestList)
 	}
+	m.nodes = sortNodes(m.nodes)
 	m.Inputs = slices.DeleteFunc(m.Inputs, func(p Port) bool { _, filled := m.initializers[p.Name]; return filled })
 }
 
