@@ -17,11 +17,53 @@ fn error_function(x: Value) -> Value {
   return sign(x) * (1.0 - series * exp(-x * x));
 }
 
+// WGSL has no constant for NaN, so this makes one from any number that is known only at run time.
+fn not_a_number(x: Value) -> Value {
+  return bitcast<Value>(bitcast<Bits>(x) | Bits(0x7fc00000u));
+}
+
 // WGSL's pow is undefined for a base that is zero or negative.
 fn signed_pow(base: Value, exponent: Value) -> Value {
   let magnitude = select(pow(abs(base), exponent), Value(0.0), (base == Value(0.0)) & (exponent > Value(0.0)));
   let signed_result = select(magnitude, -magnitude, (base < Value(0.0)) & (fract(exponent * 0.5) == Value(0.5)));
-  return select(signed_result, Value(1.0), exponent == Value(0.0));
+  let is_complex = (base < Value(0.0)) & (floor(exponent) != exponent);
+  return select(select(signed_result, not_a_number(base), is_complex), Value(1.0), exponent == Value(0.0));
+}
+
+// WGSL's % is a - b * trunc(a / b), whose rounding error can be as large as b. This is long division of the
+// significands, 8 bits at a time. It has no loop, which would count toward Mesa's limit on iterations.
+fn exact_remainder(a: Value, b: Value) -> Value {
+  let a_bits = bitcast<Bits>(abs(a));
+  let b_bits = bitcast<Bits>(abs(b));
+  let a_exponent = max(a_bits >> Bits(23u), Bits(1u));
+  let b_exponent = max(b_bits >> Bits(23u), Bits(1u));
+  let divisor = b_bits - ((b_exponent - 1u) << Bits(23u));
+  let gap = a_exponent - b_exponent;
+  var rest = a_bits - ((a_exponent - 1u) << Bits(23u));
+  rest = (rest << min(gap, Bits(8u))) % divisor;
+  rest = (rest << (clamp(gap, Bits(8u), Bits(16u)) - 8u)) % divisor;
+  rest = (rest << (clamp(gap, Bits(16u), Bits(24u)) - 16u)) % divisor;
+  rest = (rest << (clamp(gap, Bits(24u), Bits(32u)) - 24u)) % divisor;
+  let remainder = sign(a) * (Value(rest) / 8388608.0) * bitcast<Value>(b_exponent << Bits(23u));
+  let is_unknown = (gap > Bits(32u)) | (a_exponent == Bits(255u)) | (divisor == Bits(0u));
+  return select(select(remainder, not_a_number(a), is_unknown), a, abs(a) < abs(b));
+}
+
+// Rounds away the lowest bits of the significand, with a tie going to the even neighbour.
+fn round_off_bits(x: Value, count: u32) -> Value {
+  let bits = bitcast<Bits>(x);
+  let odd = (bits >> Bits(count)) & Bits(1u);
+  let rounded = ((bits + odd + ((1u << (count - 1u)) - 1u)) >> Bits(count)) << Bits(count);
+  let is_nan = (bits & Bits(0x7fffffffu)) > Bits(0x7f800000u); // Its carry could reach the sign.
+  return bitcast<Value>(select(rounded, bits, is_nan));
+}
+
+// WGSL's quantizeToF16 may round either way, and may flush subnormals, which are the multiples of 2^-24 below 2^-14.
+fn round_to_f16(x: Value) -> Value {
+  let subnormal = round(x * 16777216.0) / 16777216.0;
+  let finite = select(round_off_bits(x, 13u), subnormal, abs(x) < Value(1.0 / 16384.0));
+  let infinite = bitcast<Value>((bitcast<Bits>(x) & Bits(0x80000000u)) | Bits(0x7f800000u));
+  return select(finite, infinite, abs(x) >= Value(65520.0));
 }
 
 // WGSL promises sin and cos only to 2^-11, and only within one turn, while time embeddings take

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/fmps/fmps/pkg/graph"
@@ -21,10 +22,13 @@ var functions = map[graph.Op]function{
 	graph.OpTanh:    func(x []float64) float64 { return math.Tanh(x[0]) },
 	graph.OpSigmoid: func(x []float64) float64 { return 1 / (1 + math.Exp(-x[0])) },
 	graph.OpErf:     func(x []float64) float64 { return math.Erf(x[0]) },
+	graph.OpF16:     roundTo(graph.Float16),
+	graph.OpBF16:    roundTo(graph.BFloat16),
 	graph.OpAdd:     func(x []float64) float64 { return x[0] + x[1] },
 	graph.OpSub:     func(x []float64) float64 { return x[0] - x[1] },
 	graph.OpMul:     func(x []float64) float64 { return x[0] * x[1] },
 	graph.OpDiv:     func(x []float64) float64 { return x[0] / x[1] },
+	graph.OpRem:     func(x []float64) float64 { return math.Mod(x[0], x[1]) },
 	graph.OpPow:     func(x []float64) float64 { return math.Pow(x[0], x[1]) },
 	graph.OpMax:     func(x []float64) float64 { return max(x[0], x[1]) },
 	graph.OpMin:     func(x []float64) float64 { return min(x[0], x[1]) },
@@ -41,6 +45,12 @@ func mapElements(out tensor, args []tensor, f function) {
 			x[k] = arg.data[i]
 		}
 		out.data[i] = f(x)
+	}
+}
+
+func roundTo(encoding graph.Encoding) function {
+	return func(x []float64) float64 {
+		return encoding.Decode(uint64(binary.LittleEndian.Uint16(encoding.Encode([]float32{float32(x[0])}))))
 	}
 }
 

@@ -17,6 +17,8 @@ var Primitives = map[graph.Op]func(b *Builder) graph.Value{
 	graph.OpTanh:    unary(graph.Value.Tanh),
 	graph.OpSigmoid: unary(graph.Value.Sigmoid),
 	graph.OpErf:     unary(graph.Value.Erf),
+	graph.OpF16:     unary(func(x graph.Value) graph.Value { return x.RoundTo(graph.Float16) }),
+	graph.OpBF16:    unary(func(x graph.Value) graph.Value { return x.RoundTo(graph.BFloat16) }),
 	graph.OpLog:     func(b *Builder) graph.Value { return b.Positive(b.Shape(2)...).Log() },
 	graph.OpSqrt:    func(b *Builder) graph.Value { return b.Positive(b.Shape(2)...).Sqrt() },
 	graph.OpAdd:     pair(graph.Value.Add),
@@ -27,6 +29,10 @@ var Primitives = map[graph.Op]func(b *Builder) graph.Value{
 	graph.OpLess:    pair(graph.Value.Less),
 	graph.OpDiv:     func(b *Builder) graph.Value { s := b.Shape(3); return b.Normal(s...).Div(b.Positive(b.partOf(s)...)) },
 	graph.OpPow:     func(b *Builder) graph.Value { s := b.Shape(3); return b.Positive(s...).Pow(b.Normal(b.partOf(s)...)) },
+	graph.OpRem: func(b *Builder) graph.Value {
+		s := b.Shape(3)
+		return b.Normal(s...).Scale(8).Rem(b.Positive(b.partOf(s)...))
+	},
 	graph.OpEqual: func(b *Builder) graph.Value {
 		s := b.Shape(3)
 		return b.Whole(3, s...).Equal(b.Whole(3, b.partOf(s)...))

@@ -45,6 +45,9 @@ var operatorCases = map[string]operatorCase{
 	"slice backwards to the start": {13, graph.Shape{5}, []ox.Message{
 		ints("start", -1), ints("end", math.MinInt64), ints("step", -2), ox.Node("y = Slice x start end _ step"),
 	}, graph.Shape{3}, []float64{4, 2, 0}},
+	"nodes in any order": {13, graph.Shape{3}, []ox.Message{
+		ox.Node("y = Sub b a"), ox.Node("b = Mul a a"), ox.Node("a = Add x x"),
+	}, graph.Shape{3}, []float64{0, 2, 12}},
 	"uneven split": {18, graph.Shape{5}, []ox.Message{ox.Node("a y = Split x", ox.Attributes{"num_outputs": 2})}, graph.Shape{2}, []float64{3, 4}},
 	"axes as attributes": {11, graph.Shape{2, 2}, []ox.Message{
 		ox.Node("m = ReduceMean x", ox.Attributes{"axes": []int{0}, "keepdims": 0}), ox.Node("y = Unsqueeze m", ox.Attributes{"axes": []int{-1, 0}}),
@@ -61,16 +64,17 @@ var operatorCases = map[string]operatorCase{
 	"conv with same padding": {13, graph.Shape{1, 1, 1, 3}, []ox.Message{
 		ox.Initializer("w", []float32{1, 10}, 1, 1, 1, 2), ox.Node("y = Conv x w", ox.Attributes{"auto_pad": "SAME_LOWER"}),
 	}, graph.Shape{1, 1, 1, 3}, []float64{0, 10, 21}},
-	"linear resize at opset 10":  resizeCase(10, "linear", 2, 0, .5, 1, 1.5, 2, 2.5, 3, 3),
-	"nearest resize at opset 10": resizeCase(10, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
-	"linear resize at opset 11":  resizeCase(11, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
-	"nearest resize at opset 11": resizeCase(11, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
-	"linear resize at opset 13":  resizeCase(13, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
-	"nearest resize at opset 13": resizeCase(13, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
-	"linear resize at opset 18":  resizeCase(18, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
-	"nearest resize at opset 18": resizeCase(18, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
-	"shrinking at opset 10":      resizeCase(10, "nearest", 0.25, 0),
-	"shrinking at opset 11":      resizeCase(11, "nearest", 0.25, 1),
+	"linear resize at opset 10":    resizeCase(10, "linear", 2, 0, .5, 1, 1.5, 2, 2.5, 3, 3),
+	"nearest resize at opset 10":   resizeCase(10, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 11":    resizeCase(11, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 11":   resizeCase(11, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 13":    resizeCase(13, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 13":   resizeCase(13, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"linear resize at opset 18":    resizeCase(18, "linear", 2, 0, .25, .75, 1.25, 1.75, 2.25, 2.75, 3),
+	"nearest resize at opset 18":   resizeCase(18, "nearest", 1.5, 0, 0, 1, 2, 2, 3),
+	"shrinking at opset 10":        resizeCase(10, "nearest", 0.25, 0),
+	"uneven shrinking at opset 10": resizeCase(10, "nearest", 0.75, 0, 2, 3),
+	"shrinking at opset 11":        resizeCase(11, "nearest", 0.25, 1),
 	// With this epsilon, four neighbours normalise to (-3, -1, 1, 3)/4.
 	"a scale for each group at opset 18": {18, graph.Shape{1, 8, 1}, []ox.Message{
 		floats("s", 4, 40), floats("b", 0, 1), ox.Node("y = GroupNormalization x s b", ox.Attributes{"num_groups": 2, "epsilon": 2.75}),

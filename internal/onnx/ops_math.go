@@ -77,8 +77,8 @@ func round(x graph.Value) graph.Value {
 	return below.Add(graph.Where(x.Sub(below).Equal(half), odd, half.Less(x.Sub(below))))
 }
 
-// wholeQuotient rounds toward zero. The half keeps a GPU's division from falling short of an exact result.
-func wholeQuotient(a, b graph.Value) graph.Value { return truncate(a.Add(sign(a).Scale(0.5)).Div(b)) }
+// wholeQuotient rounds toward zero. It divides an exact multiple, since a GPU's division may be off either way.
+func wholeQuotient(a, b graph.Value) graph.Value { return round(a.Sub(a.Rem(b)).Div(b)) }
 
 func div(c call) []Tensor {
 	if a, b := c.in(0), c.in(1); c.args[0].Element.Whole() {
@@ -88,20 +88,28 @@ func div(c call) []Tensor {
 }
 
 func pow(c call) []Tensor {
-	y := c.in(0).Pow(c.in(1))
-	if c.args[0].Element.Whole() {
-		y = truncate(y.Scale(1 + 1e-6)) // A GPU's power may fall a few rounding errors short.
+	if base, exponent := c.in(0), c.in(1); c.args[0].Element.Whole() {
+		return c.out(wholePower(base, exponent))
 	}
-	return c.out(y)
+	return c.out(c.in(0).Pow(c.in(1)))
+}
+
+// wholePower rounds toward zero. A GPU's power is off by several rounding errors, so an exponent from 0 to 63
+// is done by repeated squaring. Any other, such as a root, is raised a little so as not to fall short.
+func wholePower(base, exponent graph.Value) graph.Value {
+	product, square, rest := one, base, exponent
+	for range 6 {
+		half := rest.Scale(0.5).Floor()
+		product = graph.Where(rest.Equal(half.Scale(2)), product, product.Mul(square))
+		square, rest = square.Square(), half
+	}
+	exact := rest.Equal(zero).Min(exponent.Equal(exponent.Floor()))
+	return graph.Where(exact, product, truncate(base.Pow(exponent).Scale(1+1e-6)))
 }
 
 func mod(c call) []Tensor {
-	a, b := c.in(0), c.in(1)
-	quotient := truncate(a.Div(b))
-	if c.args[0].Element.Whole() {
-		quotient = wholeQuotient(a, b)
-	}
-	rest := graph.Where(a.Abs().Less(b.Abs()), a, a.Sub(quotient.Mul(b)))
+	b := c.in(1)
+	rest := c.in(0).Rem(b)
 	if !c.flag("fmod") { // The result has the divisor's sign.
 		rest = graph.Where(sign(rest).Mul(sign(b)).Less(zero), rest.Add(b), rest)
 	}
@@ -128,13 +136,16 @@ func where(c call) []Tensor {
 	return []Tensor{{graph.Where(c.in(0), c.in(1), c.in(2)), c.args[1].Element}}
 }
 
-// cast between floats changes nothing, since all arithmetic is in float32.
 func (c call) cast(to Element) []Tensor {
 	x := c.in(0)
-	if to == Bool {
+	switch from := c.args[0].Element; {
+	case to == from:
+	case to == Bool:
 		x = x.Equal(zero).Complement()
-	} else if to.Whole() && !c.args[0].Element.Whole() {
+	case to.Whole() && !from.Whole():
 		x = truncate(x)
+	case to == Float16 || to == BFloat16:
+		x = x.RoundTo(encodings[to])
 	}
 	return []Tensor{{x, to}}
 }

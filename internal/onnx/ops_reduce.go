@@ -4,28 +4,54 @@ import "github.com/fmps/fmps/pkg/graph"
 
 var reduceOperators = map[string]operator{
 	"ReduceSum":  reduction(graph.Value.Sum),
-	"ReduceMean": reduction(graph.Value.Mean),
+	"ReduceMean": {reduceAttributes, reduceMean},
 	"ReduceMax":  reduction(graph.Value.Largest),
 	"ReduceMin":  reduction(smallest),
 	"ReduceProd": reduction(product),
-	"ReduceL2":   reduction(graph.Value.Length),
+	"ReduceL2":   {reduceAttributes, reduceL2},
 	"ArgMax":     {"axis keepdims select_last_index", argMax},
 }
 
-func reduction(f func(graph.Value, ...int) graph.Value) operator {
-	return operator{"axes keepdims noop_with_empty_axes", func(c call) []Tensor {
-		x, axes := c.in(0), c.intsOf("axes")
-		if len(axes) == 0 && !c.flag("noop_with_empty_axes") {
-			axes = axesFrom(x, 0)
-		}
-		switch x = f(x, axes...); {
-		case c.args[0].Element == Bool: // Over no elements, the answer is infinite.
-			x = x.Max(zero).Min(one)
-		case c.args[0].Element.Whole():
-			x = truncate(x)
-		}
-		return c.out(c.keepDims(x, axes...))
-	}}
+const reduceAttributes = "axes keepdims noop_with_empty_axes"
+
+// A reducer leaves the axes that it reduces with size 1.
+type reducer func(x graph.Value, axes ...int) graph.Value
+
+func reduction(f reducer) operator {
+	return operator{reduceAttributes, func(c call) []Tensor { return c.reduce(f) }}
+}
+
+func (c call) reduce(f reducer) []Tensor {
+	x, axes := c.in(0), c.intsOf("axes")
+	if len(axes) == 0 && !c.flag("noop_with_empty_axes") {
+		axes = axesFrom(x, 0)
+	}
+	x = f(x, axes...)
+	if c.args[0].Element == Bool { // Over no elements, the answer is infinite.
+		x = x.Max(zero).Min(one)
+	}
+	return c.out(c.keepDims(x, axes...))
+}
+
+func reduceMean(c call) []Tensor {
+	if !c.tensor(0).Element.Whole() {
+		return c.reduce(graph.Value.Mean)
+	}
+	return c.reduce(func(x graph.Value, axes ...int) graph.Value {
+		sum := x.Sum(axes...)
+		return wholeQuotient(sum, graph.Scalar(float64(x.Size())/float64(sum.Size())))
+	})
+}
+
+func reduceL2(c call) []Tensor {
+	if !c.tensor(0).Element.Whole() {
+		return c.reduce(graph.Value.Length)
+	}
+	return c.reduce(func(x graph.Value, axes ...int) graph.Value {
+		squares := x.Square().Sum(axes...)
+		nearest := round(squares.Sqrt()) // A GPU's root may be off either way.
+		return nearest.Sub(squares.Less(nearest.Square()))
+	})
 }
 
 func (c call) keepDims(x graph.Value, axes ...int) graph.Value {

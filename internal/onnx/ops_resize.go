@@ -150,7 +150,9 @@ func (s stretch) taps(at float64) []graph.Tap {
 func (s stretch) nearest(at float64) float64 {
 	at = float64(float32(at)) // Runtimes work in float32, where 3/1.5 and the like land on the whole number.
 	switch mode := s.text("nearest_mode", "round_prefer_floor"); {
-	case mode == "floor" || s.opset < 11:
+	case s.opset < 11 && s.scale < 1: // Opset 10 names no rule, so this is onnxruntime's.
+		return math.Ceil(at)
+	case s.opset < 11 || mode == "floor":
 		return math.Floor(at)
 	case mode == "ceil":
 		return math.Ceil(at)

@@ -50,6 +50,18 @@ func (v Value) Sigmoid() Value { return Apply(OpSigmoid, v) }
 // Erf returns the error function of v.
 func (v Value) Erf() Value { return Apply(OpErf, v) }
 
+// RoundTo returns the nearest numbers that an encoding holds. The gradient passes through unchanged, as in PyTorch.
+func (v Value) RoundTo(encoding Encoding) Value {
+	switch encoding {
+	case Float16:
+		return Apply(OpF16, v)
+	case BFloat16:
+		return Apply(OpBF16, v)
+	default:
+		return v
+	}
+}
+
 // Add returns v + w. Like all binary operations, it broadcasts by NumPy's rules.
 func (v Value) Add(w Value) Value { return Apply(OpAdd, v, w) }
 
@@ -62,7 +74,11 @@ func (v Value) Mul(w Value) Value { return Apply(OpMul, v, w) }
 // Div returns v / w.
 func (v Value) Div(w Value) Value { return Apply(OpDiv, v, w) }
 
-// Pow returns v to the power w. A negative base needs a whole exponent.
+// Rem returns the exact remainder of v / w, with the sign of v, as C's fmod does.
+// On the GPU it may be NaN where the quotient is above 2³².
+func (v Value) Rem(w Value) Value { return Apply(OpRem, v, w) }
+
+// Pow returns v to the power w. A negative base gives NaN, unless the exponent is whole.
 func (v Value) Pow(w Value) Value { return Apply(OpPow, v, w) }
 
 // Max returns the larger of v and w.

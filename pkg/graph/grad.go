@@ -14,10 +14,13 @@ func Grad(y, x Value) Value { return Grads(y, x)[0] }
 // Grads is [Grad] by each of several values, in one backward pass.
 func Grads(y Value, xs ...Value) []Value { return orZeros(pullBack(y, Scalar(1), xs...), xs...) }
 
-// TryGrad is [Grad], but fails if no gradient can reach x, whatever the numbers.
+// TryGrad is [Grad], but fails if each element of y has a zero gradient by x, whatever the numbers:
+// because no path leads from x to y, or because the paths cancel, as in x + (Floor(x) - x).
 func TryGrad(y, x Value) (Value, bool) {
-	gradient, reached := pullBack(y, Scalar(1), x)[x]
-	return gradient, reached
+	if vanishes(Pullback(y, x, Input("any cotangent", y.Shape()...))) {
+		return Value{}, false
+	}
+	return Grad(y, x), true
 }
 
 // Pullback returns the gradient by x of the sum of y's elements, each times that of dy. It holds dy
@@ -74,6 +77,8 @@ var rules = map[Op][]rule{
 	OpTanh:    {func(v, dy Value) Value { return dy.Mul(v.Square().Complement()) }},
 	OpSigmoid: {func(v, dy Value) Value { return dy.Mul(v.Mul(v.Complement())) }},
 	OpErf:     {func(v, dy Value) Value { return dy.Mul(v.Arg(0).Square().Neg().Exp()).Scale(2 / math.SqrtPi) }},
+	OpF16:     {unchanged},
+	OpBF16:    {unchanged},
 	OpAdd:     {unchanged, unchanged},
 	OpSub:     {unchanged, negated},
 	OpMul: {
@@ -83,6 +88,10 @@ var rules = map[Op][]rule{
 	OpDiv: {
 		func(v, dy Value) Value { return dy.Div(v.Arg(1)) },
 		func(v, dy Value) Value { return dy.Mul(v).Div(v.Arg(1)).Neg() },
+	},
+	OpRem: {
+		unchanged,
+		func(v, dy Value) Value { return dy.Mul(v.Sub(v.Arg(0))).Div(v.Arg(1)) },
 	},
 	OpPow: {
 		func(v, dy Value) Value { return dy.Mul(v.Arg(1)).Mul(v.Arg(0).Pow(v.Arg(1).OrOne().Shift(-1))) },

@@ -35,6 +35,9 @@ func requireGradients(t *testing.T, b *graphtest.Builder, v graph.Value) {
 
 func TestEachGradientMatchesFiniteDifferences(t *testing.T) {
 	for op, build := range graphtest.Primitives {
+		if op == graph.OpF16 || op == graph.OpBF16 {
+			continue // These are staircases, whose gradient is 1 by convention.
+		}
 		for seed := range 25 {
 			t.Run(fmt.Sprint(op, "/", seed), func(t *testing.T) {
 				b := graphtest.New(seed)
@@ -76,6 +79,8 @@ func TestGradientsAtSpecialPoints(t *testing.T) {
 		"the length of zero":      {x.Norm(), []float64{0, 0, 0}, []float64{0, 0, 0}},
 		"a rectifier":             {x.Max(graph.Scalar(0)), []float64{-1, 0, 1}, []float64{0, 0, 1}},
 		"a tie for the largest":   {x.Largest(1), []float64{2, 1, 2}, []float64{0.5, 0, 0.5}},
+		"rounding to float16":     {x.RoundTo(graph.Float16), []float64{-3, 0, 0.1}, []float64{1, 1, 1}},
+		"rounding to bfloat16":    {x.RoundTo(graph.BFloat16), []float64{-3, 0, 0.1}, []float64{1, 1, 1}},
 		"a cube":                  {x.Pow(graph.Scalar(3)), []float64{-3, 0, 2}, []float64{27, 0, 12}},
 		"a power of zero":         {x.Pow(graph.Scalar(0)), []float64{-3, 0, 2}, []float64{0, 0, 0}},
 		"something independent":   {graph.Scalar(4), []float64{1, 2, 3}, []float64{0, 0, 0}},
@@ -89,4 +94,31 @@ func TestGradientByAnInnerValue(t *testing.T) {
 	inner := graph.Input("x", 2).Scale(10)
 	gradient := graph.Grad(inner.Square(), inner)
 	assert.Equal(t, []float64{20, 40}, graphtest.Eval(t, gradient, eval.Inputs{"x": {1, 2}}))
+}
+
+func TestTryGradFailsOnlyWhereEveryGradientIsZero(t *testing.T) {
+	x, matrix := graph.Input("x", 1, 3), graph.Input("matrix", 3, 3)
+	weights, zero := graph.Const([]int{1, 2, 4}, 1, 3), graph.Scalar(0)
+	straightThrough := func(x graph.Value) graph.Value { return x.Add(x.Floor().Sub(x)) }
+	levels := func() graph.Value { return x.Max(zero).Scale(255).Div(graph.Scalar(8)) }
+	for name, y := range map[string]graph.Value{
+		"no path":                     x.Floor(),
+		"a straight-through estimate": straightThrough(x),
+		"one between layers":          straightThrough(x.Pad(1, 1, 1, 0).Slice(1, 0, 3).MatMul(matrix).Tanh()).Softmax(1),
+		"one that repeats its input":  levels().Add(levels().Floor().Sub(levels())),
+		"a factor of zero":            x.Exp().Scale(0),
+	} {
+		_, ok := graph.TryGrad(y, x)
+		assert.False(t, ok, name)
+	}
+	for name, y := range map[string]graph.Value{
+		"a path around the estimate":     straightThrough(x).Add(x),
+		"terms with other factors":       x.Scale(2).Sub(x.Scale(3)),
+		"terms from other places":        x.Slice(1, 0, 2).Sub(x.Slice(1, 1, 2)),
+		"elements whose sum is constant": x.Flip(1).Mul(weights).Sub(x.Mul(weights.Flip(1))),
+		"one branch":                     graph.Where(x.Less(zero), x, x.Floor()),
+	} {
+		_, ok := graph.TryGrad(y, x)
+		assert.True(t, ok, name)
+	}
 }

@@ -23,10 +23,13 @@ const (
 	OpTanh    Op = "tanh"
 	OpSigmoid Op = "sigmoid"
 	OpErf     Op = "erf"
+	OpF16     Op = "f16"  // rounds to the nearest float16
+	OpBF16    Op = "bf16" // rounds to the nearest bfloat16
 	OpAdd     Op = "add"
 	OpSub     Op = "sub"
 	OpMul     Op = "mul"
 	OpDiv     Op = "div"
+	OpRem     Op = "rem"
 	OpPow     Op = "pow"
 	OpMax     Op = "max"
 	OpMin     Op = "min"
@@ -90,9 +93,9 @@ func (op Op) Kind() Kind {
 // arity returns how many arguments an elementwise primitive takes, and less than 0 for anything else.
 func (op Op) arity() int {
 	switch op {
-	case OpNeg, OpAbs, OpFloor, OpExp, OpLog, OpSqrt, OpSin, OpCos, OpTanh, OpSigmoid, OpErf:
+	case OpNeg, OpAbs, OpFloor, OpExp, OpLog, OpSqrt, OpSin, OpCos, OpTanh, OpSigmoid, OpErf, OpF16, OpBF16:
 		return 1
-	case OpAdd, OpSub, OpMul, OpDiv, OpPow, OpMax, OpMin, OpLess, OpEqual:
+	case OpAdd, OpSub, OpMul, OpDiv, OpRem, OpPow, OpMax, OpMin, OpLess, OpEqual:
 		return 2
 	case OpWhere:
 		return 3

@@ -83,10 +83,43 @@ fn error_function(x: Value) -> Value {
   let series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
   return sign(x) * (1.0 - series * exp(-x * x));
 }
+fn not_a_number(x: Value) -> Value {
+  return bitcast<Value>(bitcast<Bits>(x) | Bits(0x7fc00000u));
+}
 fn signed_pow(base: Value, exponent: Value) -> Value {
   let magnitude = select(pow(abs(base), exponent), Value(0.0), (base == Value(0.0)) & (exponent > Value(0.0)));
   let signed_result = select(magnitude, -magnitude, (base < Value(0.0)) & (fract(exponent * 0.5) == Value(0.5)));
-  return select(signed_result, Value(1.0), exponent == Value(0.0));
+  let is_complex = (base < Value(0.0)) & (floor(exponent) != exponent);
+  return select(select(signed_result, not_a_number(base), is_complex), Value(1.0), exponent == Value(0.0));
+}
+fn exact_remainder(a: Value, b: Value) -> Value {
+  let a_bits = bitcast<Bits>(abs(a));
+  let b_bits = bitcast<Bits>(abs(b));
+  let a_exponent = max(a_bits >> Bits(23u), Bits(1u));
+  let b_exponent = max(b_bits >> Bits(23u), Bits(1u));
+  let divisor = b_bits - ((b_exponent - 1u) << Bits(23u));
+  let gap = a_exponent - b_exponent;
+  var rest = a_bits - ((a_exponent - 1u) << Bits(23u));
+  rest = (rest << min(gap, Bits(8u))) % divisor;
+  rest = (rest << (clamp(gap, Bits(8u), Bits(16u)) - 8u)) % divisor;
+  rest = (rest << (clamp(gap, Bits(16u), Bits(24u)) - 16u)) % divisor;
+  rest = (rest << (clamp(gap, Bits(24u), Bits(32u)) - 24u)) % divisor;
+  let remainder = sign(a) * (Value(rest) / 8388608.0) * bitcast<Value>(b_exponent << Bits(23u));
+  let is_unknown = (gap > Bits(32u)) | (a_exponent == Bits(255u)) | (divisor == Bits(0u));
+  return select(select(remainder, not_a_number(a), is_unknown), a, abs(a) < abs(b));
+}
+fn round_off_bits(x: Value, count: u32) -> Value {
+  let bits = bitcast<Bits>(x);
+  let odd = (bits >> Bits(count)) & Bits(1u);
+  let rounded = ((bits + odd + ((1u << (count - 1u)) - 1u)) >> Bits(count)) << Bits(count);
+  let is_nan = (bits & Bits(0x7fffffffu)) > Bits(0x7f800000u); // Its carry could reach the sign.
+  return bitcast<Value>(select(rounded, bits, is_nan));
+}
+fn round_to_f16(x: Value) -> Value {
+  let subnormal = round(x * 16777216.0) / 16777216.0;
+  let finite = select(round_off_bits(x, 13u), subnormal, abs(x) < Value(1.0 / 16384.0));
+  let infinite = bitcast<Value>((bitcast<Bits>(x) & Bits(0x80000000u)) | Bits(0x7f800000u));
+  return select(finite, infinite, abs(x) >= Value(65520.0));
 }
 fn shifted_sin(x: Value, quarters: f32) -> Value {
   let k = round(x * 0.636619772);
