@@ -19,15 +19,24 @@ func (m *merge) UnmarshalJSON(text []byte) error {
 }
 
 // bytePairs returns a function that spells a word, and then joins neighbours by the earliest merge that fits.
-func bytePairs(merges []merge, suffix string) func(word string) []string {
+// A symbol that has no token does not keep its neighbours apart. It is returned last, only to be reported.
+func bytePairs(merges []merge, suffix string, hasToken func(symbol string) bool) func(word string) []string {
 	ranks := make(map[merge]int, len(merges))
 	for rank, pair := range merges {
 		ranks[pair] = rank
 	}
 	return func(word string) []string {
-		symbols := strings.Split(word, "")
-		if len(symbols) > 0 {
-			symbols[len(symbols)-1] += suffix
+		spelling := strings.Split(word, "")
+		if len(spelling) > 0 {
+			spelling[len(spelling)-1] += suffix
+		}
+		var symbols, dropped []string
+		for _, symbol := range spelling {
+			if hasToken(symbol) {
+				symbols = append(symbols, symbol)
+			} else {
+				dropped = append(dropped, symbol)
+			}
 		}
 		for {
 			at, best := -1, len(merges)
@@ -37,7 +46,7 @@ func bytePairs(merges []merge, suffix string) func(word string) []string {
 				}
 			}
 			if at < 0 {
-				return symbols
+				return append(symbols, dropped...)
 			}
 			symbols = slices.Replace(symbols, at, at+2, symbols[at]+symbols[at+1])
 		}

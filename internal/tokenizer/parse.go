@@ -31,6 +31,7 @@ type model struct {
 	Type         string
 	Vocab        json.RawMessage // Its form depends on the type.
 	Merges       []merge
+	Dropout      float64
 	Unknown      string `json:"unk_token"`
 	Prefix       string `json:"continuing_subword_prefix"`
 	Suffix       string `json:"end_of_word_suffix"`
@@ -49,6 +50,7 @@ func Parse(text []byte) (*Tokenizer, error) {
 		Added         []struct {
 			ID             int
 			Content        string
+			Normalized     bool
 			LStrip, RStrip bool
 			SingleWord     bool `json:"single_word"`
 		} `json:"added_tokens"`
@@ -63,21 +65,33 @@ func Parse(text []byte) (*Tokenizer, error) {
 	if file.Padding == nil || file.Padding.Direction == "Left" {
 		return nil, errors.New("it must pad on the right; save it after enable_padding, with the pad_id that the model was trained with")
 	}
-	t := &Tokenizer{padding: file.Padding.ID, added: map[string]int{}}
+	t := &Tokenizer{padding: file.Padding.ID, addedRaw: addedTokens{}, addedNormalized: addedTokens{}}
+	err := cmp.Or(
+		t.setModel(file.Model), t.addNormalizer(file.Normalizer),
+		t.addSplitter(file.PreTokenizer), t.setFrame(file.PostProcessor),
+	)
+	if err != nil {
+		return nil, err
+	}
 	for _, token := range file.Added {
 		if token.LStrip || token.RStrip || token.SingleWord {
 			return nil, fmt.Errorf("the added token %q strips spaces or is a single word, which is not supported", token.Content)
 		}
-		t.added[token.Content] = token.ID
+		if token.Normalized {
+			t.addedNormalized[t.normalize(token.Content)] = token.ID
+		} else {
+			t.addedRaw[token.Content] = token.ID
+		}
 	}
-	delete(t.added, "")
-	return t, cmp.Or(t.setModel(file.Model), t.addNormalizer(file.Normalizer), t.addSplitter(file.PreTokenizer), t.setFrame(file.PostProcessor))
+	return t, nil
 }
 
 func (t *Tokenizer) setModel(m model) error {
 	switch {
+	case m.Dropout != 0:
+		return errors.New("its dropout makes the tokens random; save it without")
 	case (m.Type == "BPE" || (m.Type == "" && m.Merges != nil)) && m.Prefix == "" && !m.ByteFallback && !m.IgnoreMerges && !m.FuseUnknown:
-		t.merge = bytePairs(m.Merges, m.Suffix)
+		t.merge = bytePairs(m.Merges, m.Suffix, t.hasToken)
 	case m.Type != "WordLevel":
 		return fmt.Errorf("this %s model is not supported, only WordLevel, and BPE as CLIP and GPT-2 have it", m.Type)
 	}
@@ -112,15 +126,17 @@ func (t *Tokenizer) addNormalizer(s stage) (err error) {
 }
 
 func (t *Tokenizer) addSplitter(s stage) (err error) {
-	switch {
+	switch keepsMatches := s.Type == "Split" && s.Behavior == "Removed" && s.Invert; {
 	case s.Type == "Sequence":
 		for _, inner := range s.Pretokenizers {
 			err = cmp.Or(err, t.addSplitter(inner))
 		}
 	case s.Type == "Whitespace":
 		t.splitters = append(t.splitters, splitWords)
-	case s.Type == "Split" && strings.HasSuffix(s.Pattern.Regex, clipPattern) && s.Behavior == "Removed" && s.Invert:
-		t.splitters = append(t.splitters, splitAsCLIP)
+	case keepsMatches && s.Pattern.Regex == clipPattern:
+		t.splitters = append(t.splitters, splitAsCLIP())
+	case keepsMatches && s.Pattern.Regex == `<\|startoftext\|>|<\|endoftext\|>|`+clipPattern:
+		t.splitters = append(t.splitters, splitAsCLIP("<|startoftext|>", "<|endoftext|>"))
 	case s.Type == "ByteLevel" && !s.AddPrefixSpace:
 		if s.UseRegex == nil || *s.UseRegex {
 			t.splitters = append(t.splitters, splitAsGPT2)

@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 )
@@ -35,16 +36,21 @@ func span(text []rune, classes ...func(rune) bool) (n int) {
 	return n
 }
 
+// inWord is \w, as Unicode's Technical Standard 18 defines it.
 func inWord(r rune) bool {
-	return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nd, unicode.Nl, unicode.Pc)
+	return unicode.In(r, unicode.Letter, unicode.Nl, unicode.Other_Alphabetic,
+		unicode.Mark, unicode.Nd, unicode.Pc, unicode.Join_Control)
 }
 
 func isSign(r rune) bool { return !unicode.IsSpace(r) && !unicode.IsLetter(r) && !unicode.IsNumber(r) }
 
-func contraction(text []rune) int {
-	for _, ending := range []string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
-		if len(text) >= len(ending) && string(text[:len(ending)]) == ending {
-			return len(ending)
+var contractions = []string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"}
+
+// literal returns the length of the first of some ASCII words that the text starts with, or 0.
+func literal(text []rune, words []string) int {
+	for _, word := range words {
+		if len(text) >= len(word) && string(text[:len(word)]) == word {
+			return len(word)
 		}
 	}
 	return 0
@@ -57,20 +63,19 @@ func splitWords(text string) []string {
 	})
 }
 
-// splitAsCLIP returns the matches of clipPattern.
-func splitAsCLIP(text string) []string {
-	return scan(text, func(rest []rune) int {
-		if n := max(contraction(rest), span(rest[:1], unicode.IsNumber)); n > 0 {
-			return n
-		}
-		return span(rest, unicode.IsLetter, isSign)
-	})
+// splitAsCLIP returns a splitter for clipPattern, with any markers as its first alternatives.
+func splitAsCLIP(markers ...string) func(string) []string {
+	match := func(rest []rune) int {
+		return cmp.Or(literal(rest, markers), literal(rest, contractions),
+			span(rest[:1], unicode.IsNumber), span(rest, unicode.IsLetter, isSign))
+	}
+	return func(text string) []string { return scan(text, match) }
 }
 
 // splitAsGPT2 returns the matches of 's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+.
 func splitAsGPT2(text string) []string {
 	return scan(text, func(rest []rune) int {
-		if n := contraction(rest); n > 0 {
+		if n := literal(rest, contractions); n > 0 {
 			return n
 		}
 		blank := span(rest[:1], func(r rune) bool { return r == ' ' })

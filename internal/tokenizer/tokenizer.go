@@ -13,7 +13,9 @@ import (
 
 // Tokenizer is a parsed tokenizer.json.
 type Tokenizer struct {
-	added         map[string]int // tokens that are found in the text before anything else is done
+	// Added tokens are found in the text before it is split: some as it was typed, and the others once it is normalised.
+	addedRaw, addedNormalized addedTokens
+
 	normalizers   []func(string) string
 	splitters     []func(string) []string
 	merge         func(piece string) []string // nil for whole words
@@ -34,8 +36,7 @@ func (t *Tokenizer) Encode(text string, length int) (tokens []int, unknown []str
 	if len(text) > longestToken*length {
 		return nil, nil, tooLong
 	}
-	for text != "" {
-		plain, special, rest := t.cutAtAdded(text)
+	lookUp := func(plain string) (tokens []int) {
 		for _, piece := range t.pieces(plain) {
 			token, known := t.vocabulary[piece]
 			if !known && strings.ContainsFunc(piece, meaningful) && !slices.Contains(unknown, piece) {
@@ -47,33 +48,30 @@ func (t *Tokenizer) Encode(text string, length int) (tokens []int, unknown []str
 				tokens = append(tokens, t.unknown)
 			}
 		}
-		if text = rest; special != "" {
-			tokens = append(tokens, t.added[special])
-		}
+		return tokens
 	}
+	tokens = t.addedRaw.encode(text, func(raw string) []int { return t.addedNormalized.encode(t.normalize(raw), lookUp) })
 	if len(tokens) > room {
 		return nil, nil, tooLong
 	}
 	return slices.Concat(t.before, tokens, t.after, slices.Repeat([]int{t.padding}, room-len(tokens))), unknown, nil
 }
 
-func meaningful(r rune) bool { return !unicode.IsPunct(r) }
-
-// cutAtAdded finds the first of the added tokens, and the longest there.
-func (t *Tokenizer) cutAtAdded(text string) (before, token, after string) {
-	at := len(text)
-	for added := range t.added {
-		if i := strings.Index(text, added); i >= 0 && (i < at || (i == at && len(added) > len(token))) {
-			at, token = i, added
-		}
-	}
-	return text[:at], token, text[at+len(token):]
+func (t *Tokenizer) hasToken(piece string) bool {
+	_, known := t.vocabulary[piece]
+	return known || t.unknown >= 0
 }
 
-func (t *Tokenizer) pieces(text string) []string {
+func meaningful(r rune) bool { return !unicode.IsPunct(r) }
+
+func (t *Tokenizer) normalize(text string) string {
 	for _, normalize := range t.normalizers {
 		text = normalize(text)
 	}
+	return text
+}
+
+func (t *Tokenizer) pieces(text string) []string {
 	pieces := []string{text}
 	for _, split := range append(slices.Clip(t.splitters), t.merge) {
 		if split == nil {
