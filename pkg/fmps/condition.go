@@ -102,10 +102,16 @@ func probe(role string, f func(graph.Value) graph.Value, x graph.Value) graph.Va
 			graph.Refuse("the %s uses the input %q, which nothing feeds; use graph.Const", role, v.Attrs().Name)
 		}
 	}
-	if _, ok := graph.TryGrad(y, x); !ok {
-		graph.Refuse("the %s has no gradient by the sample, so it cannot steer it", role)
-	}
+	mustSteer("the "+role, y, x)
 	return y
+}
+
+// mustSteer refuses a y whose gradient by x is always zero, since sampling would ignore the condition.
+func mustSteer(what string, y, x graph.Value) {
+	if _, ok := graph.TryGrad(y, x); !ok {
+		graph.Refuse("%s has no gradient by the sample, so it cannot steer it; "+
+			"leave out any rounding or argmax, and any detach(), which an ONNX file does not keep", what)
+	}
 }
 
 // must passes an error on from inside an expression.

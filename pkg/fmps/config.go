@@ -159,6 +159,9 @@ func (c Config) clone() (copied Config) {
 // span is the difference between white and black.
 func (c Config) span() float64 { return c.Range[1] - c.Range[0] }
 
+// unit is 1 for a range from -1 to 1. The samplers' constants were tuned on that range, and are multiplied by this.
+func (c Config) unit() float64 { return c.span() / 2 }
+
 func (c Config) size() image.Point { return image.Pt(c.PictureShape()[2], c.PictureShape()[1]) }
 
 // shapeOf returns that of a batch of pictures.

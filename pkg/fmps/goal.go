@@ -18,6 +18,7 @@ type goal struct {
 	terms        []term
 	decode       func(graph.Value) graph.Value
 	latent       bool
+	unit         float64 // of the pictures; see [Config.unit]
 	// source is the picture to paste back. With several, that would undo what the others ask for.
 	source *source
 }
@@ -36,7 +37,11 @@ func (m *Model) goalOf(ctx context.Context, o Options, count int) goal {
 	c := m.config
 	must(choose("noise", new(float64), o.Noise, 0, 1))
 	must(inRange("the number of conditions", len(o.Conditions), 0, MaxConditions))
-	g := goal{frame: c.frameFor(o.Conditions, count), decode: m.decode, latent: c.Decoder != nil}
+	g := goal{frame: c.frameFor(o.Conditions, count), decode: m.decode, latent: c.Decoder != nil, unit: c.unit()}
+	if g.latent && len(o.Conditions) > 0 {
+		latents := graph.Input("x", c.stateShape(1, g.canvas)...)
+		mustSteer("the decoder "+c.Decoder.Network, m.decode(latents), latents)
+	}
 	x := graph.Input("x", c.shapeOf(1, g.canvas)...)
 	for i, condition := range o.Conditions {
 		condition.mustBeWhole()
@@ -54,7 +59,7 @@ func (m *Model) goalOf(ctx context.Context, o Options, count int) goal {
 }
 
 func (g *goal) addMeasurement(s slot, m *measurement) {
-	m.name, m.weight, m.nonlinear = s.name, s.weight(), m.nonlinear || g.latent
+	m.name, m.weight, m.unit, m.nonlinear = s.name, s.weight(), g.unit, m.nonlinear || g.latent
 	g.measurements = append(g.measurements, m)
 }
 
@@ -94,14 +99,23 @@ func (g goal) floor() graph.Value {
 	for _, m := range g.measurements {
 		total = total.Add(m.floor())
 	}
-	return total
+	return total.Scale(g.stateUnit() / g.unit)
 }
 
-// distance takes estimates of shape [n, c, h, w], and returns shape [n, 1, 1, 1]. A relative distance of 1
-// counts as much as a measurement of every number that is off by 1/4.
+// stateUnit is that of what the network takes. A latent's does not depend on the range of the decoder's pictures.
+func (g goal) stateUnit() float64 {
+	if g.latent {
+		return 1
+	}
+	return g.unit
+}
+
+// distance takes estimates of shape [n, c, h, w], and returns shape [n, 1, 1, 1], in the estimates' units.
+// A relative distance of 1 counts as much as a measurement of every number that is off by 1/8 of the range.
 func (g goal) distance(clean graph.Value) graph.Value {
 	pictures := g.decode(clean)
-	return g.sum(pictures, math.Sqrt(float64(pictures.Size()/pictures.Dim(0)))/4)
+	relativeUnit := g.unit * math.Sqrt(float64(pictures.Size()/pictures.Dim(0))) / 4
+	return g.sum(pictures, relativeUnit).Scale(g.stateUnit() / g.unit)
 }
 
 // reported is the distance of pictures as the user is told it, with relative distances as they are.
@@ -128,7 +142,7 @@ func (g goal) sum(pictures graph.Value, relativeUnit float64) graph.Value {
 // byRoute sorts the conditions by how they are best met: by a projection, by a move of the estimate
 // as it stands, or through the network.
 func (g goal) byRoute() (linear, direct, deep goal) {
-	g, all := goal{frame: g.frame, decode: g.decode, latent: g.latent}, g
+	g, all := goal{frame: g.frame, decode: g.decode, latent: g.latent, unit: g.unit}, g
 	linear, direct, deep = g, g, g
 	for _, m := range all.measurements {
 		if m.nonlinear {

@@ -99,9 +99,7 @@ func (by *matching) addTo(ctx context.Context, g *goal, s slot) {
 	mustBeFinite(by.guide+" reference", planes.Values)
 	reference := graph.Input(s.name, 1, planes.Shape[0], planes.Shape[1], planes.Shape[2])
 	distance := func(x graph.Value) graph.Value { return compare.distance(v, x, reference) }
-	if _, ok := graph.TryGrad(distance(x), x); !ok {
-		graph.Refuse("%s has no gradient by the picture, so it cannot steer; export its logits or features, not their argmax", n.guide.Network)
-	}
+	mustSteer(n.guide.Network, distance(x), x)
 	g.addTerm(s, term{
 		description: fmt.Sprint(by.guide, " by network ", n.id), distance: distance, relative: true, direct: compare.direct,
 		inputs: map[string][]float32{s.name: planes.Values},

@@ -184,6 +184,28 @@ func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
 	assert.ErrorContains(t, err, "comes after a decoder")
 }
 
+func TestAStraightThroughEstimatorIsRefused(t *testing.T) {
+	// This is how x + (x.round() - x).detach() is exported.
+	estimator := &fstest.MapFile{Data: ox.Model(18,
+		ox.Input("x", 1, 3, -1, -1), ox.Node("r = Round x"), ox.Node("d = Sub r x"), ox.Node("y = Add x d"), ox.Output("y"),
+	)}
+	guided, decoded, picture := ox.GuidedFolder(), ox.Folder(1), flat(16, red, nil)
+	guided["mean.onnx"], decoded["vq.onnx"] = estimator, estimator
+	decoded = withConfig(decoded, `"range"`, `"decoder": {"network": "vq.onnx", "shape": [3, 16, 16]}, "range"`)
+	for what, c := range map[string]struct {
+		folder    fstest.MapFS
+		condition Condition
+	}{
+		"the operator":        {guided, Solve(picture)},
+		"mean.onnx":           {guided, Match("tint", picture)},
+		"the decoder vq.onnx": {decoded, Denoise(picture)},
+	} {
+		_, err := load(t, c.folder).Sample(t.Context(), Options{Conditions: []Condition{c.condition}})
+		assert.ErrorContains(t, err, what+" has no gradient by the sample, so it cannot steer it")
+	}
+	sampleValues(t, load(t, decoded), Options{Steps: new(1)}) // Plain sampling needs no gradient.
+}
+
 // takesBackwardPass is for a network that is a sine, whose gradient is a cosine.
 func takesBackwardPass(t *testing.T, model *Model, o Options) (backward bool) {
 	t.Helper()

@@ -10,7 +10,7 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// leastNoise is what a projection allows for, on a range from -1 to 1. It keeps the inverse tame.
+// leastNoise is what a projection allows for, as a multiple of [Config.unit]. It keeps the inverse tame.
 const leastNoise = 0.005
 
 // A measurement is y = A x₀ + noise. Its numbers are inputs of the step, so that all tiles share one plan.
@@ -19,6 +19,7 @@ type measurement struct {
 	name    string // the prefix of its inputs
 	weight  float64
 	sigma   float64 // the noise's deviation
+	unit    float64 // see [Config.unit]
 	hasHole bool
 	// cut returns what was measured of a tile.
 	cut func(tile image.Rectangle) patch
@@ -57,7 +58,7 @@ func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) {
 	p := m.cut(tile)
 	mustBeFinite("measurement", p.Values)
 	const sharpest = 1e4 // Its fourth power must fit a float32, summed over a tile.
-	sharpness := min(m.weight/max(m.sigma, leastNoise), sharpest)
+	sharpness := min(m.weight/max(m.sigma, leastNoise*m.unit), sharpest/m.unit)
 	inputs[m.name+"y"], inputs[m.name+"trust"], inputs[m.name+"sharpness"] = p.Values, p.trust, []float32{float32(sharpness)}
 	if m.hasHole {
 		inputs[m.name+"deep"] = p.deep()

@@ -112,7 +112,8 @@ func guidedStep(s state) graph.Value {
 	length := s.r.Scale(math.Sqrt(float64(s.x.Size() / s.x.Dim(0))))
 	moved, pull := clean, graph.Scalar(0)
 	if weight := direct.heaviest(); weight > 0 {
-		moved = moved.Sub(direct.descent(clean, clean, length.Mul(next.Complement().Square()).Scale(6)).Scale(weight / s.heaviest()))
+		late := length.Mul(next.Complement().Square()).Scale(6 * s.stateUnit())
+		moved = moved.Sub(direct.descent(clean, clean, late).Scale(weight / s.heaviest()))
 	}
 	if weight := deep.heaviest(); weight > 0 {
 		early := deep.descent(clean, clean, length.Mul(next.Pow(graph.Scalar(8))).Scale(3))
@@ -137,13 +138,15 @@ func pulledFlowerStep(s state) graph.Value {
 	return s.renoise(s.project(clean.Sub(pull), s.lastingVariance()))
 }
 
-// variance is ν², that of the estimate's error for a standard normal prior.
-func (s state) variance() graph.Value { return s.t.Div(spread(s.t)).Square() }
+// variance is ν², that of the estimate's error for a normal prior whose deviation is the unit.
+func (s state) variance() graph.Value {
+	return s.t.Div(s.t.Scale(1 / s.unit).Square().Add(s.t.Complement().Square()).Sqrt()).Square()
+}
 
-// lastingVariance is that, but at the last step no more than at t = 0.025. Nothing follows to clean up
-// the measurement's noise, which a larger one would paste into the result.
+// lastingVariance is that, but at the last step no more than at t = 0.025 on a range from -1 to 1. Nothing
+// follows to clean up the measurement's noise, which a larger one would paste into the result.
 func (s state) lastingVariance() graph.Value {
-	last := s.t.Min(graph.Scalar(0.025))
+	last := s.t.Min(graph.Scalar(shiftTime(0.025, s.unit)))
 	s.t = graph.Where(s.h.Less(s.t), s.t, last)
 	return s.variance()
 }

@@ -90,6 +90,9 @@ func shareAt(t float64, trained []float64) float64 {
 	return min(float64(k)/float64(len(trained)-1), 1)
 }
 
+// shiftTime returns the time at which the ratio of noise to signal is k times that at t.
+func shiftTime(t, k float64) float64 { return k * t / (1 + (k-1)*t) }
+
 // leastShift keeps the steps apart in float32. Its inverse is the largest.
 const leastShift = 0.01
 
@@ -105,7 +108,7 @@ func (c Config) schedule(steps int, start, shift float64) ([]instant, error) {
 		if c.LastTime > 0 {
 			share = lerp(1, c.LastTime, float64(i)/float64(max(steps-1, 1)))
 		}
-		share = first * shift * share / (1 + (shift-1)*share)
+		share = first * shiftTime(share, shift)
 		if n := float64(len(trained)); trained != nil { // This is the spacing that diffusers calls trailing.
 			share = max(math.RoundToEven(share*n)-1, 0) / (n - 1)
 		}

@@ -80,7 +80,7 @@ func (r *run) startTime() float64 {
 		graph.Refuse("a start below 1 needs a picture to start from, and piflow always needs a measurement")
 	}
 	sigma := r.goal.measurements[0].sigma
-	return max(r.start, sigma/(1+sigma), earliest)
+	return max(r.start, sigma/(1+sigma), shiftTime(earliest, r.goal.unit))
 }
 
 // startNoise returns the deviation of the noise that a run starts with. A picture that was
