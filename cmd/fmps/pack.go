@@ -26,6 +26,7 @@ type packCommand struct {
 	Name    string           `help:"The model's name. The default is the folder's."`
 	Shape   numbers[int]     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`
 	Range   numbers[float64] `placeholder:"BLACK,WHITE" help:"The default is -1,1."`
+	NCHW    bool             `name:"nchw" help:"The sample has its channels first, though its shape looks like channels last."`
 	Labels  int              `placeholder:"N" help:"The number of classes, if the third input is a label."`
 }
 
@@ -93,6 +94,11 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 	} else if slices.Contains(config.Shape, onnx.Dynamic) {
 		return config, false, errors.New("the network leaves its size open; give one with --shape C,H,W")
 	}
+	if looksChannelsLast(config.Shape) && !cmd.NCHW {
+		return config, false, fmt.Errorf("a sample of shape %v looks like channels last (NHWC), but FMPS needs NCHW; "+
+			"export the network with a transpose at each end, or pass --nchw if it does have %d channels",
+			config.Shape, config.Shape[0])
+	}
 	if cmd.Range != nil {
 		config.Range = cmd.Range
 	}
@@ -102,6 +108,12 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 		return config, false, errors.New("the network has a third input; if that is a class label, give the number of classes with --labels N")
 	}
 	return config, assumed, nil
+}
+
+// looksChannelsLast reports whether a shape is more likely rows, columns and channels. Many channels of one or two
+// columns are also how signals are stored, so those count only if they are square. tools/export.py has the same rule.
+func looksChannelsLast(shape []int) bool {
+	return len(shape) == 3 && min(shape[0], shape[1]) >= 8 && shape[2] <= 4 && (shape[2] >= 3 || shape[0] == shape[1])
 }
 
 func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model) (fmps.Config, error) {
@@ -139,20 +151,30 @@ func (cmd packCommand) write(ctx context.Context, network *onnx.Model, config fm
 		if err := cmd.writeFiles(stage, network, config); err != nil {
 			return err
 		}
-		for _, name := range append(others, cmd.testCase()...) {
-			file, err := source.Open(name)
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(whole.Create(filepath.Join(stage, name), file), file.Close()); err != nil {
-				return err
-			}
+		if err := copyFiles(stage, source, others); err != nil {
+			return err
+		}
+		if err := cmd.writeTestCases(stage, source, others); err != nil {
+			return err
 		}
 		if err := checkLoads(ctx, os.DirFS(stage)); err != nil {
 			return fmt.Errorf("the packed model does not load: %w", err)
 		}
 		return ctx.Err()
 	})
+}
+
+func copyFiles(folder string, source fs.FS, names []string) error {
+	for _, name := range names {
+		file, err := source.Open(name)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(whole.Create(filepath.Join(folder, name), file), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmps.Config) error {
@@ -171,13 +193,4 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 	}
 	structure, err := network.Save(data, onnx.Saving{Location: weights, Halve: cmd.F16})
 	return errors.Join(err, data.Sync(), data.Close(), whole.Create(filepath.Join(folder, config.Velocity), bytes.NewReader(structure)))
-}
-
-// testCase lists its files, unless the weights are rounded, since its numbers are for the exact ones.
-func (cmd packCommand) testCase() []string {
-	if cmd.F16 || filepath.Base(cmd.Network) != "model.onnx" {
-		return nil
-	}
-	names, _ := fs.Glob(os.DirFS(filepath.Dir(cmd.Network)), "test_data_set_0/*.pb") // The pattern is well formed.
-	return names
 }

@@ -65,24 +65,30 @@ func TestPackSaysWhatItAssumesOrCannotDo(t *testing.T) {
 		"plain.onnx":    {x, time, ox.Network(), ox.Output("v")},
 		"open.onnx":     {ox.Input("x", 1, 3, -1, -1), time, ox.Network(), ox.Output("v")},
 		"swapped.onnx":  {time, x, ox.Network(), ox.Output("v")},
+		"nhwc.onnx":     {ox.Input("x", -1, 32, 32, 3), time, ox.Network(), ox.Output("v")},
+		"anynhwc.onnx":  {ox.Input("x", -1, -1, -1, 1), time, ox.Network(), ox.Output("v")},
 		"exotic.onnx":   {x, time, ox.Node("a = Det x"), ox.Node("v = Loop a"), ox.Output("v")},
 		"sidefile.onnx": {x, time, ox.External("v", "sidefile.onnx.data", 0, 1), ox.Output("v")},
 	} {
 		require.NoError(t, os.WriteFile(name, ox.Model(18, parts...), 0o644))
 	}
 	for line, want := range map[string]string{
-		"pack open.onnx -o out":                   "--shape C,H,W",
-		"pack swapped.onnx -o out":                "--time-first",
-		"pack exotic.onnx -o out":                 `Det (node "a"), Loop (node "v")`,
-		"pack sidefile.onnx -o out":               "sidefile.onnx.data",
-		"pack absent.onnx -o out":                 "absent.onnx",
-		"pack plain.onnx -o tiny":                 "tiny is not empty",
-		"pack plain.onnx --example in.png -o out": "no usual convention denoises",
+		"pack open.onnx -o out":                    "--shape C,H,W",
+		"pack swapped.onnx -o out":                 "--time-first",
+		"pack nhwc.onnx -o out":                    "[32 32 3] looks like channels last",
+		"pack anynhwc.onnx --shape 28,28,1 -o out": "looks like channels last",
+		"pack exotic.onnx -o out":                  `Det (node "a"), Loop (node "v")`,
+		"pack sidefile.onnx -o out":                "sidefile.onnx.data",
+		"pack absent.onnx -o out":                  "absent.onnx",
+		"pack plain.onnx -o tiny":                  "tiny is not empty",
+		"pack plain.onnx --example in.png -o out":  "no usual convention denoises",
 	} {
 		_, err := command(t, line)
 		require.ErrorContains(t, err, want, line)
 		assert.NoDirExists(t, "out")
 	}
+	succeed(t, "pack nhwc.onnx --nchw -o channels")
+	succeed(t, "pack anynhwc.onnx --shape 12,500,1 -o signals")
 	assert.Contains(t, succeed(t, "pack open.onnx --shape 3,4,8 --range -2,2 -o out"), "Assuming velocity")
 	config, err := fmps.ReadConfig(os.DirFS("out"))
 	require.NoError(t, err)

@@ -2,7 +2,7 @@
 //
 // A case is a folder with model.onnx and any number of test_data_set_N folders. Each of those has
 // input_i.pb and output_i.pb. If it also has cotangent_0.pb and gradient_0.pb, the gradient of
-// sum(output 0 × cotangent) by input 0 is checked as well.
+// sum(output 0 × cotangent) by input 0 is checked as well. A set may also have a [RoundedMarker].
 package check
 
 import (
@@ -27,6 +27,10 @@ const Tolerance = 1e-3
 // halfTolerances apply where the expected numbers were themselves computed in 16 bits. Each is 16
 // of that type's rounding errors.
 var halfTolerances = map[onnx.Element]float64{onnx.Float16: 1.0 / (1 << 7), onnx.BFloat16: 1.0 / (1 << 4)}
+
+// RoundedMarker names a file that says that the weights were rounded to float16 after the set's numbers were
+// computed. The set then has the tolerance of float16.
+const RoundedMarker = "rounded_to_float16.txt"
 
 // Report gives the largest errors found, in the terms of [Tolerance].
 type Report struct {
@@ -120,10 +124,15 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 			return fmt.Errorf("%s has shape %v, but %v is expected", claim.name, claim.value.Shape(), claim.expected.Shape())
 		}
 	}
-	return c.verify(ctx, slices.DeleteFunc(claims, func(claim claim) bool { return claim.value.Size() == 0 }), known)
+	tolerance := Tolerance
+	if has(RoundedMarker) {
+		tolerance = halfTolerances[onnx.Float16]
+	}
+	claims = slices.DeleteFunc(claims, func(claim claim) bool { return claim.value.Size() == 0 })
+	return c.verify(ctx, claims, known, tolerance)
 }
 
-func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs) error {
+func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs, tolerance float64) error {
 	if len(claims) == 0 {
 		return nil
 	}
@@ -144,7 +153,7 @@ func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs)
 		return err
 	}
 	for i, claim := range claims {
-		share, err := compare(results[i], claim.expected)
+		share, err := compare(results[i], claim.expected, max(tolerance, halfTolerances[claim.expected.Element]))
 		if err != nil {
 			return fmt.Errorf("%s: %w", claim.name, err)
 		}
@@ -154,11 +163,8 @@ func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs)
 }
 
 // compare returns the largest error, as a share of the largest expected magnitude.
-func compare(got []float32, expected onnx.Tensor) (float64, error) {
-	want, tolerance := expected.Attrs().Data, Tolerance
-	if wider, ok := halfTolerances[expected.Element]; ok {
-		tolerance = wider
-	}
+func compare(got []float32, expected onnx.Tensor, tolerance float64) (float64, error) {
+	want := expected.Attrs().Data
 	scale := 1e-4 // Where all that is expected is zero, a rounding error still passes.
 	for _, x := range want {
 		if !math.IsInf(x, 0) && !math.IsNaN(x) {

@@ -95,7 +95,8 @@ def _decode(pipeline, latents):
 def test_each_network_is_exported_rightly_and_packed_whole(fmps, model, tmp_path):
     assert fmps("check", model, model / "encoder", model / "decoder").count("gradient within") == 2
     fmps("pack", model / "model.onnx", "-o", tmp_path / "packed")
-    assert "gradient within" in fmps("check", tmp_path / "packed")
+    packed = [tmp_path / "packed" / part for part in (".", "encoder", "decoder")]
+    assert fmps("check", *packed).count("gradient within") == 2
 
 
 def test_a_prompt_gives_the_picture_that_diffusers_gives(pipeline, model, sample, starting_noise):
