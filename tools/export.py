@@ -30,6 +30,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--clamp", action="store_true", help="keep estimates in range, as DDPM does with pixels")
     parser.add_argument("--integer-time", action="store_true", help="pass t as int64, for a table of time embeddings")
     parser.add_argument("--shape", type=int, nargs=3, metavar=("C", "H", "W"), help="of one sample")
+    parser.add_argument("--nchw", action="store_true", help="accept a --shape that looks like channels last")
     parser.add_argument("--range", type=float, nargs=2, metavar=("BLACK", "WHITE"), help="by default, -1 1")
     parser.add_argument("--labels", type=int, metavar="N", help="the module also takes one of N class labels")
     parser.add_argument("--time-first", action="store_true", help="call module(t, x), as torchcfm does")
@@ -50,16 +51,23 @@ def build_module(source: str) -> torch.nn.Module:
     return module
 
 
+def looks_channels_last(first: int, second: int, last: int) -> bool:
+    """The rule of `fmps pack`. Signals also have one or two columns, so those count only if they are square."""
+    return min(first, second) >= 8 and last <= 4 and (last >= 3 or first == second)
+
+
 def export(args: argparse.Namespace) -> None:
     require_empty(args.output)
     if args.source.endswith(".py"):
         raise ExportError(f"name the function that returns the module, as in {args.source}:build")
     if ".py:" not in args.source:
-        from fmps_export import from_sd3  # Only these users need diffusers installed.
+        from fmps_export import from_diffusers, from_sd3  # Only these users need diffusers installed.
 
         if from_sd3.is_sd3(args.source):
             if any(getattr(args, flag) for flag in NOT_FOR_SD3):
                 raise ExportError("an SD3 pipeline takes only --shape, which is that of a latent, and --exporter")
+            for part in sorted({"text_encoder_3", "image_encoder"} & {*from_diffusers.pipeline_parts(args.source)}):
+                print(f"Leaving out {part}; results will be those of the pipeline with {part}=None.")
             return from_sd3.export_sd3(args.source, args.output, args.shape, args.exporter)
     return export_network(args)
 
@@ -89,6 +97,11 @@ def export_network(args: argparse.Namespace) -> None:
     for key, flag in {"shape": "--shape", "time": "--convention"}.items():
         if key not in config:
             raise ExportError(f"this model needs {flag}")
+    if args.shape and looks_channels_last(*args.shape) and not args.nchw:
+        raise ExportError(
+            f"the shape {args.shape} looks like channels last (NHWC), but FMPS needs NCHW; wrap the module in one "
+            f"that permutes its input and output, or pass --nchw if it does have {args.shape[0]} channels"
+        )
     options = {"exporter": args.exporter, "batches": args.batches, "integer_time": args.integer_time}
     export_model(module, args.output, config, call=call, **options)
 

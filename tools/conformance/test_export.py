@@ -8,6 +8,7 @@ from pathlib import Path
 
 import diffusers
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -124,6 +125,7 @@ def test_a_module_that_takes_the_time_first(sample, starting_noise, export, tmp_
         ("mine.py:build -o .", "is not empty"),
         ("mine.py:build -o model --shape 3 -8 8", "shape must be positive"),
         ("mine.py:build -o model --shape 3 8 8 --labels -1", "labels must be positive"),
+        ("mine.py:build -o model --shape 32 32 3", "looks like channels last"),
         (". -o model --time-first", "a module of your own"),
     ],
 )
@@ -145,11 +147,56 @@ def test_a_learned_table_of_times_gets_integers(fmps, export, unet, tmp_path):
     assert "gradient within" in fmps("check", tmp_path / "packed")
 
 
-@pytest.mark.parametrize("setting", [{"thresholding": True}, {"clip_sample_range": 5}])
-def test_a_scheduler_setting_is_not_dropped_in_silence(setting, tmp_path):
-    diffusers.DDPMScheduler(**setting).save_pretrained(tmp_path)
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [
+        ("DDPM", {"thresholding": True}),
+        ("DDPM", {"clip_sample_range": 5}),
+        ("DDPM", {"beta_schedule": "sigmoid"}),
+        ("DDIM", {"rescale_betas_zero_snr": True}),
+        ("EulerDiscrete", {"timestep_type": "continuous"}),
+        ("DPMSolverMultistep", {"use_flow_sigmas": True}),
+        ("CogVideoXDDIM", {"snr_shift_scale": 3.0}),
+        ("LCM", {"timestep_scaling": 10.0}),
+        ("FlowMatchEulerDiscrete", {"invert_sigmas": True}),
+        ("FlowMatchEulerDiscrete", {"shift_terminal": 0.1}),
+        ("FlowMatchEulerDiscrete", {"use_karras_sigmas": True}),
+        ("FlowMatchEulerDiscrete", {"use_dynamic_shifting": True}),
+    ],
+)
+def test_a_scheduler_setting_is_not_dropped_in_silence(kind, setting, tmp_path):
+    getattr(diffusers, f"{kind}Scheduler")(**setting).save_pretrained(tmp_path)
     with pytest.raises(ExportError, match=next(iter(setting))):
         from_diffusers.read_convention(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "kind", ["DDIM", "PNDM", "EulerDiscrete", "HeunDiscrete", "DPMSolverMultistep", "UniPCMultistep", "SASolver"]
+)
+def test_another_solver_describes_the_same_model(kind, tmp_path):
+    trained = diffusers.DDPMScheduler(beta_start=0.0001, beta_end=0.02, clip_sample=False)
+    getattr(diffusers, f"{kind}Scheduler").from_config(trained.config).save_pretrained(tmp_path)
+    assert from_diffusers.read_convention(str(tmp_path)) == CONVENTIONS["ddpm"] | {"clamp": False}
+
+
+def test_a_setting_that_an_old_file_lacks_has_its_default(tmp_path):
+    (tmp_path / "scheduler_config.json").write_text('{"_class_name": "DDPMScheduler"}')
+    assert from_diffusers.read_convention(str(tmp_path)) == CONVENTIONS["ddpm"] | {"clamp": True}
+
+
+def test_a_pipeline_is_not_exported_without_its_decoder(export, unet, tmp_path):
+    scheduler, small = diffusers.DDIMScheduler(), {"block_out_channels": (8,), "norm_num_groups": 2}
+    dit = diffusers.DiTTransformer2DModel(num_attention_heads=1, attention_head_dim=8, num_layers=1, sample_size=8)
+    pipelines = {
+        "vae": diffusers.DiTPipeline(dit, diffusers.AutoencoderKL(**small), scheduler, {0: "cat", 1: "dog"}),
+        "vqvae": diffusers.LDMPipeline(diffusers.VQModel(**small), unet, scheduler),
+    }
+    for decoder, pipeline in pipelines.items():
+        pipeline.save_pretrained(tmp_path / decoder)
+        for flags in ([], ["--convention", "ddpm"]):
+            with pytest.raises(SystemExit, match=f"needs its {decoder},"):
+                export(tmp_path / decoder, "-o", tmp_path / "model", *flags)
+    assert not (tmp_path / "model").exists()
 
 
 class Calls(torch.nn.Module):
@@ -228,6 +275,23 @@ def test_packed_half_precision_weights_run_in_onnxruntime(fmps, unet, exported_u
     (got,) = onnxruntime.InferenceSession(tmp_path / "half" / "model.onnx").run(None, {"x": x.numpy(), "t": t.numpy()})
     error = np.abs(got - unet(x, t).sample.detach().numpy()).max()
     assert 1e-5 < error < 1e-2
+
+
+def test_a_folder_in_half_precision_is_checked_against_pytorch(fmps, exported_unet, tmp_path):
+    fmps("pack", exported_unet / "model.onnx", "--f16", "-o", tmp_path / "half")
+    fmps("pack", tmp_path / "half" / "model.onnx", "-o", tmp_path / "again")
+    fmps("pack", tmp_path / "half" / "model.onnx", "--f16", "-o", tmp_path / "twice")
+    assert fmps("check", *(tmp_path / name for name in ("half", "again", "twice"))).count("gradient within") == 3
+
+    def verdict(folder, error):
+        file = folder / "test_data_set_0" / "output_0.pb"
+        right = onnx.numpy_helper.to_array(onnx.load_tensor(exported_unet / file.relative_to(folder)))
+        onnx.save_tensor(onnx.numpy_helper.from_array(right * np.float32(1 + error)), file)
+        return fmps("check", folder, check=False).split()[0]
+
+    fmps("pack", exported_unet / "model.onnx", "-o", tmp_path / "full")
+    assert [verdict(tmp_path / name, 0.004) for name in ("full", "half", "again")] == ["FAIL", "ok", "ok"]
+    assert verdict(tmp_path / "half", 0.01) == "FAIL"
 
 
 @pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])

@@ -1,5 +1,7 @@
 """Guides, operators and the rival methods, against PyTorch."""
 
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from fixtures.families import randomize
-from fmps_export import CONVENTIONS, export_model, trace
+from fmps_export import CONVENTIONS, ExportError, export_model, trace
 from fmps_export.guide import export_guide
 
 SIDE, STEPS = 16, 5
@@ -122,6 +124,41 @@ def test_a_model_folder_may_name_the_whole_problem(priors, fmps, sample, amend, 
 def _capped(distance, by, length):
     g = _gradient(distance, by)
     return min(length, distance / g.norm()) * g / g.norm()
+
+
+@pytest.fixture
+def tiny_vit(tmp_path):
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1}
+    transformers.ViTModel(transformers.ViTConfig(image_size=8, patch_size=4, **sizes)).save_pretrained(tmp_path / "vit")
+    return tmp_path / "vit"
+
+
+def test_a_guide_normalises_as_its_processor_does(tiny_vit, tmp_path):
+    transformers.ViTImageProcessor(size=8, do_normalize=False, rescale_factor=2 / 255).save_pretrained(tiny_vit)
+    export_guide(str(tiny_vit), tmp_path / "guide", None, [])
+    guide = json.loads((tmp_path / "guide" / "guide.json").read_text())
+    assert (guide["mean"], guide["deviation"]) == (3 * [0], 3 * [0.5])
+
+
+def test_a_processor_that_swaps_red_and_blue_is_refused(tiny_vit, tmp_path):
+    transformers.MobileViTImageProcessor(size=8, crop_size=8).save_pretrained(tiny_vit)
+    with pytest.raises(ExportError, match="reorders"):
+        export_guide(str(tiny_vit), tmp_path / "guide", None, [])
+
+
+class Quantizer(nn.Module):
+    def forward(self, x):
+        levels = functional.avg_pool2d(x, 2) * 8
+        return (levels + (levels.round() - levels).detach()) / 8
+
+
+@pytest.mark.parametrize("exporter", ["dynamo", "torchscript"])
+def test_an_operator_whose_export_has_no_gradient_is_refused(refusal, constant_model, exporter, tmp_path):
+    x = torch.zeros(1, 3, SIDE, SIDE)
+    trace(Quantizer().eval(), {"x": x}, tmp_path / "operator.onnx", exporter)
+    np.save(tmp_path / "y.npy", Quantizer()(x)[0].numpy())
+    flags = ["--operator", tmp_path / "operator.onnx", "--model", constant_model(x[0].numpy(), [-1, 1])]
+    assert "cannot steer" in refusal("solve", tmp_path / "y.npy", *flags, "-o", tmp_path / "out.npy")
 
 
 @pytest.mark.parametrize("compare", ["features", "gram"])

@@ -8,9 +8,7 @@ import torch
 
 from .case import ExportError
 from .folder import Config
-
-_PREDICTIONS = {"epsilon": "noise", "sample": "clean", "v_prediction": "v"}
-_BETAS = {"linear": "linear", "scaled_linear": "scaled-linear", "squaredcos_cap_v2": "cosine"}
+from .schedulers import convention_of
 
 
 def _find_config(kind: Any, source: str, subfolders: list[str]) -> tuple[dict[str, Any], str]:
@@ -24,8 +22,23 @@ def _find_config(kind: Any, source: str, subfolders: list[str]) -> tuple[dict[st
     raise ExportError(f"{source} has no {kind.config_name}: {failure}")
 
 
+def pipeline_parts(source: str) -> list[str]:
+    """Lists the models, schedulers and tokenizers of a pipeline. A lone model has none."""
+    try:
+        index = diffusers.DiffusionPipeline.load_config(source)
+    except OSError:
+        return []
+    # A part is saved as its library and its class, and an optional one that is absent as two nulls.
+    return [name for name, entry in index.items() if isinstance(entry, list) and entry and all(entry)]
+
+
 def load_network(source: str) -> tuple[torch.nn.Module, Callable[..., Any], Config]:
     """Returns the network at a hub name or in a folder, how to call it, and its part of model.json."""
+    if others := [part for part in pipeline_parts(source) if part not in ("unet", "transformer", "scheduler")]:
+        raise ExportError(
+            f"{source} needs its {' and '.join(others)}, and only a Stable Diffusion 3 pipeline is exported with such "
+            'parts; export each network by itself, as "Latent models" in docs/porting.md shows'
+        )
     settings, subfolder = _find_config(diffusers.UNet2DModel, source, ["unet", "transformer", ""])
     kind = settings["_class_name"]
     if kind not in ("UNet2DModel", "DiTTransformer2DModel"):
@@ -48,24 +61,7 @@ def read_convention(source: str) -> Config:
         settings, _ = _find_config(diffusers.DDPMScheduler, source, ["scheduler", ""])
     except ExportError as error:
         raise ExportError(f"{source} has no scheduler; give the whole pipeline, or name a --convention") from error
-    kind, steps = settings["_class_name"], settings.get("num_train_timesteps", 1000)
-    if kind.startswith("FlowMatch") and not settings.get("use_dynamic_shifting"):
-        shift = settings.get("shift", 1)
-        last = shift / (steps + shift - 1)  # The scheduler shifts its least time, and then shifts its steps again.
-        return {"prediction": "velocity", "time": {"noise": steps, "data": 0}, "shift": shift, "lastTime": last}
-
-    betas = _BETAS.get(settings.get("beta_schedule", ""))
-    prediction = _PREDICTIONS.get(settings.get("prediction_type", "epsilon"))
-    unmatched = [key for key in ("trained_betas", "rescale_betas_zero_snr", "thresholding") if settings.get(key)]
-    if settings.get("clip_sample") and settings.get("clip_sample_range", 1) != 1:
-        unmatched.append("clip_sample_range")
-    if unmatched or not betas or not prediction:
-        what = " and ".join(unmatched) or "schedule"
-        raise ExportError(f"FMPS has no match for the {what} of this {kind}; if a --convention fits, name it")
-    ends = {} if betas == "cosine" else {"start": settings["beta_start"], "end": settings["beta_end"]}
-    return {
-        "prediction": prediction,
-        "time": {"noise": steps - 1, "data": 0},
-        "diffusion": {"betas": betas, **ends, "steps": steps},
-        "clamp": settings.get("clip_sample", False),
-    }
+    try:
+        return convention_of(settings)
+    except ExportError as error:
+        raise ExportError(f"{error}; if a --convention fits, name it") from error

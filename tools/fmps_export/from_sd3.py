@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from .case import Exporter, ExportError, export_case, staged
 from .folder import completed, write_json
+from .schedulers import convention_of
 
 _T5_LENGTH = 256
 """Without T5, diffusers gives the network this many rows of zeros in its place."""
@@ -58,11 +59,9 @@ def export_sd3(source: str, folder: Path, shape: list[int] | None, exporter: Exp
     pipeline = diffusers.StableDiffusion3Pipeline.from_pretrained(
         source, text_encoder_3=None, tokenizer_3=None, low_cpu_mem_usage=False
     ).to(torch.float32)
-    schedule, autoencoder = pipeline.scheduler.config, pipeline.vae.config
-    if type(pipeline.scheduler) is not diffusers.FlowMatchEulerDiscreteScheduler or any(
-        on for key, on in schedule.items() if key.startswith(("use_", "invert_", "stochastic_", "shift_terminal"))
-    ):
-        raise ExportError("FMPS matches only a FlowMatchEulerDiscreteScheduler with a fixed shift")
+    if type(pipeline.scheduler) is not diffusers.FlowMatchEulerDiscreteScheduler:
+        raise ExportError("FMPS matches an SD3 pipeline only with a FlowMatchEulerDiscreteScheduler")
+    convention, autoencoder = convention_of(pipeline.scheduler.config), pipeline.vae.config
     shape = shape or [pipeline.transformer.config.in_channels, *2 * [pipeline.default_sample_size]]
     tokenizers = {"tokenizer.json": pipeline.tokenizer, "tokenizer-2.json": pipeline.tokenizer_2}
     length, encoder, random = pipeline.tokenizer_max_length, _Encoder(pipeline), torch.Generator().manual_seed(0)
@@ -89,10 +88,7 @@ def export_sd3(source: str, folder: Path, shape: list[int] | None, exporter: Exp
         picture = [3, *(side * pipeline.vae_scale_factor for side in shape[1:])]
         config = {
             "shape": shape,
-            "prediction": "velocity",
-            "time": {"noise": schedule.num_train_timesteps, "data": 0},
-            "shift": schedule.shift,
-            "lastTime": pipeline.scheduler.sigma_min,
+            **convention,
             "prompt": {"tokenizer": list(tokenizers), "encoder": "encoder/model.onnx", "guidance": 7},
             "decoder": {"network": "decoder/model.onnx", "shape": picture}
             | {"scale": autoencoder.scaling_factor, "shift": autoencoder.shift_factor or 0},

@@ -74,7 +74,23 @@ def _from_transformers(source: str, layers: Sequence[int]) -> tuple[nn.Module, C
     network = getattr(network, "vision_model", network)
     if network.main_input_name != "pixel_values":
         raise ValueError("it does not take pictures")
-    processor = transformers.AutoImageProcessor.from_pretrained(source).to_dict()
-    sizes = processor.get("crop_size") or processor["size"]
-    config = {"side": max(sizes.values()), "mean": processor["image_mean"], "deviation": processor["image_std"]}
-    return _Transformer(network, layers), config
+    processor = transformers.AutoImageProcessor.from_pretrained(source)
+    settings = processor.to_dict()
+    side = max((settings.get("crop_size") or settings["size"]).values())
+    return _Transformer(network, layers), {"side": side, **_normalization(processor, side)}
+
+
+def _normalization(processor: Any, side: int) -> Config:
+    """Measures it on flat pictures, since each kind of processor has its own settings that change it."""
+
+    def processed(*colour: int) -> Tensor:
+        picture = torch.tensor(colour, dtype=torch.uint8).view(3, 1, 1).repeat(1, side, side)
+        pixels: Tensor = processor(picture, return_tensors="pt").pixel_values[0].double()
+        return pixels[:, pixels.shape[1] // 2, pixels.shape[2] // 2]
+
+    black, white = processed(0, 0, 0), processed(255, 255, 255)
+    if not torch.allclose(processed(255, 51, 0), black.lerp(white, black.new_tensor([1, 0.2, 0])), atol=1e-4):
+        raise ExportError("its image processor reorders or mixes the colours, which a guide cannot; export it yourself")
+    deviation = 1 / (white - black)
+    numbers = {"mean": 0 - black * deviation, "deviation": deviation}
+    return {key: [float(f"{x:.6g}") for x in tensor.tolist()] for key, tensor in numbers.items()}
