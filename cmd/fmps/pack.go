@@ -26,7 +26,7 @@ type packCommand struct {
 	Name    string           `help:"The model's name. The default is the folder's."`
 	Shape   numbers[int]     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`
 	Range   numbers[float64] `placeholder:"BLACK,WHITE" help:"The default is -1,1."`
-	NCHW    bool             `name:"nchw" help:"The sample has its channels first, though its shape looks like channels last."`
+	NCHW    bool             `name:"nchw" help:"Accept a shape that looks like channels last."`
 	Labels  int              `placeholder:"N" help:"The number of classes, if the third input is a label."`
 }
 

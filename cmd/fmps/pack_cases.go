@@ -26,7 +26,7 @@ func (cmd packCommand) writeTestCases(stage string, source fs.FS, others []strin
 	if !cmd.F16 {
 		return nil
 	}
-	const note = "The weights were rounded to float16 after these numbers were computed, so fmps check allows for that.\n"
+	const note = "These numbers are from before the weights were rounded to float16. fmps check allows for that.\n"
 	sets, _ := fs.Glob(os.DirFS(stage), "test_data_set_*") // The pattern is valid.
 	for _, set := range sets {
 		marker := filepath.Join(stage, set, check.RoundedMarker)

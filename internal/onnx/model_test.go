@@ -53,10 +53,11 @@ func TestAllThatIsUnsupportedIsListedAtOnce(t *testing.T) {
 }
 
 func TestABadNodeIsNamed(t *testing.T) {
+	cycle := slices.Concat(ox.Node("y = Relu z"), ox.Node("z = Relu y"))
 	for want, node := range map[string]ox.Message{
 		`MatMul (node "y"): matmul: [2 3] and [2 3] differ`: ox.Node("y = MatMul x x"),
 		`nothing before it computes its input "z"`:          ox.Node("y = Add x z"),
-		`nothing before it computes its input "y"`:          slices.Concat(ox.Node("y = Relu z"), ox.Node("z = Relu y")),
+		`nothing before it computes its input "y"`:          cycle,
 		"input 1 is missing":                                ox.Node("y = Div x"),
 		"input 1 must be a constant":                        ox.Node("y = Reshape x x"),
 		`nothing computes the output "y"`:                   ox.Node("z = Relu x"),

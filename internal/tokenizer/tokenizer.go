@@ -13,7 +13,7 @@ import (
 
 // Tokenizer is a parsed tokenizer.json.
 type Tokenizer struct {
-	// Added tokens are found in the text before it is split: some as it was typed, and the others once it is normalised.
+	// Added tokens are found in the text before it is split: some as typed, and the others once normalised.
 	addedRaw, addedNormalized addedTokens
 
 	normalizers   []func(string) string
@@ -50,7 +50,9 @@ func (t *Tokenizer) Encode(text string, length int) (tokens []int, unknown []str
 		}
 		return tokens
 	}
-	tokens = t.addedRaw.encode(text, func(raw string) []int { return t.addedNormalized.encode(t.normalize(raw), lookUp) })
+	tokens = t.addedRaw.encode(text, func(raw string) []int {
+		return t.addedNormalized.encode(t.normalize(raw), lookUp)
+	})
 	if len(tokens) > room {
 		return nil, nil, tooLong
 	}

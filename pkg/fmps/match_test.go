@@ -186,8 +186,8 @@ func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
 
 func TestAStraightThroughEstimatorIsRefused(t *testing.T) {
 	// This is how x + (x.round() - x).detach() is exported.
-	estimator := &fstest.MapFile{Data: ox.Model(18,
-		ox.Input("x", 1, 3, -1, -1), ox.Node("r = Round x"), ox.Node("d = Sub r x"), ox.Node("y = Add x d"), ox.Output("y"),
+	estimator := &fstest.MapFile{Data: ox.Model(18, ox.Input("x", 1, 3, -1, -1),
+		ox.Node("r = Round x"), ox.Node("d = Sub r x"), ox.Node("y = Add x d"), ox.Output("y"),
 	)}
 	guided, decoded, picture := ox.GuidedFolder(), ox.Folder(1), flat(16, red, nil)
 	guided["mean.onnx"], decoded["vq.onnx"] = estimator, estimator

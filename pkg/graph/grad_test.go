@@ -104,7 +104,7 @@ func TestTryGradFailsOnlyWhereEveryGradientIsZero(t *testing.T) {
 	for name, y := range map[string]graph.Value{
 		"no path":                     x.Floor(),
 		"a straight-through estimate": straightThrough(x),
-		"one between layers":          straightThrough(x.Pad(1, 1, 1, 0).Slice(1, 0, 3).MatMul(matrix).Tanh()).Softmax(1),
+		"one between layers":          straightThrough(x.Pad(1, 1, 1, 0).Slice(1, 0, 3).MatMul(matrix)).Softmax(1),
 		"one that repeats its input":  levels().Add(levels().Floor().Sub(levels())),
 		"a factor of zero":            x.Exp().Scale(0),
 	} {

@@ -61,8 +61,7 @@ func unknown(v Value, args []residue, seed maphash.Seed) residue {
 		weight            *Weight
 		window            Window
 		axis, start, step int
-		number            uint64
-	}{v.Op(), attrs.Name, attrs.Weight, attrs.Window, attrs.Axis, attrs.Start, attrs.Step, math.Float64bits(attrs.Number)})
+	}{v.Op(), attrs.Name, attrs.Weight, attrs.Window, attrs.Axis, attrs.Start, attrs.Step})
 	lists := [][]int{attrs.Axes, v.Shape()}
 	for _, arg := range v.Args() {
 		lists = append(lists, arg.Shape())
@@ -77,7 +76,7 @@ func unknown(v Value, args []residue, seed maphash.Seed) residue {
 	for _, arg := range args {
 		words = binary.LittleEndian.AppendUint64(words, uint64(arg))
 	}
-	for _, x := range attrs.Data {
+	for _, x := range append([]float64{attrs.Number}, attrs.Data...) {
 		words = binary.LittleEndian.AppendUint64(words, math.Float64bits(x))
 	}
 	_, _ = hash.Write(words) // It never fails.
