@@ -25,7 +25,7 @@ func (cmd checkCommand) Run(ctx context.Context, c console) error {
 	}
 	bad := 0
 	for _, folder := range cmd.Folders {
-		report, err := check.Folder(ctx, device, device.Target, os.DirFS(folder))
+		report, err := check.Folder(ctx, device, device.Target, modelFolder(folder))
 		if _, absent := os.Stat(filepath.Join(folder, "model.json")); err == nil && absent == nil {
 			err = checkLoads(ctx, modelFolder(folder))
 		}

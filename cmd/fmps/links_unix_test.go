@@ -25,5 +25,9 @@ func TestAFIFOInAModelIsAnError(t *testing.T) {
 			_, err := command(t, line)
 			assert.ErrorContains(t, err, name+": not a regular file", line)
 		}
+		if name == "model.onnx" {
+			out, _ := command(t, "check tiny")
+			assert.Contains(t, out, name+": not a regular file")
+		}
 	}
 }

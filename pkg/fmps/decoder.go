@@ -35,11 +35,13 @@ func (c Config) validateDecoder() error {
 }
 
 // PictureShape returns the channels, rows and columns of the model's pictures.
-func (c Config) PictureShape() [3]int {
+func (c Config) PictureShape() (shape [3]int) {
 	if c.Decoder != nil {
-		return [3]int(c.Decoder.Shape)
+		copy(shape[:], c.Decoder.Shape)
+	} else {
+		copy(shape[:], c.Shape)
 	}
-	return [3]int(c.Shape)
+	return shape
 }
 
 func (m *Model) openDecoder() (err error) {

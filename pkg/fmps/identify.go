@@ -27,6 +27,9 @@ type Guess struct {
 // ones on it. It returns them with the best first.
 func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, err error) {
 	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	if m.decoder != nil {
 		return nil, errors.New("the convention of a model with a decoder cannot be found from a picture")
 	}
@@ -54,6 +57,9 @@ func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, e
 // A wrong reading can gain a few decibels too, but then so do other wrong ones.
 func Convincing(guesses []Guess) (Config, error) {
 	const leastGain, leastLead = 3, 1.5
+	if len(guesses) == 0 {
+		return Config{}, errors.New("there are no guesses")
+	}
 	best := guesses[0]
 	if !(best.Gain >= leastGain) {
 		return Config{}, errors.New("no usual convention denoises the example")

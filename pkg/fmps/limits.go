@@ -59,6 +59,9 @@ func checkResults(count, channels int, size image.Point) error {
 
 // readFile is [fs.ReadFile] for a file of at most so many bytes.
 func readFile(folder fs.FS, name string, most int64) ([]byte, error) {
+	if folder == nil {
+		return nil, errNoFolder
+	}
 	file, err := folder.Open(name)
 	if err != nil {
 		return nil, err

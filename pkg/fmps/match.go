@@ -75,6 +75,7 @@ func (v viewer) features(x graph.Value) []graph.Value { return v.see(x, v.valueR
 // guideOf returns the network that a condition was given, or else the model's own.
 func (m *Model) guideOf(ctx context.Context, c Condition) *Network {
 	if c.network != nil {
+		must(c.network.check())
 		return c.network
 	}
 	guide, known := m.config.Guides[c.task]

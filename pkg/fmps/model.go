@@ -41,9 +41,6 @@ var (
 // Load reads a model folder and checks its network. It needs no GPU. The weights stay in their
 // files until they are uploaded, so those must implement [io.ReaderAt], and stay open until Close.
 func Load(folder fs.FS) (*Model, error) {
-	if folder == nil {
-		return nil, errNoFolder
-	}
 	config, err := ReadConfig(folder)
 	if err != nil {
 		return nil, err

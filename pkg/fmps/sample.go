@@ -19,6 +19,9 @@ const batchElements = 1 << 18
 
 // Sample draws samples that meet the conditions. Cancelling the context stops it.
 func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
 	return m.sample(ctx, options, seeded(options.Seed))
 }
 

@@ -14,11 +14,15 @@ func TestANilFolderIsAnError(t *testing.T) {
 	assert.ErrorIs(t, errorOf(Load(nil)), errNoFolder)
 	assert.ErrorIs(t, errorOf(LoadWith(nil, tiny(t).Config())), errNoFolder)
 	assert.ErrorIs(t, errorOf(OpenNetwork(nil, "guide.onnx")), errNoFolder)
+	assert.ErrorIs(t, errorOf(ReadConfig(nil)), errNoFolder)
+	assert.ErrorIs(t, errorOf(ReadArray(nil, "y.npy")), errNoFolder)
 }
 
 func TestANilOrZeroModelIsAnError(t *testing.T) {
 	ctx, picture := t.Context(), noisePicture(16, 1)
 	for _, m := range []*Model{nil, {}} {
+		assert.ErrorIs(t, errorOf(m.Sample(ctx, Options{})), errNoModel)
+		assert.ErrorIs(t, errorOf(m.Identify(ctx, picture)), errNoModel)
 		assert.ErrorIs(t, errorOf(m.Distance(ctx, Denoise(picture), picture)), errNoModel)
 		assert.ErrorIs(t, errorOf(m.Trace(ctx, Sketch(picture))), errNoModel)
 		assert.ErrorIs(t, errorOf(m.Features(ctx, nil, picture)), errNoModel)
@@ -26,6 +30,7 @@ func TestANilOrZeroModelIsAnError(t *testing.T) {
 		assert.ErrorIs(t, errorOf(m.Files(ctx)), errNoModel)
 		assert.ErrorIs(t, errorOf(m.NewTrainer(ctx, []image.Image{picture}, Training{})), errNoModel)
 		assert.Zero(t, m.Config())
+		assert.Zero(t, m.Config().TrainingSize())
 		assert.NotPanics(t, m.Close)
 	}
 }
@@ -40,6 +45,12 @@ func TestANilOrZeroNetworkIsAnError(t *testing.T) {
 		assert.Empty(t, n.Files())
 		assert.NotPanics(t, n.Close)
 	}
+	guided := Options{Conditions: []Condition{Style(picture).Using(&Network{})}}
+	assert.ErrorIs(t, errorOf(model.Sample(ctx, guided)), errNoNetwork)
+}
+
+func TestNoGuessIsNotConvincing(t *testing.T) {
+	assert.ErrorContains(t, errorOf(Convincing(nil)), "no guesses")
 }
 
 func TestANilOrZeroTrainerIsAnError(t *testing.T) {
