@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [acceptance]
+  build-tags: [acceptance, firefox]
 linters:
   default: standard
   enable:

@@ -11,7 +11,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
 BROWSER_PACKAGES := ./internal/gpu ./models ./pkg/fmps
 
-.PHONY: run dist server cli test lint conformance acceptance bench clean
+.PHONY: run dist server cli test lint conformance acceptance firefox bench clean
 
 run: server ## Build the site and serve it
 	bin/serve -addr 127.0.0.1:$(PORT)
@@ -29,14 +29,14 @@ cli: ## Build the command line as bin/fmps
 	go build -o bin/fmps ./cmd/fmps
 
 test: ## Run the Go tests on native WebGPU, and the browser tests in Chromium
-	scripts/require cc vulkan chromium
+	scripts/require cc vulkan chromium libheif
 	go test -count=1 ./...
 	$(TEST_IN_CHROMIUM) $(BROWSER_PACKAGES)
 
 lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	go mod tidy -diff
 	bin/golangci-lint run
-	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/jsdata ./internal/promise $(BROWSER_PACKAGES)
+	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/jsdata ./internal/promise ./pkg/imagefile $(BROWSER_PACKAGES)
 	npx tsc -p site
 	npx tsc -p site/tsconfig.worker.json
 	npx tsc -p site/tsconfig.service.json
@@ -47,13 +47,17 @@ lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	cd tools && ../$(VENV)/bin/mypy .
 
 conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffusers and scikit-image
-	scripts/require vulkan chromium
+	scripts/require vulkan chromium libheif
 	$(VENV)/bin/pytest -q tools -m '$(TESTS)'
 	$(TEST_IN_CHROMIUM) ./internal/check
 
 acceptance: server node_modules $(VENV) ## Drive the page with the bundled models, and use each package from outside the checkout
 	scripts/require cc vulkan chromium
 	go test -count=1 -timeout 20m -tags acceptance -run Acceptance ./site
+
+firefox: ## Run the scenarios, the JavaScript API and one job of each kind in Firefox
+	scripts/require cc vulkan firefox
+	go test -count=1 -timeout 20m -tags firefox -run Firefox ./site
 
 bench: node_modules $(WORKLOADS) ## Time FMPS beside its peers in Chromium. BENCH=-serve serves the same as a page.
 	scripts/require chromium

@@ -12,9 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 const vite = "vite@8.4.6"
@@ -107,14 +108,14 @@ func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {
 
 func TestAcceptanceGoInstallsTheCommand(t *testing.T) {
 	folder, module := t.TempDir(), "github.com/fmps/fmps"
-	require.NoError(t, imaging.Save(example(t, "scene-noisy"), filepath.Join(folder, "in.png")))
+	require.NoError(t, imagefile.Write(filepath.Join(folder, "in.png"), imagefile.Picture{Image: example(t, "scene-noisy")}))
 	// A cache of its own keeps this made-up version out of the real one, which still serves the dependencies.
 	cache := strings.TrimSpace(shell(t, ".", "go mod download; go env GOMODCACHE"))
 	shell(t, folder, fmt.Sprintf(`export GOBIN="$PWD" GOMODCACHE="$PWD/modules" GOFLAGS="-modcacherw -trimpath" GOPRIVATE=%[1]s GOSUMDB=off GOPROXY="file://%[3]s/cache/download,$(go env GOPROXY)"
 		export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://%[2]s.insteadOf GIT_CONFIG_VALUE_0=https://%[1]s
 		go install %[1]s/cmd/fmps@v0.0.1
 		./fmps denoise in.png -o out.png`, module, repository(t), cache))
-	result, err := imaging.Open(filepath.Join(folder, "out.png"))
+	result, err := imagefile.Read(filepath.Join(folder, "out.png"))
 	require.NoError(t, err)
-	assert.InDelta(t, 23, psnr(t, example(t, "scene-noisy"), result), 2)
+	assert.InDelta(t, 23, psnr(t, example(t, "scene-noisy"), result.Image), 2)
 }

@@ -19,13 +19,15 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/image/draw"
 
 	"github.com/fmps/fmps/internal/metrics"
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // serverAlone copies bin/serve to an empty folder, and returns a command for it there.
@@ -57,9 +59,9 @@ func startServer(t *testing.T, args ...string) (address string, stop func()) {
 
 func example(t *testing.T, name string) *image.NRGBA {
 	t.Helper()
-	picture, err := imaging.Open("examples/" + name + ".png")
+	picture, err := imagefile.Read("examples/" + name + ".png")
 	require.NoError(t, err)
-	return imaging.Clone(picture)
+	return raster.NRGBA(picture.Image)
 }
 
 func psnr(t *testing.T, truth, picture image.Image) float64 {
@@ -104,6 +106,8 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		}
 	}
 	face := example(t, "face")
+	small, bicubic := example(t, "face-small"), image.NewNRGBA(face.Rect)
+	draw.CatmullRom.Scale(bicubic, face.Rect, small, small.Rect, draw.Src, nil)
 	restores := func(truth image.Image, least float64) func(*image.NRGBA) {
 		return func(result *image.NRGBA) { assert.Greater(t, psnr(t, truth, result), least) }
 	}
@@ -124,12 +128,12 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 			assert.NotEqual(t, face.Pix, result.Pix)
 			restores(face, 19)(result)
 		}},
-		{"Upscale", restores(face, psnr(t, face, imaging.Resize(example(t, "face-small"), 128, 128, imaging.CatmullRom))+3)},
+		{"Upscale", restores(face, psnr(t, face, bicubic)+3)},
 		{"Deblur", restores(face, psnr(t, face, example(t, "face-blurred"))+3)},
 		{"Colourise", restores(face, psnr(t, face, example(t, "face-grey"))+3)},
 		{"Denoise", func(result *image.NRGBA) {
 			unscratched, whole := image.Rect(0, 64, 36, 128), example(t, "scene-scratched")
-			crop := func(picture image.Image) image.Image { return imaging.Crop(picture, unscratched) }
+			crop := func(picture *image.NRGBA) image.Image { return picture.SubImage(unscratched) }
 			assert.Greater(t, psnr(t, crop(whole), crop(result)), psnr(t, crop(whole), crop(example(t, "scene-noisy")))+5)
 		}},
 		{"Generate", func(result *image.NRGBA) {

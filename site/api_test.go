@@ -16,14 +16,18 @@ import (
 )
 
 // TestJavaScriptAPI runs each function that testdata/api.js exports.
-func TestJavaScriptAPI(t *testing.T) {
+func TestJavaScriptAPI(t *testing.T) { testJavaScriptAPI(t, chromium(browser.SwiftShader)) }
+
+func testJavaScriptAPI(t *testing.T, open opener) {
+	t.Helper()
 	_, address := newHost(t)
-	tab := visit(t, browser.SwiftShader, address)
-	names := await[[]string](tab, t, `import("/testdata/api.js").then(Object.keys)`)
+	evaluate := open(t, address)
+	var names []string
+	evaluate(t, `import("/testdata/api.js").then(Object.keys)`, &names)
 	require.NotEmpty(t, names)
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			await[any](tab, t, fmt.Sprintf(`import("/testdata/api.js").then((tests) => tests.%s())`, name))
+			evaluate(t, fmt.Sprintf(`import("/testdata/api.js").then((tests) => tests.%s()).then(() => true)`, name), new(bool))
 		})
 	}
 }

@@ -1,8 +1,8 @@
 package site_test
 
 import (
-	"bytes"
 	"image"
+	"image/color"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -12,13 +12,13 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/kovidgoyal/imaging"
-	"github.com/kovidgoyal/imaging/apng"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/browser"
 	"github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // These tests have tiny models. The acceptance tests have the bundled ones.
@@ -111,10 +111,46 @@ func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
 	u.do(chromedp.KeyEvent(kb.End))
 	assert.Equal(t, "inset(0px 0% 0px 0px)", ask[string](u, `one(".before").style.clipPath`))
 
-	animation, err := apng.DecodeAll(bytes.NewReader(u.savedFile("Save as animation")))
+	assert.Equal(t, first, u.savedPicture("Save as animation"), "a still viewer shows the result")
+	u.click("Save as animation")
+	assert.Equal(t, []int{6, 2000}, ask[[]int](u, `until(() => saved.pop()).then(fetch).then(async ({ body }) => {
+		const decoder = new ImageDecoder({ data: body, type: "image/png" });
+		const [{ image }] = await Promise.all([decoder.decode(), decoder.completed]);
+		const { frameCount } = decoder.tracks.selectedTrack;
+		await decoder.decode({ frameIndex: frameCount - 1 });
+		return [frameCount, image.duration / 1000];
+	})`))
+}
+
+func TestSavingAndASecondEditKeepTheFilesOwnNumbers(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=inpaint&steps=3")
+	input, err := imagefile.Read("../internal/scenario/testdata/p3.png")
 	require.NoError(t, err)
-	require.Len(t, animation.Frames, 6)
-	assert.Equal(t, first, imaging.Clone(animation.Frames[0].Image), "a still viewer shows the result")
+	u.waitFor(`one(".hint")?.textContent`)
+	u.pick("picture", fileOf(t, "p3.png", scenario.Fixture(t, "p3.png").Data))
+	u.waitFor(`one(".stack img")?.naturalWidth === 48`)
+	for range 2 {
+		u.stroke("mouse", 0.2)
+		u.start()
+		u.done()
+		saved, err := imagefile.Read(fileOf(t, "saved.png", u.savedFile("Save")))
+		require.NoError(t, err)
+		assert.Equal(t, input.Metadata, saved.Metadata)
+		assert.Equal(t, input.Image.At(4, 28), saved.Image.At(4, 28))
+		shown := ask[[]int](u, `[...one("canvas[role=img]").getContext("2d").getImageData(4, 28, 1, 1).data]`)
+		assert.InDeltaSlice(t, []int{50, 80, 200, 255}, shown, 2, "the page shows sRGB")
+		u.click("Use as input")
+		u.waitFor(`!labelled("Use as input")`)
+	}
+}
+
+func TestThePageShowsATurnedWebPAsTheEngineReadsIt(t *testing.T) {
+	u := newUser(t, tinySite(t)+"?task=inpaint&steps=3")
+	u.waitFor(`one(".hint")?.textContent`)
+	u.pick("picture", fileOf(t, "turned.webp", scenario.Fixture(t, "turned-8.webp").Data))
+	u.waitFor(`one(".stack img")?.naturalWidth === 48`)
+	u.stroke("mouse", 0.8)
+	assert.Equal(t, color.NRGBA{200, 40, 90, 255}, u.run().NRGBAAt(0, 0))
 }
 
 func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {

@@ -1,17 +1,13 @@
 package site_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"image"
-	"image/png"
 	"maps"
 	"net/http"
 	"testing"
 
-	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -25,22 +21,39 @@ const doJob = `import("/docs/fmps.js").then(async (api) => {
 	try {
 		const conditions = task === "generate" ? [] : [api[task](...pictures)];
 		const [result] = await model.sample({ ...options, conditions, onNotice() {} });
-		const file = new Uint8Array(await (await api.toPNG(result)).arrayBuffer());
-		return { png: btoa(Array.from(file, (byte) => String.fromCharCode(byte)).join("")) };
+		const encoded = async (file) => (await (await file).bytes()).toBase64();
+		return { saved: await encoded(api.toFile(result)), shown: await encoded(api.toPNG(result)) };
 	} finally {
 		await model.dispose();
 	}
 }).catch((error) => ({ failure: error.code + ": " + error.message }))`
 
-// client does every job in one tab, whose wasm may have 1 GiB. A script may run in the worker first.
-func client(t *testing.T, prelude string) scenario.Client {
+// An opener visits an address in some browser. The function that it returns awaits an expression there.
+type opener func(t *testing.T, address string) func(t *testing.T, expression string, result any)
+
+func chromium(adapter browser.Adapter) opener {
+	return func(t *testing.T, address string) func(*testing.T, string, any) {
+		tab := visit(t, adapter, address)
+		return func(t *testing.T, expression string, result any) {
+			require.NoError(t, json.Unmarshal(await[json.RawMessage](tab, t, expression), result))
+		}
+	}
+}
+
+// cappedChromium's wasm may have 1 GiB.
+func cappedChromium() opener {
+	capped := maps.Clone(browser.SwiftShader)
+	capped["js-flags"] = "--wasm-max-mem-pages=16384"
+	return chromium(capped)
+}
+
+// client does every job in one tab. A script may run in the worker first.
+func client(t *testing.T, open opener, prelude string) scenario.Client {
 	t.Helper()
 	mux, address := newHost(t)
 	prependToWorker(t, mux, prelude)
-	capped := maps.Clone(browser.SwiftShader)
-	capped["js-flags"] = "--wasm-max-mem-pages=16384"
-	tab, jobs := visit(t, capped, address), 0
-	return func(t *testing.T, job scenario.Job) (*image.NRGBA, error) {
+	evaluate, jobs := open(t, address), 0
+	return func(t *testing.T, job scenario.Job) (scenario.Result, error) {
 		jobs++
 		folder, pictures := fmt.Sprintf("/job%d/", jobs), []string{}
 		mux.Handle(folder+"model/", http.StripPrefix(folder+"model", http.FileServerFS(job.Model)))
@@ -52,27 +65,26 @@ func client(t *testing.T, prelude string) scenario.Client {
 		}
 		args, err := json.Marshal([]any{folder, job.Task, pictures, job.Options})
 		require.NoError(t, err)
-		outcome := await[struct {
-			PNG     []byte
+		var outcome struct {
+			scenario.Result
 			Failure string
-		}](tab, t, fmt.Sprintf(doJob, args))
-		if outcome.PNG == nil {
-			require.Regexp(t, "^(input|model|gpu): ", outcome.Failure)
-			return nil, errors.New(outcome.Failure)
 		}
-		result, err := png.Decode(bytes.NewReader(outcome.PNG))
-		require.NoError(t, err)
-		return imaging.Clone(result), nil
+		evaluate(t, fmt.Sprintf(doJob, args), &outcome)
+		if outcome.Saved == nil {
+			require.Regexp(t, "^(input|model|gpu): ", outcome.Failure)
+			return scenario.Result{}, errors.New(outcome.Failure)
+		}
+		return outcome.Result, nil
 	}
 }
 
-func TestScenarios(t *testing.T) { scenario.Run(t, client(t, "")) }
+func TestScenarios(t *testing.T) { scenario.Run(t, client(t, cappedChromium(), "")) }
 
 func TestAnActivationMayBeAsLargeAsTheAdapterOffers(t *testing.T) {
 	job := scenario.Job{Model: scenario.LargeActivation(), Task: "generate", Options: scenario.Options{"steps": 1}}
 	offering := `Object.defineProperty(GPUSupportedLimits.prototype, "maxStorageBufferBindingSize", { value: %d << 20 })`
-	_, err := client(t, fmt.Sprintf(offering, 256))(t, job)
+	_, err := client(t, cappedChromium(), fmt.Sprintf(offering, 256))(t, job)
 	require.NoError(t, err)
-	_, err = client(t, fmt.Sprintf(offering, 128))(t, job)
+	_, err = client(t, cappedChromium(), fmt.Sprintf(offering, 128))(t, job)
 	assert.Regexp(t, "^gpu: .*256 MiB is larger than this GPU's limit of 128 MiB", err)
 }

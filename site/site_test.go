@@ -86,6 +86,7 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	for prefix, handler := range map[string]http.Handler{
 		"/docs":      handlerOf(t, treeOf(t, built, nil)),
 		"/testdata":  http.FileServer(http.Dir("testdata")),
+		"/fixtures":  http.FileServer(http.Dir("../internal/scenario/testdata")),
 		"/tiny":      http.FileServerFS(tiny),
 		"/guided":    http.FileServerFS(onnxtest.GuidedFolder()),
 		"/tiled":     http.FileServerFS(onnxtest.TiledFolder()),

@@ -17,10 +17,10 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/browser"
+	"github.com/fmps/fmps/internal/raster"
 )
 
 //go:embed testdata/user.js
@@ -140,7 +140,7 @@ func (u user) savedPicture(label string) *image.NRGBA {
 	u.t.Helper()
 	picture, err := png.Decode(bytes.NewReader(u.savedFile(label)))
 	require.NoError(u.t, err)
-	return imaging.Clone(picture)
+	return raster.NRGBA(picture)
 }
 
 const surface = `one("[role=application]")`

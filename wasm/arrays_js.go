@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"image"
 	"math"
 	"syscall/js"
 
@@ -10,23 +9,8 @@ import (
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
-// pictureOf is fromPixels, with an array's axes in order.
-func pictureOf(pixels js.Value, channels int, config fmps.Config) (image.Image, error) {
-	picture, err := fromPixels(pixels, channels, config)
-	if array, ok := picture.(*fmps.Array); ok && err == nil {
-		return array.AsPicture(channels)
-	}
-	return picture, err
-}
-
-// fromPixels reads an ImageData, a .npy file, or a Tensor that should have so many channels.
-func fromPixels(pixels js.Value, channels int, config fmps.Config) (image.Image, error) {
-	if pixels.InstanceOf(js.Global().Get("ImageData")) {
-		return fromImageData(pixels), nil
-	}
-	if pixels.InstanceOf(js.Global().Get("Blob")) {
-		return fmps.ReadArray(blob{pixels}, "the .npy file")
-	}
+// fromTensor reads a Tensor that should have so many channels.
+func fromTensor(pixels js.Value, channels int, config fmps.Config) (*fmps.Array, error) {
 	if pixels.Get("data").Length() > 3*fmps.MaxPixels {
 		return nil, fmt.Errorf("an array is over the limit of %d numbers", 3*fmps.MaxPixels)
 	}

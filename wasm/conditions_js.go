@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"image"
+	"slices"
 	"syscall/js"
 
 	"github.com/fmps/fmps/internal/strictjson"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // A request is one condition as JavaScript describes it.
@@ -69,28 +72,40 @@ func (w weight) apply(c fmps.Condition) fmps.Condition {
 	return c.Weighted(*w.Weight)
 }
 
-func conditionOf(description js.Value, config fmps.Config) (fmps.Condition, error) {
+func restores(description js.Value) bool {
+	return slices.Contains(fmps.Restorations(), description.Get("kind").String())
+}
+
+// conditionOf also returns the metadata of a file that is restored alone, and so in its own numbers. Masks and
+// kernels are no colours, and every other picture is taken in sRGB.
+func conditionOf(ctx context.Context, description js.Value, alone bool, config fmps.Config) (fmps.Condition, *imagefile.Metadata, error) {
 	kind := description.Get("kind").String()
 	r := request{options: []byte(description.Get("options").String()), guide: description.Get("guide").String()}
-	read := pictureOf
+	read := readPlanes
 	if kind == "solve" || kind == "linear" { // Their arrays may have any shape.
-		read = fromPixels
+		read = readPicture
 	}
+	var metadata *imagefile.Metadata
 	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
 		// Masks, kernels and what is to be coloured have one channel.
 		channels := 1
 		if i == 0 && kind != "colorize" {
 			channels = config.PictureShape()[0]
 		}
-		picture, err := read(pictures.Index(i), channels, config)
-		if err != nil {
-			return fmps.Condition{}, fmt.Errorf("%s: %w", kind, err)
+		picture, err := read(ctx, pictures.Index(i), channels, config)
+		switch {
+		case err != nil:
+			return fmps.Condition{}, nil, fmt.Errorf("%s: %w", kind, err)
+		case i == 0 && alone && restores(description) && pictures.Index(i).Get("file").Truthy():
+			metadata = &picture.Metadata
+		case i == 0:
+			picture.Image = picture.SRGB()
 		}
-		r.pictures = append(r.pictures, picture)
+		r.pictures = append(r.pictures, picture.Image)
 	}
 	condition, err := builders[kind](r)
 	if err != nil {
-		return condition, fmt.Errorf("%s: %w", kind, err)
+		return condition, nil, fmt.Errorf("%s: %w", kind, err)
 	}
-	return condition, nil
+	return condition, metadata, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fmps/fmps/internal/jsdata"
 	"github.com/fmps/fmps/internal/strictjson"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // The engine holds the loaded models by the numbers that the page gave them. WebAssembly has one
@@ -86,11 +87,19 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 	if err := strictjson.Decode([]byte(call.Get("options").String()), &options); err != nil {
 		return nil, err
 	}
-	for conditions, i := call.Get("conditions"), 0; i < conditions.Length(); i++ {
-		condition, err := conditionOf(conditions.Index(i), model.Config())
+	conditions, restorations := call.Get("conditions"), 0
+	for i := range conditions.Length() {
+		if restores(conditions.Index(i)) {
+			restorations++
+		}
+	}
+	var restored *imagefile.Metadata
+	for i := range conditions.Length() {
+		condition, metadata, err := conditionOf(ctx, conditions.Index(i), restorations == 1, model.Config())
 		if err != nil {
 			return nil, err
 		}
+		restored = cmp.Or(restored, metadata)
 		if given := conditions.Index(i).Get("network"); given.Truthy() {
 			network, err := fmps.OpenNetwork(folder{ctx, conditions.Index(i).Get("open")}, given.Get("file").String())
 			if err != nil {
@@ -101,18 +110,22 @@ func (e engine) sample(ctx context.Context, call js.Value) (any, error) {
 		}
 		options.Conditions = append(options.Conditions, condition)
 	}
+	present := newPresenter(restored)
 	if onStep := call.Get("onStep"); onStep.Truthy() {
-		options.OnStep, options.Previews = func(p fmps.Progress) { onStep.Invoke(toStepProgress(p)) }, true
+		options.OnStep, options.Previews = func(p fmps.Progress) { onStep.Invoke(toStepProgress(p, present)) }, true
 	}
-	options.OnNotice = func(notice string) { call.Call("onNotice", notice) }
+	options.OnNotice = func(notice string) { notify(ctx, notice) }
 	if call.Get("output").String() == "path" {
 		return paths(ctx, model, options)
 	}
 	samples, err := model.Sample(ctx, options)
-	if call.Get("output").String() == "array" {
-		return toFloat32Arrays(samples), err
+	if err != nil {
+		return nil, err
 	}
-	return toPictures(samples), err
+	if call.Get("output").String() == "array" {
+		return toFloat32Arrays(samples), nil
+	}
+	return present.results(samples)
 }
 
 // paths returns, for each sample, its numbers after each step, end to end.
@@ -146,13 +159,13 @@ func paths(ctx context.Context, model *fmps.Model, options fmps.Options) (any, e
 	return list, nil
 }
 
-func toStepProgress(p fmps.Progress) object {
+func toStepProgress(p fmps.Progress, present presenter) object {
 	distances := make([]any, len(p.Distances))
 	for i, distance := range p.Distances {
 		distances[i] = distance
 	}
 	return object{
-		"step": p.Step, "steps": p.Steps, "first": p.First, "previews": toPictures(p.Previews), "distances": distances,
+		"step": p.Step, "steps": p.Steps, "first": p.First, "previews": present.previews(p.Previews), "distances": distances,
 		"size":   object{"width": p.Size.X, "height": p.Size.Y},
 		"bounds": object{"x": p.Bounds.Min.X, "y": p.Bounds.Min.Y, "width": p.Bounds.Dx(), "height": p.Bounds.Dy()},
 	}

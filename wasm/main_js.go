@@ -25,7 +25,9 @@ func main() {
 		"velocity": method("input", e.velocity),
 		"dispose":  method("input", e.dispose),
 		"hole":     method("input", hole),
-		"encode":   method("input", encode),
+		"upright":  method("input", upright),
+		"save":     method("input", save),
+		"animate":  method("input", animate),
 	})
 	select {}
 }
@@ -35,6 +37,13 @@ type handler func(ctx context.Context, call js.Value) (any, error)
 
 // callKey finds the call in its context.
 type callKey struct{}
+
+// notify tells the caller what the user should know, if the call has a listener for that.
+func notify(ctx context.Context, notice string) {
+	if call, _ := ctx.Value(callKey{}).(js.Value); call.Get("onNotice").Truthy() {
+		call.Call("onNotice", notice)
+	}
+}
 
 // method makes a handler an async function. It rejects with {code, message}, where blame is the
 // code for any error that is not the GPU's.

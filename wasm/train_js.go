@@ -10,6 +10,7 @@ import (
 	"github.com/fmps/fmps/internal/jsdata"
 	"github.com/fmps/fmps/internal/strictjson"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // train returns the Files of a model folder.
@@ -26,7 +27,7 @@ func (e engine) train(ctx context.Context, call js.Value) (any, error) {
 	if err := strictjson.Decode([]byte(call.Get("options").String()), &options); err != nil {
 		return nil, err
 	}
-	examples, err := examplesOf(call.Get("examples"), model.Config())
+	examples, err := examplesOf(ctx, call.Get("examples"), model.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -50,12 +51,14 @@ func (e engine) train(ctx context.Context, call js.Value) (any, error) {
 }
 
 // examplesOf reads a list of pictures, or one Float32Array with samples of the model's shape end to end.
-func examplesOf(given js.Value, config fmps.Config) (examples []image.Image, err error) {
+func examplesOf(ctx context.Context, given js.Value, config fmps.Config) (examples []image.Image, err error) {
 	shape := config.PictureShape()
 	if !given.InstanceOf(js.Global().Get("Float32Array")) {
 		examples = make([]image.Image, given.Length())
 		for i := 0; i < len(examples) && err == nil; i++ {
-			examples[i], err = pictureOf(given.Index(i), shape[0], config)
+			var picture imagefile.Picture
+			picture, err = readPlanes(ctx, given.Index(i), shape[0], config)
+			examples[i] = picture.SRGB()
 		}
 		return examples, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,11 +21,15 @@ type restoreJob struct {
 	job
 }
 
-// A poser returns the condition for one input.
-type poser func(name string, in image.Image) (fmps.Condition, error)
+// A restoration says what to ask of each input.
+type restoration struct {
+	condition func(picture, mask image.Image) fmps.Condition
+	alsoRead  []string                                // files that no result may replace
+	maskFor   func(input string) (image.Image, error) // nil unless each input has its own
+}
 
-func always(condition func(image.Image) fmps.Condition) poser {
-	return func(_ string, in image.Image) (fmps.Condition, error) { return condition(in), nil }
+func unmasked(condition func(image.Image) fmps.Condition, alsoRead ...string) restoration {
+	return restoration{condition: func(in, _ image.Image) fmps.Condition { return condition(in) }, alsoRead: alsoRead}
 }
 
 func isFolder(name string) bool {
@@ -36,24 +41,44 @@ func (j restoreJob) isBatch() bool {
 	return len(j.In) > 1 || isFolder(j.In[0]) || isFolder(j.Output) || strings.HasSuffix(filepath.ToSlash(j.Output), "/")
 }
 
-// restore goes on past an input of a batch that fails. alsoRead names the other files that pose reads.
-func (j restoreJob) restore(ctx context.Context, c console, alsoRead []string, pose poser) error {
-	inputs, outputs, err := j.files()
+// restore checks all that it can before any work.
+func (j restoreJob) restore(ctx context.Context, c console, r restoration) error {
+	inputs, err := j.inputs(c)
 	if err != nil {
 		return err
 	}
-	s, err := j.open(c, models.Photo, slices.Concat(outputs...), slices.Concat(inputs, alsoRead))
+	if j.isBatch() {
+		removeIfEmpty, err := makeFolder(j.Output)
+		if err != nil {
+			return err
+		}
+		defer removeIfEmpty()
+	}
+	var written []string
+	read := slices.Clone(r.alsoRead)
+	for _, in := range inputs {
+		written, read = append(written, slices.Concat(in.outputs...)...), append(read, in.name)
+	}
+	s, err := j.open(c, models.Photo, written, read)
 	if err != nil {
 		return err
 	}
 	defer s.close()
 	if !j.isBatch() {
-		return s.restore(ctx, inputs[0], outputs[0], pose, c.notify)
+		return s.restore(ctx, r, inputs[0], c.notify)
 	}
+	if err := s.model.Validate(ctx, s.optionsWith(r.condition(nil, nil))); err != nil {
+		return err
+	}
+	return s.restoreEach(ctx, r, inputs)
+}
+
+// restoreEach goes on past an input that fails.
+func (s *session) restoreEach(ctx context.Context, r restoration, inputs []input) error {
 	failed := 0
-	for i, name := range inputs {
-		notify := func(notice string) { c.notify(name + ": " + strings.TrimPrefix(notice, name+" ")) }
-		switch err := s.restore(ctx, name, outputs[i], pose, notify); {
+	for _, in := range inputs {
+		notify := func(notice string) { s.notify(in.name + ": " + strings.TrimPrefix(notice, in.name+" ")) }
+		switch err := s.restore(ctx, r, in, notify); {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, fmps.ErrNoAdapter):
@@ -69,77 +94,33 @@ func (j restoreJob) restore(ctx context.Context, c console, alsoRead []string, p
 	return nil
 }
 
-func (s *session) restore(ctx context.Context, name string, outputs []string, pose poser, onNotice func(string)) error {
-	in, err := readSample(name, s.model.Config())
+// restore goes on past a page that fails.
+func (s *session) restore(ctx context.Context, r restoration, in input, onNotice func(string)) error {
+	pages, err := pagesOf(in.name, s.model.Config().PictureShape()[0])
 	if err != nil {
 		return err
 	}
-	condition, err := pose(name, in)
-	if err != nil {
-		return err
+	if len(pages) != len(in.outputs) {
+		return fmt.Errorf("%s has changed since the run began", in.name)
 	}
-	return s.sample(ctx, outputs, onNotice, condition)
-}
-
-// files returns the inputs, and the names of each one's results. For a batch, it makes their folder.
-func (j restoreJob) files() (inputs []string, outputs [][]string, err error) {
-	if !j.isBatch() {
-		return j.In, [][]string{numbered(j.Output, j.Count)}, nil
-	}
-	if isPicture(j.Output) && !isFolder(j.Output) {
-		return nil, nil, fmt.Errorf("with several inputs, -o must name a folder, and not %s", j.Output)
-	}
-	for _, name := range j.In {
-		found := []string{name}
-		if isFolder(name) {
-			if found, err = picturesIn(name); err != nil {
-				return nil, nil, err
-			}
-		}
-		inputs = append(inputs, found...)
-	}
-	names, err := resultNames(inputs)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range names {
-		outputs = append(outputs, numbered(filepath.Join(j.Output, name), j.Count))
-	}
-	folder := resolved(j.Output)
-	if slices.ContainsFunc(inputs, func(input string) bool { return resolved(filepath.Dir(input)) == folder }) {
-		// Beside the inputs, a file with a result's name is likely an original too.
-		for _, name := range slices.Concat(outputs...) {
-			if _, err := os.Lstat(name); err == nil {
-				return nil, nil, fmt.Errorf("writing %s would overwrite the input of that name, or a picture beside it; choose another folder", name)
-			}
+	var mask image.Image
+	if r.maskFor != nil {
+		if mask, err = r.maskFor(in.name); err != nil {
+			return err
 		}
 	}
-	return inputs, outputs, os.MkdirAll(j.Output, 0o777)
-}
-
-// looseName leaves out a file's folder and type, and its case, which some file systems ignore.
-func looseName(file string) string { return strings.ToLower(stem(filepath.Base(file))) }
-
-// resultNames calls the result of a.jpg a.png, or a.jpg.png if a.png is an input too.
-func resultNames(inputs []string) ([]string, error) {
-	stems := map[string]int{}
-	for _, input := range inputs {
-		stems[looseName(input)]++
+	var failures []error
+	for i := 0; i < len(pages) && ctx.Err() == nil; i++ {
+		picture, err := pages[i]()
+		if err == nil {
+			options := s.optionsWith(r.condition(picture.Image, mask))
+			options.OnNotice = onNotice
+			err = s.sample(ctx, options, in.outputs[i], picture.Metadata)
+		}
+		if err != nil && len(pages) > 1 {
+			err = fmt.Errorf("page %d: %w", i+1, err)
+		}
+		failures = append(failures, err)
 	}
-	names, sources := make([]string, len(inputs)), map[string]string{}
-	for i, input := range inputs {
-		name, extension := filepath.Base(input), ".png"
-		if isArray(input) {
-			extension = ".npy"
-		}
-		if stems[looseName(input)] == 1 || strings.EqualFold(filepath.Ext(name), extension) {
-			name = stem(name)
-		}
-		names[i] = name + extension
-		if other, taken := sources[strings.ToLower(names[i])]; taken {
-			return nil, fmt.Errorf("the results of %s and %s would both be called %s; restore them into separate folders", other, input, names[i])
-		}
-		sources[strings.ToLower(names[i])] = input
-	}
-	return names, nil
+	return cmp.Or(ctx.Err(), errors.Join(failures...))
 }

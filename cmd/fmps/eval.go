@@ -75,7 +75,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	if study.Features, err = opened.open(cmd.Features); err != nil {
 		return err
 	}
-	pictures, err := studied(cmd.Folder, model.Config())
+	pictures, err := studied(c, cmd.Folder, model.Config())
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 	}
-	reals, err := cmd.reals(ctx, study)
+	reals, err := cmd.reals(ctx, c, study)
 	if err != nil {
 		return err
 	}
@@ -164,11 +164,11 @@ func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (
 	}
 }
 
-func (cmd evalCommand) reals(ctx context.Context, study scoring.Study) ([]metrics.Item, error) {
+func (cmd evalCommand) reals(ctx context.Context, c console, study scoring.Study) ([]metrics.Item, error) {
 	if cmd.Real == "" {
 		return nil, nil
 	}
-	pictures, err := studied(cmd.Real, study.Model.Config())
+	pictures, err := studied(c, cmd.Real, study.Model.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -204,8 +204,8 @@ func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder 
 }
 
 // studied returns a folder's pictures. A text file with a picture's name holds its prompt.
-func studied(folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
-	names, err := picturesIn(folder)
+func studied(c console, folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
+	names, err := picturesIn(c, folder)
 	for _, name := range names {
 		pictures = append(pictures, scoring.Picture{Name: filepath.Base(name), Read: func() (*fmps.Array, string, error) {
 			numbers, err := readNumbers(name, config)

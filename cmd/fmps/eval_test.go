@@ -13,6 +13,7 @@ import (
 	"github.com/fmps/fmps/internal/onnx/onnxtest"
 	"github.com/fmps/fmps/internal/scoring"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 func evalWorkspace(t *testing.T) {
@@ -45,9 +46,9 @@ func TestEvalComparesMethods(t *testing.T) {
 		assert.Less(t, rows[0].Scores["distance"], 0.8*rows[1].Scores["distance"], task)
 		assert.Equal(t, []int{40, 5, 7}, []int{rows[0].Passes, rows[1].Passes, rows[2].Passes}, task)
 	}
-	sheet, err := readPicture("out/sheet.png")
+	sheet, err := imagefile.Read("out/sheet.png")
 	require.NoError(t, err)
-	assert.Equal(t, 5, sheet.Bounds().Dx()/128)
+	assert.Equal(t, 5, sheet.Image.Bounds().Dx()/128)
 }
 
 func TestEvalGoesOnWhereItStopped(t *testing.T) {

@@ -64,7 +64,7 @@ type blurFlags struct {
 
 func (f blurFlags) blur() (blur fmps.Blur, err error) {
 	if blur.Sigma = f.Sigma; f.Kernel != "" {
-		blur.Kernel, err = readPlanes(f.Kernel, 1)
+		blur.Kernel, err = readPlane(f.Kernel)
 	}
 	return blur, err
 }

@@ -11,11 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kovidgoyal/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/raster"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // workspace moves into a new folder that has a tiny model, and pictures that fit it.
@@ -55,9 +56,13 @@ func succeed(t *testing.T, line string) string {
 
 func pixels(t *testing.T, name string) *image.NRGBA {
 	t.Helper()
-	picture, err := readPicture(name)
+	picture, err := imagefile.Read(name)
 	require.NoError(t, err)
-	return imaging.Clone(picture)
+	return raster.NRGBA(picture.Image)
+}
+
+func writePicture(name string, picture image.Image) error {
+	return imagefile.Write(name, imagefile.Picture{Image: picture})
 }
 
 func TestEachCommandWritesItsOwnPicture(t *testing.T) {
@@ -79,7 +84,7 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 
 func TestTheBundledModelsAreTheDefaults(t *testing.T) {
 	workspace(t)
-	require.NoError(t, writePicture("odd.png", imaging.Crop(ramp(40), image.Rect(0, 0, 37, 21))))
+	require.NoError(t, writePicture("odd.png", ramp(40).SubImage(image.Rect(0, 0, 37, 21))))
 	succeed(t, "denoise odd.png --noise 0.002 -o out.png")
 	assert.InDeltaSlice(t, pixels(t, "odd.png").Pix, pixels(t, "out.png").Pix, 3, "a clean picture stays as it is")
 

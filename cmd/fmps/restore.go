@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
-	"sync"
 
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -17,25 +16,25 @@ type inpaintCommand struct {
 
 func (cmd inpaintCommand) Run(ctx context.Context, c console) error {
 	if !isFolder(cmd.Mask) {
-		read := sync.OnceValues(func() (image.Image, error) { return readPlanes(cmd.Mask, 1) })
-		return cmd.restore(ctx, c, []string{cmd.Mask}, func(_ string, in image.Image) (fmps.Condition, error) {
-			mask, err := read()
-			return fmps.Inpaint(in, mask), err
-		})
+		mask, err := readPlane(cmd.Mask)
+		if err != nil {
+			return err
+		}
+		condition := func(in, _ image.Image) fmps.Condition { return fmps.Inpaint(in, mask) }
+		return cmd.restore(ctx, c, restoration{condition: condition, alsoRead: []string{cmd.Mask}})
 	}
-	masks, err := picturesIn(cmd.Mask)
+	masks, err := picturesIn(c, cmd.Mask)
 	if err != nil {
 		return err
 	}
 	maskFor := byName(masks)
-	return cmd.restore(ctx, c, masks, func(name string, in image.Image) (fmps.Condition, error) {
-		own, err := maskFor(name)
+	return cmd.restore(ctx, c, restoration{fmps.Inpaint, masks, func(input string) (image.Image, error) {
+		name, err := maskFor(input)
 		if err != nil {
-			return fmps.Condition{}, err
+			return nil, err
 		}
-		mask, err := readPlanes(own, 1)
-		return fmps.Inpaint(in, mask), err
-	})
+		return readPlane(name)
+	}})
 }
 
 // byName finds the mask with an input's very name, or else the one that differs only in case and type.
@@ -61,7 +60,7 @@ type upscaleCommand struct {
 }
 
 func (cmd upscaleCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, nil, always(func(in image.Image) fmps.Condition { return fmps.Upscale(in, cmd.Factor) }))
+	return cmd.restore(ctx, c, unmasked(func(in image.Image) fmps.Condition { return fmps.Upscale(in, cmd.Factor) }))
 }
 
 type deblurCommand struct {
@@ -74,17 +73,17 @@ func (cmd deblurCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	return cmd.restore(ctx, c, []string{cmd.Kernel}, always(func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }))
+	return cmd.restore(ctx, c, unmasked(func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel))
 }
 
 type denoiseCommand struct{ restoreJob }
 
 func (cmd denoiseCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, nil, always(fmps.Denoise))
+	return cmd.restore(ctx, c, unmasked(fmps.Denoise))
 }
 
 type colorizeCommand struct{ restoreJob }
 
 func (cmd colorizeCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, nil, always(fmps.Colorize))
+	return cmd.restore(ctx, c, unmasked(fmps.Colorize))
 }

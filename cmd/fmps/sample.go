@@ -9,6 +9,7 @@ import (
 
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // job is what the commands that write pictures have in common.
@@ -53,15 +54,22 @@ func (s *session) close() {
 	s.model.Close()
 }
 
-// sample writes results that meet these conditions and the guides'.
-func (s *session) sample(ctx context.Context, outputs []string, onNotice func(string), conditions ...fmps.Condition) error {
-	options, bar := s.options(), newProgressBar(s.log)
+// optionsWith adds the guides' conditions to these.
+func (s *session) optionsWith(conditions ...fmps.Condition) fmps.Options {
+	options := s.options()
 	options.Method, options.Count, options.Conditions = s.Method, s.Count, slices.Concat(conditions, s.guides)
-	options.OnNotice, options.OnStep = onNotice, func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
+	options.OnNotice = s.notify
+	return options
+}
+
+// sample writes a result to each output.
+func (s *session) sample(ctx context.Context, options fmps.Options, outputs []string, metadata imagefile.Metadata) error {
+	bar := newProgressBar(s.log)
+	options.OnStep = func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
 	samples, err := s.model.Sample(ctx, options)
 	bar.clear()
 	for i := 0; i < len(samples) && err == nil; i++ {
-		if err = writeSample(outputs[i], samples[i]); err == nil {
+		if err = writeSample(outputs[i], samples[i], metadata); err == nil {
 			s.printf("%s\n", outputs[i])
 			err = ctx.Err()
 		}
@@ -78,7 +86,7 @@ func (cmd generateCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	defer s.close()
-	return s.sample(ctx, outputs, c.notify)
+	return s.sample(ctx, s.optionsWith(), outputs, imagefile.Metadata{})
 }
 
 type solveCommand struct {
@@ -99,5 +107,5 @@ func (cmd solveCommand) Run(ctx context.Context, c console) error {
 	if err := cmp.Or(unread, unopened); err != nil {
 		return err
 	}
-	return s.sample(ctx, outputs, c.notify, fmps.Solve(measurement).Using(operator))
+	return s.sample(ctx, s.optionsWith(fmps.Solve(measurement).Using(operator)), outputs, imagefile.Metadata{})
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"image"
+	"image/png"
 	"io"
 	"os"
 	"os/exec"
@@ -16,11 +16,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // client saves a job's files, and runs the command on them.
 func client(command func(t *testing.T, args []string) error) scenario.Client {
-	return func(t *testing.T, job scenario.Job) (*image.NRGBA, error) {
+	return func(t *testing.T, job scenario.Job) (scenario.Result, error) {
 		t.Chdir(t.TempDir())
 		require.NoError(t, os.CopyFS("model", job.Model))
 		args := []string{job.Task, "--model", "model", "-o", "out.png"}
@@ -35,9 +36,13 @@ func client(command func(t *testing.T, args []string) error) scenario.Client {
 		}
 		if err := command(t, args); err != nil {
 			assert.NoFileExists(t, "out.png")
-			return nil, err
+			return scenario.Result{}, err
 		}
-		return pixels(t, "out.png"), nil
+		picture, err := imagefile.Read("out.png")
+		require.NoError(t, err)
+		var shown bytes.Buffer
+		require.NoError(t, png.Encode(&shown, picture.SRGB()))
+		return scenario.Result{Saved: []byte(contentsOf(t, "out.png")), Shown: shown.Bytes()}, nil
 	}
 }
 

@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
-	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/kovidgoyal/imaging"
+	"golang.org/x/image/draw"
 
-	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/internal/whole"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // checkpointFile is hidden, so that cmd/serve does not hand it out with the model.
@@ -51,17 +51,18 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if err := cmd.checkEdits(model.Config()); err != nil {
 		return err
 	}
-	examples, err := cmd.examples(ctx, c, model.Config())
+	examples, dataset, err := cmd.examples(ctx, c, model.Config())
 	if err != nil {
 		return err
 	}
-	trainer, err := model.NewTrainer(ctx, examples, fmps.Training{Batch: cmd.Batch, Rate: cmd.Rate, Seed: cmd.Seed})
+	options := fmps.Training{Batch: cmd.Batch, Rate: cmd.Rate, Seed: cmd.Seed, Dataset: dataset}
+	trainer, err := model.NewTrainer(ctx, examples, options)
 	if err != nil {
 		return err
 	}
 	defer trainer.Close()
 	if checkpoint != nil {
-		if err := trainer.Resume(bytes.NewReader(checkpoint)); err != nil {
+		if err := cmd.resume(c, trainer, checkpoint); err != nil {
 			return fmt.Errorf("%s: %w; choose another folder to start afresh", cmd.Output, err)
 		}
 		c.printf("Going on from step %d.\n", trainer.Steps())
@@ -95,6 +96,21 @@ func (cmd trainCommand) readCheckpoint() ([]byte, error) {
 	return checkpoint, nil
 }
 
+// resume migrates a checkpoint of format 1, which hashed pixels that were decoded and resized in another way. Since it
+// may yet be another training's, a copy is kept.
+func (cmd trainCommand) resume(c console, trainer *fmps.Trainer, checkpoint []byte) error {
+	err := trainer.Resume(bytes.NewReader(checkpoint))
+	if !errors.Is(err, fmps.ErrUnverified) {
+		return err
+	}
+	if err := trainer.ResumeUnverified(bytes.NewReader(checkpoint)); err != nil {
+		return err
+	}
+	kept := filepath.Join(cmd.Output, checkpointFile+"-format1")
+	c.notify("the checkpoint is of an older format, which cannot show that it is of this training; a copy is kept as " + kept)
+	return whole.Replace(kept, checkpoint)
+}
+
 // checkEdits refuses, before any work, a model.json in the output that is invalid or would not use the new weights.
 func (cmd trainCommand) checkEdits(from fmps.Config) error {
 	edited, err := fmps.ReadConfig(modelFolder(cmd.Output))
@@ -108,48 +124,6 @@ func (cmd trainCommand) checkEdits(from fmps.Config) error {
 			cmd.Output, edited.Velocity, from.Velocity)
 	default:
 		return nil
-	}
-}
-
-// examples leaves out what cannot be read, and says so.
-func (cmd trainCommand) examples(ctx context.Context, c console, config fmps.Config) (examples []image.Image, err error) {
-	names, err := picturesIn(cmd.Folder)
-	for _, name := range names {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if example, err := readExample(name, config); err != nil {
-			c.notify(fmt.Sprintf("%s is left out: %v", filepath.Base(name), err))
-		} else {
-			examples = append(examples, example)
-		}
-	}
-	if err == nil && len(examples) == 0 {
-		err = fmt.Errorf("none of the pictures in %s could be used", cmd.Folder)
-	}
-	return examples, err
-}
-
-// readExample fits a picture to the model.
-func readExample(name string, config fmps.Config) (image.Image, error) {
-	example, err := readSample(name, config)
-	if err != nil {
-		return nil, err
-	}
-	size, least := example.Bounds().Size(), config.TrainingSize()
-	switch array, isArray := example.(*fmps.Array); {
-	case isArray && slices.ContainsFunc(array.Values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }):
-		return nil, errors.New("it holds numbers that are not finite")
-	case isArray && array.Shape[0] != config.Shape[0]:
-		return nil, fmt.Errorf("it has %d channels, and the model %d", array.Shape[0], config.Shape[0])
-	case config.Tiles != nil && (size.X < least.X || size.Y < least.Y):
-		return nil, fmt.Errorf("it is smaller than %dx%d", least.X, least.Y)
-	case config.Tiles != nil || size == least:
-		return example, nil
-	case isArray:
-		return scoring.Fitted(array, config)
-	default:
-		return imaging.Fill(example, least.X, least.Y, imaging.Center, imaging.CatmullRom), nil
 	}
 }
 
@@ -189,14 +163,18 @@ func (cmd trainCommand) train(ctx context.Context, c console, trainer *fmps.Trai
 // save writes the checkpoint first, since that marks the folder as this training's. It replaces only the network
 // and its weights: the user may have edited any other file since it was first written.
 func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer, network string) error {
-	write := func(name string, encode func(*bytes.Buffer) error) error {
+	write := func(name string, contents []byte) error {
 		name = filepath.Join(cmd.Output, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			return err
 		}
-		return writeWhole(name, encode)
+		return whole.Replace(name, contents)
 	}
-	if err := write(checkpointFile, func(file *bytes.Buffer) error { return trainer.Checkpoint(file) }); err != nil {
+	var checkpoint bytes.Buffer
+	if err := trainer.Checkpoint(&checkpoint); err != nil {
+		return err
+	}
+	if err := write(checkpointFile, checkpoint.Bytes()); err != nil {
 		return err
 	}
 	folder, _ := filepath.Abs(cmd.Output) // It has just been written to.
@@ -205,7 +183,7 @@ func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer, network
 		if _, err := os.Lstat(filepath.Join(cmd.Output, name)); err == nil && !trained {
 			return nil
 		}
-		return write(name, func(file *bytes.Buffer) error { _, err := file.Write(contents); return err })
+		return write(name, contents)
 	})
 }
 
@@ -231,7 +209,7 @@ func (cmd trainCommand) drawSamples(ctx context.Context) error {
 	}
 	grid := image.NewNRGBA(image.Rect(0, 0, columns*size.X, rows*size.Y))
 	for i, sample := range samples {
-		grid = imaging.Paste(grid, sample.Picture(), image.Pt(i%columns*size.X, i/columns*size.Y))
+		draw.Copy(grid, image.Pt(i%columns*size.X, i/columns*size.Y), sample.Picture(), image.Rectangle{Max: size}, draw.Src, nil)
 	}
-	return writePicture(filepath.Join(cmd.Output, "samples.png"), grid)
+	return imagefile.Write(filepath.Join(cmd.Output, "samples.png"), imagefile.Picture{Image: grid})
 }

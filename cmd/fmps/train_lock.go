@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -16,9 +15,9 @@ const lockFile = ".training.lock"
 // lockFolder keeps other trainings out of a folder, and makes the folder if it is new.
 // Unlocking removes the folders that it made, if nothing was written to them.
 func lockFolder(dir string) (unlock func(), err error) {
-	made := missingFolders(dir)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write to %s: %w", dir, err)
+	removeIfEmpty, err := makeFolder(dir)
+	if err != nil {
+		return nil, err
 	}
 	// NFS locks only a file that is open for writing.
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
@@ -34,9 +33,7 @@ func lockFolder(dir string) (unlock func(), err error) {
 		// What cannot be removed does no harm. The file goes while it is locked, so that it is never another's lock.
 		_ = os.Remove(lock.Path())
 		_ = lock.Close()
-		for _, folder := range made {
-			_ = os.Remove(folder)
-		}
+		removeIfEmpty()
 	}, nil
 }
 
@@ -46,15 +43,4 @@ func isInPlace(lock *flock.Flock) bool {
 	held, heldErr := lock.Stat()
 	named, namedErr := os.Stat(lock.Path())
 	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
-}
-
-// missingFolders lists those of a folder and its parents that do not exist, innermost first.
-func missingFolders(dir string) (missing []string) {
-	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
 }

@@ -135,3 +135,23 @@ func TestOneTrainingAtATimeWritesToAFolder(t *testing.T) {
 	assert.Contains(t, succeed(t, train+"2"), "Wrote out")
 	assert.NoFileExists(t, filepath.Join("out", lockFile))
 }
+
+// testdata/format1 is a training of two steps, which never changes. Its JPEG is now decoded to other pixels.
+func TestATrainingOfFormat1GoesOn(t *testing.T) {
+	stored, err := filepath.Abs("testdata/format1")
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.CopyFS(".", os.DirFS(stored)))
+	before := contentsOf(t, "trained/.checkpoint")
+	weights := contentsOf(t, "trained/model.onnx.data")
+	var log bytes.Buffer
+	require.NoError(t, run(t.Context(), strings.Fields("train pictures --from model --steps 2 -o trained"), console{&log, &log}))
+	assert.Regexp(t, `older format.*\nGoing on from step 2`, log.String())
+	assert.Equal(t, weights, contentsOf(t, "trained/model.onnx.data"))
+	assert.True(t, strings.HasSuffix(contentsOf(t, "trained/.checkpoint"), before[32:]), "the steps and every state are kept")
+	assert.Equal(t, before, contentsOf(t, "trained/.checkpoint-format1"))
+
+	assert.Contains(t, succeed(t, "train pictures --from model --steps 4 -o trained"), "at step 4")
+	_, err = command(t, "train pictures --from model --steps 6 --seed 1 -o trained")
+	assert.ErrorIs(t, err, fmps.ErrOtherRun)
+}

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"image"
-	"image/color"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
-	"github.com/kovidgoyal/imaging"
-
 	"github.com/fmps/fmps/internal/npy"
+	"github.com/fmps/fmps/internal/whole"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // numbered returns a file name for each result.
@@ -39,18 +36,15 @@ func checkOutputs(outputs, inputs []string) error {
 		}
 	}
 	for _, name := range outputs {
-		if _, err := outputFormat(name); err != nil && !isArray(name) {
-			return err
+		if imagefile.FormatFor(name) == "" && !isArray(name) {
+			return fmt.Errorf("cannot write %s: its name must end in .png, .jpg, .tif or .npy", name)
 		}
 		existing, err := os.Lstat(name)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return err
-		case !existing.Mode().IsRegular():
-			return fmt.Errorf("cannot write %s: it is a folder, a link or a device", name)
-		case slices.ContainsFunc(bySize[existing.Size()], func(input os.FileInfo) bool { return os.SameFile(existing, input) }):
+		if err == nil && slices.ContainsFunc(bySize[existing.Size()], func(input os.FileInfo) bool { return os.SameFile(existing, input) }) {
 			return fmt.Errorf("writing %s would overwrite the input of that name; choose another", name)
+		}
+		if err := whole.CheckReplaceable(name); err != nil {
+			return err
 		}
 	}
 	trial, err := os.CreateTemp(filepath.Dir(outputs[0]), ".fmps")
@@ -62,46 +56,37 @@ func checkOutputs(outputs, inputs []string) error {
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
-func outputFormat(name string) (imaging.Format, error) {
-	format, err := imaging.FormatFromFilename(name)
-	if err != nil || (format != imaging.PNG && format != imaging.JPEG && format != imaging.TIFF) {
-		return format, fmt.Errorf("cannot write %s: its name must end in .png, .jpg, .tif or .npy", name)
+// makeFolder makes a folder and its parents. The function that it returns removes those again, if they are empty.
+func makeFolder(dir string) (removeIfEmpty func(), err error) {
+	var missing []string // innermost first
+	for folder := filepath.Clean(dir); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, folder)
 	}
-	return format, nil
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot write to %s: %w", dir, err)
+	}
+	return func() {
+		for _, folder := range missing {
+			_ = os.Remove(folder)
+		}
+	}, nil
 }
 
-func writeSample(name string, sample fmps.Sample) error {
+// writeSample gives a picture the metadata of the one that it restores.
+func writeSample(name string, sample fmps.Sample, metadata imagefile.Metadata) error {
 	if isArray(name) {
 		return writeArray(name, sample.Array())
 	}
-	return writePicture(name, sample.Picture())
+	return imagefile.Write(name, imagefile.Picture{Image: sample.Image(), Metadata: metadata})
 }
 
 func writeArray(name string, a *fmps.Array) error {
-	return writeWhole(name, func(file *bytes.Buffer) error { return npy.Write(file, a.Values, a.Shape) })
-}
-
-func writePicture(name string, picture image.Image) error {
-	format, err := outputFormat(name)
-	if err != nil {
-		return err
-	}
-	if format == imaging.JPEG { // It has no alpha, and would show black through.
-		size := picture.Bounds().Size()
-		picture = imaging.Overlay(imaging.New(size.X, size.Y, color.White), picture, image.Point{}, 1)
-	}
-	return writeWhole(name, func(file *bytes.Buffer) error { return imaging.Encode(file, picture, format) })
-}
-
-// writeWhole writes a file whole or not at all.
-func writeWhole(name string, encode func(*bytes.Buffer) error) error {
 	var file bytes.Buffer
-	err := encode(&file)
-	if err == nil {
-		err = maybe.WriteFile(name, file.Bytes(), 0o666)
-	}
-	if err != nil {
+	if err := npy.Write(&file, a.Values, a.Shape); err != nil {
 		return fmt.Errorf("writing %s: %w", name, err)
 	}
-	return nil
+	return whole.Replace(name, file.Bytes())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/raster"
 )
 
 // moments returns the mean and the deviation of a picture's colours, from -1 to 1.
@@ -62,5 +63,5 @@ func (do Client) largeActivation(t *testing.T) {
 		require.Regexp(t, `256 MiB is larger than this GPU's limit of (1\d\d|2[0-4]\d|25[0-5]) MiB`, fmt.Sprint(err))
 		return
 	}
-	assert.Equal(t, flat(32, 32, 191), result)
+	assert.Equal(t, flat(32, 32, 191), raster.NRGBA(decoded(t, result.Shown)))
 }

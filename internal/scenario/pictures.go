@@ -1,15 +1,12 @@
 package scenario
 
 import (
-	"bytes"
 	"embed"
 	"image"
 	"image/color"
 	"image/draw"
-	"image/jpeg"
 	"io/fs"
 	"math"
-	"math/rand/v2"
 	"path"
 	"testing"
 
@@ -17,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/raster"
 )
 
 // files are written by tools/fixtures/pictures.py.
@@ -44,6 +42,18 @@ func maskOf(hole image.Rectangle, inside, outside color.NRGBA) *image.NRGBA {
 
 func inpainting(picture, mask File) Job {
 	return Job{ox.TiledFolder(), "inpaint", picture, mask, Options{"noise": 0, "steps": 3}}
+}
+
+func inpaintingCorner(picture File) Job {
+	return inpainting(picture, saved(maskOf(corner, grey(255), grey(0))))
+}
+
+// Fixture returns one of the files.
+func Fixture(t *testing.T, name string) File {
+	t.Helper()
+	data, err := files.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return File{name, data}
 }
 
 func difference(a, b color.NRGBA) (most float64) {
@@ -75,17 +85,15 @@ func (do Client) eachFile(t *testing.T, pattern string, want func(x, y int) colo
 	require.NotEmpty(t, names)
 	for _, name := range names {
 		t.Run(path.Base(name), func(t *testing.T) {
-			data, err := files.ReadFile(name)
-			require.NoError(t, err)
-			requireRepainted(t, want, do.must(t, inpainting(File{path.Base(name), data}, saved(maskOf(corner, grey(255), grey(0))))), tolerance)
+			requireRepainted(t, want, do.must(t, inpaintingCorner(Fixture(t, path.Base(name)))), tolerance)
 		})
 	}
 }
 
 func (do Client) formats(t *testing.T) {
 	for pattern, tolerance := range map[string]float64{
-		"plain.*": 0, "palette.*": 0, "windows.*": 0, "lossless.*": 0, "animated.*": 0,
-		"upper.*": 2, "progressive.*": 2, "cmyk.*": 2, "lossy.*": 3, "p3*": 4,
+		"plain.*": 0, "palette.*": 0, "windows.*": 0, "lossless.*": 0, "animated.*": 0, "run-length.*": 0,
+		"upper.*": 2, "progressive.*": 2, "cmyk.*": 2, "lossy.*": 3, "p3*": 4, "phone.*": 4,
 	} {
 		do.eachFile(t, pattern, quarters, tolerance)
 	}
@@ -94,52 +102,22 @@ func (do Client) formats(t *testing.T) {
 	plain, deep, mask := drawn(width, height, quarters), image.NewRGBA64(image.Rect(0, 0, width, height)), saved(maskOf(corner, grey(255), grey(0)))
 	draw.Draw(deep, deep.Rect, plain, image.Point{}, draw.Src)
 	want := do.must(t, inpainting(saved(plain), mask))
-	assert.Equal(t, want, do.must(t, inpainting(saved(deep), mask)), "16 bits")
+	assert.InDeltaSlice(t, want.Pix, do.must(t, inpainting(saved(deep), mask)).Pix, 1, "16 bits, which are rounded twice")
 	draw.Draw(plain, corner, image.White, image.Point{}, draw.Src)
 	assert.Equal(t, want, do.must(t, inpainting(saved(plain), mask)), "other pixels under the hole")
 }
 
 func (do Client) orientations(t *testing.T) { do.eachFile(t, "turned-*", quarters, 2) }
 
-func (do Client) masks(t *testing.T) {
-	hole, picture, random := image.Rect(5, 3, 22, 19), saved(drawn(width, height, quarters)), rand.New(rand.NewPCG(1, 0))
-	clean := maskOf(hole, grey(255), grey(0))
-	var compressed bytes.Buffer
-	require.NoError(t, jpeg.Encode(&compressed, clean, &jpeg.Options{Quality: 50}))
-	want := do.must(t, inpainting(picture, saved(clean)))
-	for name, mask := range map[string]File{
-		"JPEG":           {"mask.jpg", compressed.Bytes()},
-		"zeros and ones": saved(maskOf(hole, grey(1), grey(0))),
-		"alpha only":     saved(maskOf(hole, color.NRGBA{}, grey(0))),
-		"noisy": saved(drawn(width, height, func(x, y int) color.NRGBA {
-			return grey(clean.NRGBAAt(x, y).R ^ uint8(random.IntN(4)))
-		})),
-		"antialiased": saved(drawn(width, height, func(x, y int) color.NRGBA {
-			if at := image.Pt(x, y); at.In(hole.Inset(-1)) && !at.In(hole.Inset(1)) {
-				return grey(80 + clean.NRGBAAt(x, y).R/3)
-			}
-			return clean.NRGBAAt(x, y)
-		})),
-	} {
-		assert.Equal(t, want, do.must(t, inpainting(picture, mask)), name)
+// halvedChroma compares with what libjpeg and libwebp decode.
+func (do Client) halvedChroma(t *testing.T) {
+	for _, name := range []string{"waves-420.jpg", "waves-422.jpg", "waves-lossy.webp"} {
+		want := raster.NRGBA(decoded(t, Fixture(t, "decoded-"+name+".png").Data))
+		assert.InDeltaSlice(t, belowCorner(want), belowCorner(do.must(t, inpaintingCorner(Fixture(t, name)))), 3, name)
 	}
 }
 
-// repeatedInpainting has a soft edge of alpha, which a canvas would change.
-func (do Client) repeatedInpainting(t *testing.T) {
-	original := drawn(width, height, func(x, y int) color.NRGBA { return color.NRGBA{uint8(5*x + 1), uint8(7*y + 3), 77, uint8(255 - 5*x)} })
-	current, holes := original, image.Rectangle{}
-	for i := range 10 {
-		hole := image.Rect(4*i, 4, 4*i+4, 8)
-		next := do.must(t, inpainting(saved(current), saved(maskOf(hole, grey(255), grey(0)))))
-		require.NotEqual(t, current, next)
-		current, holes = next, holes.Union(hole)
-	}
-	for i := range width * height {
-		want, got := original.NRGBAAt(i%width, i/width), current.NRGBAAt(i%width, i/width)
-		require.True(t, got == want || (image.Pt(i%width, i/width).In(holes) && got.A == want.A), "%v at %d, %d, for %v", got, i%width, i/width, want)
-	}
-}
+func belowCorner(picture *image.NRGBA) []uint8 { return picture.Pix[corner.Max.Y*picture.Stride:] }
 
 // sizes denoises a flat picture with a network that darkens the edge of whatever it is given.
 func (do Client) sizes(t *testing.T) {

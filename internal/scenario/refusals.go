@@ -73,6 +73,8 @@ func badPictures() map[string]Job {
 		"holds integers from 200 to 200":             {Task: "denoise", Picture: arrayOf("|u1", "(1, 1, 3)", "\xc8\xc8\xc8")},
 		"not a PNG, JPEG, WebP":                      {Task: "denoise", Picture: File{"picture.png", []byte("<!doctype html>")}},
 		"damaged":                                    {Task: "denoise", Picture: File{"half.png", picture.Data[:len(picture.Data)/2]}},
+		"half.jpg is cut short":                      {Task: "denoise", Picture: File{"half.jpg", bytes.TrimSuffix(claimingJPEG(8, 8).Data, []byte("\xff\xd9"))}},
+		"15 MiB for its colour profile":              {Task: "denoise", Picture: withChunk(picture, "iCCP", inflatingToAGigabyte())},
 		"is (cut short|damaged)":                     {Task: "denoise", Picture: File{"profile.png", slices.Concat(picture.Data[:33], []byte("\x7f\xff\xff\xffiCCP"), picture.Data[33:])}},
 		"the mask is 24x16 but the picture is 48x32": {Task: "inpaint", Picture: picture, Mask: saved(flat(24, 16, 255))},
 		"the mask marks no hole":                     {Task: "inpaint", Picture: picture, Mask: saved(flat(width, height, 0))},

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/raster"
 )
 
 // A File is a picture as it was saved.
@@ -33,14 +34,33 @@ type Job struct {
 	Options       Options
 }
 
-// A Client does a job as a user of one interface would, and returns the result as it is saved in a PNG.
-type Client func(t *testing.T, job Job) (*image.NRGBA, error)
+// A Result is what a user gets of a job.
+type Result struct {
+	// Saved is the result as a PNG.
+	Saved []byte
+	// Shown is the result in sRGB, as a PNG.
+	Shown []byte
+}
+
+// A Client does a job as a user of one interface would.
+type Client func(t *testing.T, job Job) (Result, error)
 
 // Run runs every scenario.
 func Run(t *testing.T, do Client) {
 	t.Run("formats", do.formats)
 	t.Run("orientations", do.orientations)
+	t.Run("halved chroma", do.halvedChroma)
+	t.Run("wide gamuts", do.wideGamuts)
+	t.Run("other colour spaces", do.otherColorSpaces)
+	t.Run("hostile profiles", do.hostileProfiles)
+	t.Run("16 bits", do.sixteenBits)
+	t.Run("greys", do.greys)
+	t.Run("metadata", do.metadata)
 	t.Run("masks", do.masks)
+	t.Run("a mask's soft rim", do.softRim)
+	t.Run("translucency", do.translucency)
+	t.Run("an erased part", do.erasedPart)
+	t.Run("a cut-out", do.cutOut)
 	t.Run("inpainting again and again", do.repeatedInpainting)
 	t.Run("sizes", do.sizes)
 	t.Run("extreme settings", do.extremes)
@@ -50,11 +70,24 @@ func Run(t *testing.T, do Client) {
 	t.Run("refusals", do.Refusals)
 }
 
-func (do Client) must(t *testing.T, job Job) *image.NRGBA {
+func (do Client) result(t *testing.T, job Job) Result {
 	t.Helper()
 	result, err := do(t, job)
 	require.NoError(t, err)
 	return result
+}
+
+// must returns the result in sRGB.
+func (do Client) must(t *testing.T, job Job) *image.NRGBA {
+	t.Helper()
+	return raster.NRGBA(decoded(t, do.result(t, job).Shown))
+}
+
+func decoded(t *testing.T, file []byte) image.Image {
+	t.Helper()
+	picture, err := png.Decode(bytes.NewReader(file))
+	require.NoError(t, err)
+	return picture
 }
 
 func drawn(width, height int, at func(x, y int) color.NRGBA) *image.NRGBA {

@@ -2,13 +2,14 @@ package scoring
 
 import (
 	"image"
-	"image/draw"
 	"strings"
 
-	"github.com/kovidgoyal/imaging"
+	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/fmps/fmps/internal/raster"
 )
 
 // The contact sheet shows so many pictures, each in a square of this side.
@@ -18,12 +19,14 @@ const (
 )
 
 func thumbnail(picture image.Image) image.Image {
-	size, filter := picture.Bounds().Size(), imaging.CatmullRom
+	size, filter := picture.Bounds().Size(), draw.Interpolator(draw.CatmullRom)
 	longer := max(size.X, size.Y)
 	if longer < sheetCell {
-		filter = imaging.NearestNeighbor
+		filter = draw.NearestNeighbor
 	}
-	return imaging.Resize(picture, max(size.X*sheetCell/longer, 1), max(size.Y*sheetCell/longer, 1), filter)
+	resized := image.NewNRGBA(image.Rect(0, 0, max(size.X*sheetCell/longer, 1), max(size.Y*sheetCell/longer, 1)))
+	filter.Scale(resized, resized.Rect, raster.NRGBA(picture), image.Rectangle{Max: size}, draw.Src, nil)
+	return resized
 }
 
 // sheet has a row for each picture, and a column for the clean one, the input and each method.

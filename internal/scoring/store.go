@@ -1,22 +1,19 @@
 package scoring
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"image"
-	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-	"github.com/kovidgoyal/imaging"
-
+	"github.com/fmps/fmps/internal/whole"
 	"github.com/fmps/fmps/pkg/fmps"
+	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // Store is a folder that keeps each result as it is made, so that a study can be taken up again.
@@ -59,8 +56,8 @@ func (s *Store) recall(p problem, method Method, solve func() (Record, error)) (
 
 	var kept stored
 	if text, err := os.ReadFile(name + ".json"); err == nil && json.Unmarshal(text, &kept) == nil && kept.Key == key {
-		if result, err := imaging.Open(name+".png", imaging.Backends(imaging.GO_IMAGE)); err == nil {
-			return Record{p.name, kept.Scores, kept.Effort, kept.Embeddings, result}, nil
+		if result, err := imagefile.Read(name + ".png"); err == nil {
+			return Record{p.name, kept.Scores, kept.Effort, kept.Embeddings, result.Image}, nil
 		}
 	}
 	record, err := solve()
@@ -77,7 +74,7 @@ func (s *Store) recall(p problem, method Method, solve func() (Record, error)) (
 // Save writes table.md, results.json and sheet.png.
 func (s *Store) Save(r *Report) error {
 	return cmp.Or(
-		maybe.WriteFile(filepath.Join(s.folder, "table.md"), []byte(r.Table()), 0o666),
+		whole.Replace(filepath.Join(s.folder, "table.md"), []byte(r.Table())),
 		writeJSON(filepath.Join(s.folder, "results.json"), r),
 		writePNG(filepath.Join(s.folder, "sheet.png"), r.sheet()),
 	)
@@ -88,13 +85,9 @@ func writeJSON(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(name, append(text, '\n'), 0o666)
+	return whole.Replace(name, append(text, '\n'))
 }
 
 func writePNG(name string, picture image.Image) error {
-	var file bytes.Buffer
-	if err := png.Encode(&file, imaging.Clone(picture)); err != nil {
-		return err
-	}
-	return maybe.WriteFile(name, file.Bytes(), 0o666)
+	return imagefile.Write(name, imagefile.Picture{Image: picture})
 }

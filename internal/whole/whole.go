@@ -1,4 +1,4 @@
-// Package whole writes a new file or folder whole or not at all.
+// Package whole writes a file or a folder whole or not at all.
 package whole
 
 import (
@@ -61,7 +61,11 @@ func Create(name string, contents io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return create(name, contents, 0o666)
+}
+
+func create(name string, contents io.Reader, permissions fs.FileMode) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -63,37 +64,40 @@ func (a *Array) ColorModel() color.Model { return color.NRGBAModel }
 func (a *Array) Bounds() image.Rectangle { return image.Rect(0, 0, a.Shape[2], a.Shape[1]) }
 
 // At implements [image.Image].
-func (a *Array) At(x, y int) color.Color {
+func (a *Array) At(x, y int) color.Color { return a.NRGBAAt(x, y) }
+
+// NRGBAAt is [Array.At] without its allocation.
+func (a *Array) NRGBAAt(x, y int) color.NRGBA {
 	if !image.Pt(x, y).In(a.Bounds()) {
 		return color.NRGBA{}
 	}
-	return a.shown(x, y)
+	return raster.Narrow(a.shown(x, y, math.MaxUint8))
 }
 
 var firstChannels = []int{0, 1, 2}
 
-func (a *Array) shown(x, y int) color.NRGBA {
+// shown returns a pixel's colour, rounded to so many steps from black to white.
+func (a *Array) shown(x, y int, steps uint16) color.NRGBA64 {
 	shown := a.Display
 	if len(shown) == 0 {
 		shown = firstChannels[:min(a.Shape[0], 3)]
 	}
 	channel := func(i int) float32 { return *a.at(shown[i], y, x) }
+	level := func(fraction float64) uint16 {
+		return uint16(float64(steps)*min(max(fraction, 0), 1)+0.5) * (math.MaxUint16 / steps)
+	}
+	var grey uint16
 	switch len(shown) {
 	case 1:
-		return opaqueGrey(a.fraction(channel(0)))
+		grey = level(a.fraction(channel(0)))
 	case 2:
-		return opaqueGrey(math.Hypot(float64(channel(0)), float64(channel(1))) / max(-a.Range[0], a.Range[1]))
+		grey = level(math.Hypot(float64(channel(0)), float64(channel(1))) / max(-a.Range[0], a.Range[1]))
 	default:
-		return color.NRGBA{byteOf(a.fraction(channel(0))), byteOf(a.fraction(channel(1))), byteOf(a.fraction(channel(2))), 255}
+		red, green, blue := a.fraction(channel(0)), a.fraction(channel(1)), a.fraction(channel(2))
+		return color.NRGBA64{level(red), level(green), level(blue), math.MaxUint16}
 	}
+	return color.NRGBA64{grey, grey, grey, math.MaxUint16}
 }
-
-func opaqueGrey(fraction float64) color.NRGBA {
-	level := byteOf(fraction)
-	return color.NRGBA{level, level, level, 255}
-}
-
-func byteOf(fraction float64) uint8 { return uint8(255*min(max(fraction, 0), 1) + 0.5) }
 
 // fraction returns where a value lies, from black at 0 to white at 1.
 func (a *Array) fraction(value float32) float64 {

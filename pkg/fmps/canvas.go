@@ -17,10 +17,13 @@ func (g goal) emptySample(c Config) Sample {
 	return s
 }
 
-// finish takes the result out of a canvas of the model's own size.
+// finish takes the result out of a canvas of the model's own size, and gives it the input's tones.
 func (g goal) finish(s *Sample) {
 	if !g.tiled {
 		s.parts[0] = part{s.bounds, s.parts[0].cropped(g.content).resized(g.size)}
+	}
+	for _, p := range s.parts {
+		g.source.conform(p.Array)
 	}
 }
 
@@ -28,6 +31,7 @@ func (g goal) finish(s *Sample) {
 func (g goal) preview(of Sample, tile tiling.Tile, numbers *Array) (Sample, image.Rectangle) {
 	area := tile.Share().Intersect(g.content)
 	shown := part{area.Sub(g.content.Min), numbers.cropped(area.Sub(tile.Min))}
+	g.source.conform(shown.Array)
 	preview := Sample{bounds: shown.bounds, parts: []part{shown}}
 	if g.isResized() {
 		return preview, of.bounds

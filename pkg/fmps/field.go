@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -44,7 +45,7 @@ func fieldOf(picture image.Image, channels int, valueRange [2]float64) field {
 	if channels != 1 && channels != 3 {
 		graph.Refuse("a picture cannot give %d channels; pass an array", channels)
 	}
-	at := pixelReader(picture)
+	at := raster.ReaderOf(picture)
 	f.read = func(x, y int, into []float32) float32 {
 		p := at(x, y)
 		levels := [3]float64{float64(p.R), float64(p.G), float64(p.B)}
@@ -67,6 +68,9 @@ func (c Config) fieldOf(picture image.Image) field {
 
 // span is the difference between white and black.
 func (f field) span() float64 { return f.limits[1] - f.limits[0] }
+
+// middle is the grey that stands for what is not known.
+func (f field) middle() float32 { return float32(f.limits[0]+f.limits[1]) / 2 }
 
 // onWhite returns the field with white behind whatever is transparent.
 func (f field) onWhite() field {
@@ -99,7 +103,9 @@ func (f field) copy(area image.Rectangle) patch {
 			if at.In(inside) {
 				p.trust[y*area.Dx()+x] = f.read(at.X, at.Y, pixel)
 			} else if f.read(graph.Reflect(at.X, f.size.X), graph.Reflect(at.Y, f.size.Y), pixel) == 0 {
-				clear(pixel)
+				for c := range pixel {
+					pixel[c] = f.middle()
+				}
 			}
 			for c, value := range pixel {
 				*p.at(c, y, x) = value

@@ -83,7 +83,7 @@ func requireOnlyTheHoleChanged(t *testing.T, picture *image.NRGBA, mask *image.G
 	t.Helper()
 	require.Equal(t, picture.Rect, got.Rect)
 	for i, level := range mask.Pix {
-		if before, after := [4]uint8(picture.Pix[4*i:]), [4]uint8(got.Pix[4*i:]); (before == after) != (level == 0) || before[3] != after[3] {
+		if before, after := [4]uint8(picture.Pix[4*i:]), [4]uint8(got.Pix[4*i:]); (before == after) != (level == 0) {
 			t.Fatalf("pixel %d, where the mask is %d, went from %v to %v", i, level, before, after)
 		}
 	}

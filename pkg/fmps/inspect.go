@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -76,7 +77,7 @@ func (m *Model) Trace(ctx context.Context, condition Condition) (_ image.Image, 
 		return nil, err
 	}
 	traced[0].Range = [2]float64{0, 1}
-	return toNRGBA(traced[0], traced[0].Bounds()), nil
+	return raster.NRGBA(traced[0]), nil
 }
 
 // Features returns a network's outputs for a picture, each as [channels, 1, places].

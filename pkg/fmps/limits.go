@@ -5,6 +5,8 @@ import (
 	"image"
 	"io"
 	"io/fs"
+
+	"github.com/fmps/fmps/internal/raster"
 )
 
 // The limits of a run. docs/limits.md lists them.
@@ -17,11 +19,11 @@ const (
 	// MaxTokens is the longest input that a text encoder may have.
 	MaxTokens = 1024
 	// MaxPixels is for one picture or result, in three channels.
-	MaxPixels = 100_000_000
+	MaxPixels = raster.MaxPixels
 	// MaxTotalPixels is for all of a run's results. That is what fits in a wasm's memory.
 	MaxTotalPixels = 150_000_000
 	// MaxSide is for a picture's rows or columns, as in JPEG.
-	MaxSide = 65_535
+	MaxSide = raster.MaxSide
 )
 
 // largestSide is the most rows, columns or channels that a model's samples may have.
@@ -36,8 +38,8 @@ const (
 
 // CheckSize refuses a picture that is too large, and so can do that before it is decoded.
 func CheckSize(name string, size image.Point) error {
-	if max(size.X, size.Y) > MaxSide || size.X*size.Y > MaxPixels {
-		return fmt.Errorf("%s is %dx%d, over the limit of %d megapixels and %d pixels a side", name, size.X, size.Y, MaxPixels/1_000_000, MaxSide)
+	if err := raster.CheckSize(size); err != nil {
+		return fmt.Errorf("%s is %w", name, err)
 	}
 	return nil
 }

@@ -3,8 +3,11 @@ package fmps
 import (
 	"image"
 	"image/color"
+	"maps"
+	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -15,7 +18,7 @@ type hole []bool
 func Hole(mask image.Image) (_ *image.NRGBA, err error) {
 	defer graph.Catch(&err)
 	result := image.NewNRGBA(image.Rectangle{Max: sizeOf("mask", mask)})
-	for i, missing := range holeOf(mask) {
+	for i, missing := range holeOf(mask, nil) {
 		if missing {
 			copy(result.Pix[4*i:], "\xff\xff\xff\xff")
 		}
@@ -23,18 +26,20 @@ func Hole(mask image.Image) (_ *image.NRGBA, err error) {
 	return result, nil
 }
 
-// holeOf reads a mask in any of the forms that people save.
-func holeOf(mask image.Image) hole {
-	h := make(hole, 0, mask.Bounds().Dx()*mask.Bounds().Dy())
-	if _, ok := mask.(*Array); ok {
+// holeOf reads a mask in any of the forms that people save. The picture that it is for may be nil.
+func holeOf(mask, picture image.Image) hole {
+	size := mask.Bounds().Size()
+	var h hole
+	if _, isArray := mask.(*Array); isArray {
 		for _, level := range brightness(mask) {
 			h = append(h, level >= 0.5)
 		}
 	} else {
-		inHole := holeRule(mask)
-		for p := range pixelsOf(mask) {
-			h = append(h, inHole(p))
+		levels, coverageOf := make([]uint8, 0, size.X*size.Y), coverageRule(mask, picture)
+		for p := range raster.Pixels(mask) {
+			levels = append(levels, uint8(coverageOf(p)>>8))
 		}
+		h = coverage{levels, size}.hole()
 	}
 	if !slices.Contains(h, true) {
 		graph.Refuse("the mask marks no hole; paint the part to fill in white")
@@ -44,36 +49,97 @@ func holeOf(mask image.Image) hole {
 
 const halfLevel = 0x8000
 
-func level(p color.NRGBA64) uint16     { return max(p.R, p.G, p.B) }
-func transparent(p color.NRGBA64) bool { return p.A < halfLevel }
-func painted(p color.NRGBA64) bool     { return !transparent(p) && level(p) >= halfLevel }
+func level(p color.NRGBA64) uint16 { return max(p.R, p.G, p.B) }
 
-// holeRule never looks at the colour of a transparent pixel, which encoders and browsers change.
-func holeRule(mask image.Image) func(color.NRGBA64) bool {
-	var brightest uint16
-	var opaque, white, black float64
-	for p := range pixelsOf(mask) {
-		if transparent(p) {
+// coverageRule returns how far a pixel is in the hole. It never looks at the colour of a transparent pixel, which
+// encoders and browsers change.
+func coverageRule(mask, picture image.Image) func(color.NRGBA64) uint16 {
+	c := censusOf(mask)
+	painted := func(p color.NRGBA64) uint16 { return uint16(uint32(level(p)) * uint32(p.A) / math.MaxUint16) }
+	erased := func(p color.NRGBA64) uint16 { return math.MaxUint16 - p.A }
+	stroked := func(p color.NRGBA64) uint16 { return uint16(uint32(p.A) * math.MaxUint16 / uint32(c.densest)) }
+	mostly := func(pixels int) bool { return float64(pixels) > 0.95*float64(c.solid) }
+	switch share := float64(c.solid) / float64(c.all); {
+	case c.densest == 0, share == 1 && c.densest < halfLevel:
+		graph.Refuse("the mask is wholly transparent; paint the part to fill in solid white")
+	case share == 1 && c.brightest <= 0x101: // zeros and ones
+		return func(p color.NRGBA64) uint16 { return min(level(p), 1) * math.MaxUint16 }
+	case share == 1:
+		return painted
+	case picture != nil && isErasedFrom(picture, mask):
+	case c.white > 0 && c.black > 0 && mostly(c.white+c.black):
+		return painted
+	case share >= 0.6, !mostly(c.inFewColors(mask)):
+	case share < 0.4:
+		return stroked
+	case !mostly(c.black): // A mask of alpha alone is black.
+		graph.Refuse("the mask is half painted and half transparent, and either could be the hole; paint it in white on black")
+	}
+	return erased
+}
+
+// A census counts a mask's pixels. A solid one has at least half the alpha of the densest.
+type census struct {
+	all, solid, white, black int
+	densest, brightest       uint16
+}
+
+func censusOf(mask image.Image) (c census) {
+	for p := range raster.Pixels(mask) {
+		c.all, c.densest = c.all+1, max(c.densest, p.A)
+	}
+	for p := range raster.Pixels(mask) {
+		if !c.isSolid(p) {
 			continue
 		}
-		opaque, brightest = opaque+1, max(brightest, level(p))
+		c.solid, c.brightest = c.solid+1, max(c.brightest, level(p))
 		if min(p.R, p.G, p.B) >= 0xe000 {
-			white++
+			c.white++
 		} else if level(p) < 0x2000 {
-			black++
+			c.black++
 		}
 	}
-	switch covered := opaque / float64(mask.Bounds().Dx()*mask.Bounds().Dy()); {
-	case covered == 0:
-		graph.Refuse("the mask is wholly transparent; paint the part to fill in solid white")
-	case covered == 1 && brightest <= 0x101: // zeros and ones
-		return func(p color.NRGBA64) bool { return level(p) > 0 }
-	case covered == 1, white > 0 && black > 0 && white+black > 0.95*opaque:
-		return painted
-	case white > 0.95*opaque && covered < 0.4: // strokes on an empty layer
-		return painted
-	case white > 0.95*opaque && covered < 0.6:
-		graph.Refuse("the mask is half white and half transparent, and either could be the hole; paint it in white on black")
+	return c
+}
+
+func (c census) isSolid(p color.NRGBA64) bool { return p.A > c.densest/2 }
+
+// inFewColors counts the solid pixels that have one of the commonest colours. Strokes do, and photographs do not.
+func (c census) inFewColors(mask image.Image) (pixels int) {
+	const few = 8
+	counts := map[[3]uint16]int{}
+	for p := range raster.Pixels(mask) {
+		if c.isSolid(p) {
+			counts[[3]uint16{p.R >> 11, p.G >> 11, p.B >> 11}]++
+		}
 	}
-	return transparent
+	sorted := slices.Sorted(maps.Values(counts))
+	for _, count := range sorted[max(len(sorted)-few, 0):] {
+		pixels += count
+	}
+	return pixels
+}
+
+// isErasedFrom reports whether the mask is the picture itself, with a part erased.
+func isErasedFrom(picture, mask image.Image) bool {
+	const tolerance = 8 << 8
+	near := func(a, b uint16) bool { return max(a, b)-min(a, b) <= tolerance }
+	original, at, size := raster.ReaderOf(picture), raster.ReaderOf(mask), mask.Bounds().Size()
+	kept, varied, first := false, false, color.NRGBA64{}
+	for i := range size.X * size.Y {
+		p, q := at(i%size.X, i/size.X), original(i%size.X, i/size.X)
+		if p.A < math.MaxUint16 {
+			varied = varied || q.A == 0
+			continue
+		}
+		if !near(p.R, q.R) || !near(p.G, q.G) || !near(p.B, q.B) {
+			return false
+		}
+		if !kept {
+			kept, first = true, p
+		}
+		varied = varied || p != first
+	}
+	// A stroke of one colour may match the picture under it by chance, unless the picture is erased too.
+	return kept && varied
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -34,6 +35,8 @@ func (g Guide) palette() (levels []float64) {
 	return levels
 }
 
+func transparent(p color.NRGBA64) bool { return p.A < halfLevel }
+
 // nearestPart returns -1 for a pixel that is transparent, or of no part's colour.
 func nearestPart(p color.NRGBA64, palette []float64) int {
 	const farthest = 0.3 // So a colour may be picked by eye.
@@ -49,9 +52,9 @@ func nearestPart(p color.NRGBA64, palette []float64) int {
 
 // parts returns a plane for each part, with 1 where it is painted.
 func (r fitting) parts() *Array {
-	palette, at := r.spec.palette(), pixelReader(r.reference)
+	palette, at := r.spec.palette(), raster.ReaderOf(r.reference)
 	known, stray := 0, 0
-	for p := range pixelsOf(r.reference) {
+	for p := range raster.Pixels(r.reference) {
 		if nearestPart(p, palette) >= 0 {
 			known++
 		} else if !transparent(p) {

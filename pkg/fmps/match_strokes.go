@@ -6,19 +6,20 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // ink returns 1 on the strokes, and 0 on the paper. That is whatever shade most of the picture has,
 // so grey paper and white chalk on black do as well.
 func (r fitting) ink() *Array {
-	at, size := pixelReader(r.reference), r.reference.Bounds().Size()
+	at, size := raster.ReaderOf(r.reference), r.reference.Bounds().Size()
 	for _, behind := range []float64{math.MaxUint16, 0} { // White strokes on nothing show only over black.
 		shade := func(p color.NRGBA64) int {
 			return int(lerp(behind, luma(float64(p.R), float64(p.G), float64(p.B)), float64(p.A)/math.MaxUint16)+0.5) >> 8
 		}
 		var counts histogram
-		for p := range pixelsOf(r.reference) {
+		for p := range raster.Pixels(r.reference) {
 			counts[shade(p)]++
 		}
 		paper, contrast := counts.paperAndContrast(size)

@@ -63,6 +63,12 @@ type Progress struct {
 	Bounds image.Rectangle
 }
 
+func (o Options) count() (int, error) {
+	count := 1
+	err := choose("count", &count, o.Count, 1, MaxCount)
+	return count, err
+}
+
 func (o Options) notify(format string, args ...any) {
 	if notice := fmt.Sprintf(format, args...); o.OnNotice != nil {
 		o.OnNotice(notice)

@@ -37,6 +37,9 @@ func (p patch) fill(area image.Rectangle) {
 func (p patch) halved() patch {
 	size := image.Pt(ceilDiv(p.Shape[2], 2), ceilDiv(p.Shape[1], 2))
 	coarse := patch{newArray(p.Shape[0], size, p.Range), make([]float32, size.X*size.Y)}
+	for i := range coarse.Values { // It stays where nothing is trusted.
+		coarse.Values[i] = float32(p.Range[0]+p.Range[1]) / 2
+	}
 	for i, trust := range p.trust {
 		if x, y := i%p.Shape[2], i/p.Shape[2]; trust > 0 {
 			total := &coarse.trust[y/2*size.X+x/2]

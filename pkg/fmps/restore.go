@@ -85,8 +85,16 @@ func magnifiedNoise(s *source, _ Options) float64 {
 	return max(noise, least*s.numbers.span())
 }
 
-func (r *restoration) resultSize() image.Point {
+// checkSettings refuses a factor or a blur that is out of range.
+func (r *restoration) checkSettings() {
 	must(inRange("factor", r.factor, 1, MaxFactor))
+	if r.degrade != nil {
+		r.degrade(shrinking(1), 1)
+	}
+}
+
+func (r *restoration) resultSize() image.Point {
+	r.checkSettings()
 	return sizeOf("picture", r.picture).Mul(r.factor)
 }
 
@@ -111,17 +119,22 @@ func (r *restoration) addTo(_ context.Context, g *goal, s slot) {
 
 // source reads the picture and the mask, and finds the noise unless it is given.
 func (r *restoration) source(c Config, o Options) *source {
-	s := &source{picture: snapshot(r.picture)}
+	s := &source{picture: snapshot(r.picture), gain: 1}
 	s.numbers = fieldOf(s.picture, cmp.Or(r.channels, c.PictureShape()[0]), [2]float64(c.Range))
 	if r.mask != nil {
 		if size, other := s.numbers.size, sizeOf("mask", *r.mask); other != size {
 			graph.Refuse("the mask is %dx%d but the picture is %dx%d", other.X, other.Y, size.X, size.Y)
 		}
-		s.hole = holeOf(*r.mask)
+		s.hole = holeOf(*r.mask, s.picture)
 	}
-	s.stretchAlpha(r.resultSize())
+	if _, isArray := s.picture.(*Array); !isArray {
+		s.alpha = alphaFor(s.picture, s.hole, r.resultSize())
+		if len(o.Conditions) == 1 && r.channels == 0 { // Another condition may ask for colours, and Colorize does.
+			s.readTones()
+		}
+	}
 	if o.Noise != nil {
-		s.noise = *o.Noise * c.span()
+		s.noise = *o.Noise * c.span() * float64(s.gain)
 	} else if r.noise != nil {
 		s.noise = r.noise(s, o)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"image/jpeg"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/fmps/fmps/internal/eval"
 	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -67,7 +67,7 @@ func TestWeightsSetEachConditionsShare(t *testing.T) {
 	}
 }
 
-func TestInpaintingChangesOnlyTheHolesColours(t *testing.T) {
+func TestInpaintingChangesOnlyTheHole(t *testing.T) {
 	model, picture, mask := tiny(t), noisePicture(16, 1), centreHole(16)
 	got := pictureFrom(t, model, Inpaint(picture, mask))
 	other := noisePicture(16, 2)
@@ -78,8 +78,6 @@ func TestInpaintingChangesOnlyTheHolesColours(t *testing.T) {
 			copy(other.Pix[4*i:], pixel)
 		} else {
 			require.NotEqual(t, pixel[:3], got.Pix[4*i:4*i+3])
-			require.Equal(t, pixel[3], got.Pix[4*i+3])
-			other.Pix[4*i+3] = pixel[3]
 		}
 	}
 	assert.Equal(t, got, pictureFrom(t, model, Inpaint(other, mask)), "what was under the hole must not matter")
@@ -101,53 +99,40 @@ func TestAFaintPartIsNotTakenForAnErasedOne(t *testing.T) {
 	assert.EqualValues(t, 100, pictureFrom(t, tiny(t), Inpaint(picture, centreHole(16))).NRGBAAt(8, 8).A)
 }
 
-func TestUpscalingKeepsASoftEdge(t *testing.T) {
-	picture := noisePicture(2, 1)
-	for i, alpha := range []uint8{0, 160, 0, 160} {
-		picture.Pix[4*i+3] = alpha
+func TestUpscalingKeepsAShadowSoft(t *testing.T) {
+	picture := noisePicture(8, 1)
+	for i := range 64 {
+		picture.Pix[4*i+3] = uint8(20 * (i % 8))
 	}
-	got := pictureFrom(t, tiny(t), Upscale(picture, 8))
-	for x, want := range []uint8{0, 0, 0, 0, 10, 30, 50, 70, 90, 110, 130, 150, 160, 160, 160, 160} {
-		assert.Equal(t, want, got.NRGBAAt(x, 5).A)
+	got := pictureFrom(t, tiny(t), Upscale(picture, 2))
+	for x := 3; x < 13; x++ {
+		assert.InDelta(t, 10*x-5, got.NRGBAAt(x, 5).A, 1)
 	}
 }
 
-func TestMasksAsPeopleSaveThemGiveTheSameHole(t *testing.T) {
-	clean := centreHole(16)
-	paint := func(hole, rest color.Color) image.Image {
-		mask := image.NewNRGBA64(clean.Rect.Add(image.Pt(5, -3)))
-		for i, level := range clean.Pix {
-			c := straight(rest)
-			if level > 0 {
-				c = straight(hole)
-			}
-			mask.SetNRGBA64(5+i%16, -3+i/16, c)
+func TestAnOutlineGoesOnThroughAHole(t *testing.T) {
+	picture, mask := noisePicture(16, 1), image.NewGray(image.Rect(0, 0, 16, 16))
+	for i := range 256 {
+		picture.Pix[4*i+3] = uint8(255 * (1 - i%16/9))
+		if y := i / 16; y >= 6 && y < 10 {
+			mask.Pix[i] = 255
 		}
-		return mask
 	}
-	var encoded bytes.Buffer
-	require.NoError(t, jpeg.Encode(&encoded, clean, &jpeg.Options{Quality: 30}))
-	compressed, err := jpeg.Decode(&encoded)
-	require.NoError(t, err)
-	for name, mask := range map[string]image.Image{
-		"JPEG":                      compressed,
-		"soft":                      paint(color.Gray{140}, color.Gray{110}),
-		"zeros and ones":            paint(color.Gray{1}, color.Black),
-		"16-bit zeros and ones":     paint(color.Gray16{1}, color.Black),
-		"red":                       paint(color.NRGBA{255, 0, 0, 255}, color.Black),
-		"alpha over black":          paint(color.NRGBA{}, color.Black),
-		"strokes on clear white":    paint(color.White, color.NRGBA{255, 255, 255, 0}),
-		"alpha over white":          paint(color.NRGBA{255, 255, 255, 0}, color.White),
-		"strokes on an empty layer": paint(color.White, color.Transparent),
-	} {
-		assert.Equal(t, holeOf(clean), holeOf(mask), name)
+	got := pictureFrom(t, tiny(t), Inpaint(picture, mask))
+	for i := range 256 {
+		require.Equal(t, picture.Pix[4*i+3], got.Pix[4*i+3])
 	}
 }
 
-func TestAStrayTransparentPixelDoesNotBecomeTheHole(t *testing.T) {
-	mask := toNRGBA(centreHole(16), image.Rect(0, 0, 16, 16))
-	mask.Pix[3] = 0
-	assert.Equal(t, holeOf(centreHole(16)), holeOf(mask))
+func TestALargeHoleInWhiteMayBeFilledInColor(t *testing.T) {
+	white := &image.NRGBA{Pix: bytes.Repeat([]byte{255}, 4*256), Stride: 64, Rect: image.Rect(0, 0, 16, 16)}
+	assert.False(t, raster.IsNeutral(raster.Straight(pictureFrom(t, tiny(t), Inpaint(white, centreHole(16))).At(8, 8))))
+}
+
+func TestAZeroSampleIsEmpty(t *testing.T) {
+	for _, picture := range []image.Image{Sample{}.Picture(), Sample{}.Image(), Sample{}.Array(), Sample{}.Raw()} {
+		assert.True(t, picture.Bounds().Empty())
+	}
 }
 
 func TestWhatCannotBeSeenDoesNotSteer(t *testing.T) {
@@ -166,7 +151,7 @@ func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
 	require.NoError(t, err)
 	assert.InDelta(t, 2.345678, samples[0].Raw().Values[0], 0.05)
 	assert.Equal(t, measured.Values[:16], samples[0].Array().Values[:16])
-	assert.Equal(t, toNRGBA(samples[0].Array(), mask.Rect), samples[0].Picture())
+	assert.Equal(t, raster.NRGBA(samples[0].Array()), samples[0].Picture())
 	assert.Equal(t, samples[0].Raw().Values[8*16+8], samples[0].Array().Values[8*16+8])
 }
 
@@ -200,5 +185,5 @@ func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
 	}
 	array, err := ArrayOf(picture, 3, [2]float64{-1, 1})
 	require.NoError(t, err)
-	assert.Equal(t, picture, toNRGBA(array, picture.Rect))
+	assert.Equal(t, picture, raster.NRGBA(array))
 }

@@ -3,8 +3,10 @@ package fmps
 import (
 	"image"
 	"iter"
+	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/tiling"
 )
 
@@ -56,7 +58,7 @@ func (p part) blend(tile tiling.Tile, numbers *Array) {
 // Raw returns the sampler's own numbers, with nothing pasted back. Where it has worked only around
 // the holes, that is [Sample.Array].
 func (s Sample) Raw() *Array {
-	if s.parts[0].bounds != s.bounds {
+	if len(s.parts) == 0 || s.parts[0].bounds != s.bounds {
 		return s.Array()
 	}
 	return s.parts[0].Array
@@ -64,6 +66,9 @@ func (s Sample) Raw() *Array {
 
 // Array returns the sample's numbers, neither clamped nor rounded. Outside a hole they are the input's.
 func (s Sample) Array() *Array {
+	if len(s.parts) == 0 {
+		return &Array{}
+	}
 	if !s.hasHole() {
 		return s.parts[0].clone()
 	}
@@ -79,22 +84,40 @@ func (s Sample) Array() *Array {
 
 // Picture returns the sample in 8 bits. Where the conditions restore one picture, its alpha is
 // kept, and so are its pixels outside a hole.
-func (s Sample) Picture() *image.NRGBA {
-	var result *image.NRGBA
+func (s Sample) Picture() *image.NRGBA { return s.render(raster.Layout{}).(*image.NRGBA) }
+
+// Image is [Sample.Picture] in the layout of the picture that was restored. It is an [*image.NRGBA64] if that had
+// 16 bits, and an [*image.Gray] or [*image.Gray16] if that was one and has not been given colours.
+func (s Sample) Image() image.Image {
+	if s.source == nil {
+		return s.Picture()
+	}
+	layout := raster.LayoutOf(s.source.picture)
+	layout.Grey = layout.Grey && s.source.grey
+	return s.render(layout)
+}
+
+func (s Sample) render(layout raster.Layout) image.Image {
+	var result image.Image
+	var set raster.Writer
 	switch _, isArray := s.picture().(*Array); {
 	case !s.hasHole():
-		result = image.NewNRGBA(image.Rectangle{Max: s.bounds.Size()})
+		result, set = layout.New(s.bounds.Size())
 	case isArray:
-		return toNRGBA(s.Array(), image.Rectangle{Max: s.bounds.Size()})
+		return raster.NRGBA(s.Array())
 	default:
-		result = toNRGBA(s.picture(), s.bounds)
+		result, set = layout.Copy(s.picture(), s.bounds)
+	}
+	steps := uint16(math.MaxUint8)
+	if layout.Deep {
+		steps = math.MaxUint16
 	}
 	for at, p := range s.pixels() {
-		shown := p.shown(at.X-p.bounds.Min.X, at.Y-p.bounds.Min.Y)
+		shown := p.shown(at.X-p.bounds.Min.X, at.Y-p.bounds.Min.Y, steps)
 		if s.source != nil && s.source.alpha != nil {
-			shown.A = s.source.alpha(at.X, at.Y)
+			shown.A = s.source.alpha.Alpha16At(at.X, at.Y).A
 		}
-		result.SetNRGBA(at.X-s.bounds.Min.X, at.Y-s.bounds.Min.Y, shown)
+		set(at.X-s.bounds.Min.X, at.Y-s.bounds.Min.Y, shown)
 	}
 	return result
 }

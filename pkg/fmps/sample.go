@@ -25,6 +25,32 @@ func (m *Model) Sample(ctx context.Context, options Options) ([]Sample, error) {
 	return m.sample(ctx, options, seeded(options.Seed))
 }
 
+// Validate returns the error that [Model.Sample] would for these options, whichever pictures are to be restored.
+// Those are not looked at, and may be nil. So a batch can be refused once, before any work.
+func (m *Model) Validate(ctx context.Context, options Options) (err error) {
+	defer graph.Catch(&err)
+	if err := m.check(); err != nil {
+		return err
+	}
+	count, badCount := options.count()
+	_, badSettings := m.config.samplerFor(options)
+	if err := cmp.Or(badSettings, badCount); err != nil {
+		return err
+	}
+	options.OnNotice = func(string) {} // The run gives them.
+	options.Conditions = slices.DeleteFunc(slices.Clone(options.Conditions), func(c Condition) bool {
+		r, restores := c.demand.(*restoration)
+		if restores {
+			c.weight()
+			r.checkSettings()
+		}
+		return restores
+	})
+	m.goalOf(ctx, options, count)
+	_, err = m.cues(ctx, options)
+	return err
+}
+
 // A run is one call of Sample.
 type run struct {
 	sampler
@@ -67,9 +93,10 @@ func (m *Model) sample(ctx context.Context, options Options, noise noiseSource) 
 }
 
 func (m *Model) newRun(ctx context.Context, options Options, noise noiseSource) (r *run, err error) {
-	r, count := &run{model: m, noise: noise, onStep: options.OnStep, states: options.States, previews: options.Previews && options.OnStep != nil}, 1
+	r = &run{model: m, noise: noise, onStep: options.OnStep, states: options.States, previews: options.Previews && options.OnStep != nil}
+	count, badCount := options.count()
 	r.sampler, err = m.config.samplerFor(options)
-	if err = cmp.Or(err, choose("count", &count, options.Count, 1, MaxCount)); err != nil {
+	if err = cmp.Or(err, badCount); err != nil {
 		return nil, err
 	}
 	r.noteIgnored(options)

@@ -32,6 +32,9 @@ type Training struct {
 	Rate *float64 `json:"rate"`
 	// Seed chooses the examples, the times and the noise.
 	Seed uint64 `json:"seed"`
+	// Dataset stands for the examples in a checkpoint, as a hash of their files would. By default their pixels do,
+	// which another decoder may change.
+	Dataset string `json:"-"`
 }
 
 // A Trainer trains a copy of a model's network, on the GPU. One goroutine at a time may use it.
@@ -75,7 +78,7 @@ func (m *Model) NewTrainer(ctx context.Context, examples []image.Image, options 
 		return nil, err
 	}
 	t.lesson = newLesson(m.config, examples, batch, options.Seed)
-	t.draw, t.identity = t.lesson.draw, sync.OnceValue(t.identify)
+	t.draw, t.identity = t.lesson.draw, sync.OnceValue(func() [sha256.Size]byte { return t.identify(options.Dataset) })
 	if t.cues, err = m.cues(ctx, Options{Seed: options.Seed}); err != nil {
 		return nil, err
 	}

@@ -1,11 +1,18 @@
 // Starts the Go program in wasm/, and gives its interface a type.
 
 import type { Opener } from "./files.js";
-import type { Calls, ConditionMessage, Output, Pixels, StepProgress, TrainProgress } from "./protocol.js";
+import type { Calls, ConditionMessage, Output, PictureFile, StepProgress, Tensor, TrainProgress } from "./protocol.js";
 
 type Method<M extends keyof Calls, Args = Calls[M]["args"]> = (
   args: Args & { signal: AbortSignal },
 ) => Promise<Calls[M]["result"]>;
+
+/** The engine reads a file's metadata, and mostly asks the browser for its pixels. */
+export interface DecodableFile extends PictureFile {
+  decode: (conversion: ColorSpaceConversion) => Promise<ImageData>;
+}
+
+export type EnginePixels = ImageData | DecodableFile | Tensor | Blob;
 
 /** Each method rejects with a Failure. */
 export interface Engine {
@@ -16,7 +23,7 @@ export interface Engine {
       model: number;
       /** For the model's files that are not loaded yet. A condition has one for its own network. */
       open: Opener;
-      conditions: (ConditionMessage<Exclude<Pixels, ImageBitmap>> & { open?: Opener })[];
+      conditions: (ConditionMessage<EnginePixels> & { open?: Opener })[];
       output: Output;
       options: string;
       onStep: ((progress: StepProgress) => void) | undefined;
@@ -27,7 +34,9 @@ export interface Engine {
   velocity: Method<"velocity">;
   dispose: Method<"dispose">;
   hole: Method<"hole">;
-  encode: Method<"encode">;
+  upright: Method<"upright">;
+  save: Method<"save">;
+  animate: Method<"animate">;
 }
 
 /** From the Go toolchain's wasm_exec.js, which the build puts before this script. */

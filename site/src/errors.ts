@@ -27,6 +27,11 @@ export function asFmpsError(thrown: unknown): FmpsError {
   return thrown instanceof FmpsError ? thrown : new FmpsError("worker", messageOf(thrown));
 }
 
+/** Why a browser refuses a file. It does not say which. */
+export const UNDECODABLE =
+  "it is not a PNG, JPEG, WebP or other picture that this browser can decode (few decode TIFF or HEIC), " +
+  "or else it is damaged or far too large";
+
 /** Checks an argument, for callers whom no compiler has checked. */
 export function expect(condition: boolean, message: string): void {
   if (!condition) throw new FmpsError("input", message);

@@ -55,7 +55,9 @@ const handlers: {
     return engine.dispose({ ...args, signal });
   },
   hole: async ({ mask }, { engine, signal }) => engine.hole({ mask: await readPixels(mask), signal }),
-  encode: (args, { engine, signal }) => engine.encode({ ...args, signal }),
+  upright: async ({ picture }, { engine, signal }) => engine.upright({ picture: await readPixels(picture), signal }),
+  save: (args, { engine, signal }) => engine.save({ ...args, signal }),
+  animate: (args, { engine, signal }) => engine.animate({ ...args, signal }),
 };
 
 const running = new Map<number, AbortController>();

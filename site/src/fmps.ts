@@ -16,7 +16,7 @@ export {
 } from "./conditions.js";
 export type { Condition, ConditionOptions, GuideOptions, Network } from "./conditions.js";
 export { FmpsDemo } from "./element.js";
-export { toPNG } from "./encode.js";
+export { toFile, toPNG } from "./encode.js";
 export type { DemoDetails, DemoEventMap } from "./events.js";
 export { FmpsError, type ErrorCode } from "./errors.js";
 export { load, type LoadOptions, type Model, type SampleOptions, type TrainOptions } from "./model.js";

@@ -1,4 +1,4 @@
-import { expect, FmpsError, messageOf } from "./errors.js";
+import { expect, FmpsError, messageOf, UNDECODABLE } from "./errors.js";
 import type { Pixels, Tensor } from "./protocol.js";
 
 /** A URL, anything that `createImageBitmap` takes, or numbers, which may be in a .npy file. */
@@ -15,8 +15,8 @@ function holdsNumbers(picture: unknown): boolean {
   return ArrayBuffer.isView(picture) || Array.isArray(picture) || (!(picture instanceof ImageData) && "data" in Object(picture));
 }
 
-/** Decodes a picture upright and in sRGB, into a form that can be sent to the worker. */
-export async function decode(picture: Picture, role: string): Promise<Pixels> {
+/** Checks a picture, and brings it into a form that can be sent to the worker. A file goes as it is. */
+export async function prepare(picture: Picture, role: string): Promise<Pixels> {
   if (picture instanceof Float32Array) return { data: picture };
   if (isTensor(picture)) {
     const { data, shape } = picture;
@@ -30,8 +30,7 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
   const source = typeof picture === "string" || picture instanceof URL ? await fetchPicture(picture, role) : picture;
   if (source instanceof Blob && (await source.slice(1, 6).text()) === "NUMPY") return source;
   const fail = (error: unknown): never => {
-    const unknown = "it is damaged, far too large, or not a PNG, JPEG, WebP or other picture that this browser knows";
-    throw unreadable(picture, role, source instanceof Blob ? unknown : error);
+    throw unreadable(picture, role, source instanceof Blob ? UNDECODABLE : error);
   };
   const [width, height] = await sizeOf(source).catch(fail);
   expect(
@@ -39,7 +38,17 @@ export async function decode(picture: Picture, role: string): Promise<Pixels> {
     `the ${role} is ${width}x${height}, over the limit of ${MOST_PIXELS / 1e6} megapixels and ${LONGEST_SIDE} pixels a side`,
   );
   if (source instanceof ImageData && source.colorSpace === "srgb" && source.data instanceof Uint8ClampedArray) return source;
+  if (source instanceof Blob) return { file: source, name: nameOf(picture, role) };
   return createImageBitmap(source, { premultiplyAlpha: "none" }).catch(fail);
+}
+
+/** Decodes a file as the browser shows it. A .npy file gives nothing. */
+export async function bitmapOf(file: string | Blob, role: string): Promise<ImageBitmap | undefined> {
+  const prepared = await prepare(file, role);
+  if (!("file" in prepared)) return undefined;
+  return createImageBitmap(prepared.file, { premultiplyAlpha: "none" }).catch(() => {
+    throw unreadable(file, role, UNDECODABLE);
+  });
 }
 
 /** An image that is never shown reads only its header. If that fails, the size is 0, and decoding says why. */
@@ -76,8 +85,12 @@ export async function fetchPicture(picture: string | URL | Blob, role: string): 
   }
 }
 
-function unreadable(picture: Picture, role: string, cause: unknown): FmpsError {
+function nameOf(picture: Picture, role: string): string {
   const name =
     picture instanceof File ? picture.name : typeof picture === "string" || picture instanceof URL ? String(picture) : "";
-  return new FmpsError("input", `the ${role}${name && ` ${name.slice(0, 200)}`} could not be read: ${messageOf(cause)}`);
+  return `the ${role}${name && ` ${name.slice(0, 200)}`}`;
+}
+
+function unreadable(picture: Picture, role: string, cause: unknown): FmpsError {
+  return new FmpsError("input", `${nameOf(picture, role)} could not be read: ${messageOf(cause)}`);
 }

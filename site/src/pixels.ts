@@ -1,6 +1,8 @@
 // Reads a bitmap's pixels. A 2D canvas would premultiply them, so they go through a texture.
 
-import { FmpsError, messageOf } from "./errors.js";
+import type { EnginePixels } from "./engine.js";
+import { FmpsError, messageOf, UNDECODABLE } from "./errors.js";
+import { readThroughFrame, texturesPremultiply } from "./pixels-firefox.js";
 import type { Pixels } from "./protocol.js";
 
 /** Every GPU has textures of this side, and a panorama may be wider than its largest. */
@@ -16,32 +18,46 @@ async function open(): Promise<GPUDevice> {
   return device;
 }
 
-export async function readPixels(picture: Pixels): Promise<Exclude<Pixels, ImageBitmap>> {
-  if (!(picture instanceof ImageBitmap)) return picture;
+export async function readPixels(picture: Pixels): Promise<EnginePixels> {
+  if (picture instanceof ImageBitmap) return readBitmap(picture);
+  if (!("file" in picture)) return picture;
+  const decode = (colorSpaceConversion: ColorSpaceConversion): Promise<ImageData> =>
+    createImageBitmap(picture.file, { premultiplyAlpha: "none", colorSpaceConversion }).then(readBitmap, () => {
+      throw new FmpsError("input", `${picture.name} could not be read: ${UNDECODABLE}`);
+    });
+  return { ...picture, decode };
+}
+
+async function readBitmap(bitmap: ImageBitmap): Promise<ImageData> {
   try {
-    const [device, pixels] = [await (opened ??= open()), new ImageData(picture.width, picture.height)];
-    for (let top = 0; top < picture.height; top += TILE) {
-      for (let left = 0; left < picture.width; left += TILE) await readTile(device, picture, left, top, pixels);
-    }
+    const pixels = new ImageData(bitmap.width, bitmap.height);
+    await (texturesPremultiply ? readThroughFrame : readThroughTextures)(bitmap, pixels);
     return pixels;
   } catch (error) {
     opened = undefined;
     throw error instanceof FmpsError ? error : new FmpsError("gpu", `a picture could not be read: ${messageOf(error)}`);
   } finally {
-    picture.close();
+    bitmap.close();
   }
 }
 
-async function readTile(device: GPUDevice, bitmap: ImageBitmap, left: number, top: number, into: ImageData): Promise<void> {
-  const [width, height] = [Math.min(bitmap.width - left, TILE), Math.min(bitmap.height - top, TILE)];
-  const source = await createImageBitmap(bitmap, left, top, width, height, { premultiplyAlpha: "none" });
+async function readThroughTextures(bitmap: ImageBitmap, into: ImageData): Promise<void> {
+  const device = await (opened ??= open());
+  for (let top = 0; top < bitmap.height; top += TILE) {
+    for (let left = 0; left < bitmap.width; left += TILE) await readTile(device, bitmap, left, top, into);
+  }
+}
+
+/** The copy does the cropping. Chromium and Firefox both cut the wrong part when `createImageBitmap` is asked to. */
+async function readTile(device: GPUDevice, source: ImageBitmap, left: number, top: number, into: ImageData): Promise<void> {
+  const [width, height] = [Math.min(source.width - left, TILE), Math.min(source.height - top, TILE)];
   const bytesPerRow = Math.ceil((4 * width) / 256) * 256; // WebGPU aligns rows.
   device.pushErrorScope("validation");
   const usage = GPUTextureUsage.COPY_DST | GPUTextureUsage.COPY_SRC | GPUTextureUsage.RENDER_ATTACHMENT;
   const texture = device.createTexture({ size: [width, height], format: "rgba8unorm", usage });
   const buffer = device.createBuffer({ size: bytesPerRow * height, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
   try {
-    device.queue.copyExternalImageToTexture({ source }, { texture }, [width, height]);
+    device.queue.copyExternalImageToTexture({ source, origin: [left, top] }, { texture }, [width, height]);
     const encoder = device.createCommandEncoder();
     encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
     device.queue.submit([encoder.finish()]);
@@ -53,7 +69,6 @@ async function readTile(device: GPUDevice, bitmap: ImageBitmap, left: number, to
       into.data.set(rows.subarray(y * bytesPerRow, y * bytesPerRow + 4 * width), 4 * ((top + y) * into.width + left));
     }
   } finally {
-    source.close();
     texture.destroy();
     buffer.destroy();
   }

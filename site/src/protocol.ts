@@ -60,8 +60,27 @@ export interface Tensor {
   shape?: readonly number[] | undefined;
 }
 
+export interface PictureFile {
+  file: Blob;
+  /** What a message calls it, such as "the mask a.png". */
+  name: string;
+}
+
 /** A Blob is a .npy file. */
-export type Pixels = ImageData | ImageBitmap | Tensor | Blob;
+export type Pixels = ImageData | ImageBitmap | PictureFile | Tensor | Blob;
+
+/** A result in the terms of the file that it restores. */
+export interface Original {
+  /** RGBA, of 8 bits or of 16. */
+  pixels: Uint8Array | Uint8ClampedArray;
+  /** JSON that only Go reads. */
+  metadata: string;
+}
+
+export interface Result {
+  picture: ImageData;
+  original?: Original;
+}
 
 /** A folder's URL, or its files. */
 export type Source = string | File[];
@@ -89,13 +108,15 @@ export interface Calls {
   sample: {
     args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; output: Output };
     progress: StepProgress | LoadProgress | string; // A string is a notice.
-    result: ImageData[] | Float32Array[];
+    result: Result[] | Float32Array[];
   };
   train: { args: { model: number; examples: Pixels[] | Float32Array; options: string }; progress: TrainProgress; result: File[] };
   velocity: { args: { model: number; samples: Float32Array; time: number }; progress: never; result: Float32Array };
   dispose: { args: { model: number }; progress: never; result: undefined };
   hole: { args: { mask: Pixels }; progress: never; result: ImageData };
-  encode: { args: { pictures: ImageData[] }; progress: never; result: Blob };
+  upright: { args: { picture: Pixels }; progress: never; result: File };
+  save: { args: { name: string; width: number; height: number; original: Original }; progress: never; result: File };
+  animate: { args: { pictures: ImageData[] }; progress: never; result: File };
 }
 
 export interface Failure {

@@ -2,10 +2,11 @@
 
 import { Condition } from "./conditions.js";
 import { call } from "./connection.js";
+import { originals } from "./encode.js";
 import { expect, expectOptions, FmpsError } from "./errors.js";
 import type { SampleOptions, TrainOptions } from "./model.js";
-import { decode, type Picture } from "./pictures.js";
-import type { ConditionMessage, LoadProgress, Output, StepProgress } from "./protocol.js";
+import { prepare, type Picture } from "./pictures.js";
+import type { ConditionMessage, LoadProgress, Output, Result, StepProgress } from "./protocol.js";
 import { networkSource } from "./sources.js";
 
 export async function sample(model: number, all: SampleOptions & { output?: Output }): Promise<ImageData[] | Float32Array[]> {
@@ -25,7 +26,13 @@ export async function sample(model: number, all: SampleOptions & { output?: Outp
     else if ("file" in report) onProgress?.(report);
     else onStep?.(report);
   };
-  return call("sample", args, { onProgress: onReport, signal, transfer });
+  const results = await call("sample", args, { onProgress: onReport, signal, transfer });
+  return output === "picture" ? (results as Result[]).map(remember) : (results as Float32Array[]);
+}
+
+function remember({ picture, original }: Result): ImageData {
+  if (original) originals.set(picture, original);
+  return picture;
 }
 
 export async function train(model: number, given: readonly Picture[] | Float32Array, all: TrainOptions): Promise<File[]> {
@@ -35,7 +42,7 @@ export async function train(model: number, given: readonly Picture[] | Float32Ar
   const examples =
     given instanceof Float32Array
       ? given
-      : await unlessAborted(Promise.all(given.map((picture) => decode(picture, "example"))), signal);
+      : await unlessAborted(Promise.all(given.map((picture) => prepare(picture, "example"))), signal);
   const transfer = [examples].flat().filter((example) => example instanceof ImageBitmap);
   return call("train", { model, examples, options: toJSON(options) }, { onProgress: onStep, signal, transfer });
 }
@@ -56,7 +63,7 @@ async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
 }
 
 async function describe({ kind, pictures, options, uses: { guide, network } }: Condition): Promise<ConditionMessage> {
-  const decoded = Object.entries(pictures).map(([role, picture]) => decode(picture, role));
+  const decoded = Object.entries(pictures).map(([role, picture]) => prepare(picture, role));
   const uses = { guide, network: network === undefined ? undefined : networkSource(network) };
   return { kind, pictures: await Promise.all(decoded), options: toJSON(options), ...uses };
 }

@@ -1,6 +1,6 @@
-// Tests of the JavaScript API. api_test.go calls each export in Chromium, and one that throws fails.
+// Tests of the JavaScript API. api_test.go calls each export in a browser, and one that throws fails.
 
-import { colorize, deblur, denoise, FmpsError, inpaint, load, match, solve, toPNG, upscale } from "/docs/fmps.js";
+import { colorize, deblur, denoise, FmpsError, inpaint, load, match, solve, toFile, toPNG, upscale } from "/docs/fmps.js";
 
 const model = await load("/tiny/");
 
@@ -26,7 +26,7 @@ export async function loadReportsProgressAndDescribesTheModel() {
   const faces = await load(new URL("/docs/models/faces", location.href), { onProgress: (p) => reports.push(p) });
   const last = reports.findLast(({ file }) => file === "model.onnx");
   assert(last.loaded === last.total && last.total > 1e6, JSON.stringify(last));
-  assert(faces.name === "faces" && faces.width === 128 && faces.adapter.includes("swiftshader"), JSON.stringify(faces));
+  assert(faces.name === "faces" && faces.width === 128 && (faces.adapter.includes("swiftshader") || /Firefox/.test(navigator.userAgent)), JSON.stringify(faces));
   assert(faces.takesPrompt && !faces.anySize, JSON.stringify(faces));
   await faces.dispose();
   assert(/disposed/.test((await failure(faces.sample())).message), "a disposed model must say so");
@@ -120,6 +120,27 @@ export async function translucentPixelsSurviveEveryFormOfPicture() {
   }
 }
 
+export async function previewsAndResultsAreInSRGB() {
+  let preview;
+  const onStep = ({ previews }) => ([preview] = previews);
+  const tiled = await load("/tiled/");
+  const hole = new ImageData(48, 32);
+  hole.data.set([255, 255, 255, 255]);
+  const [result] = await tiled.sample({ conditions: [inpaint("/fixtures/p3.png", hole)], steps: 2, onStep });
+  for (const { data } of [preview, result]) {
+    assert([200, 40, 90].every((level, i) => Math.abs(data[4 + i] - level) <= 2), `${data.slice(4, 7)}`);
+  }
+}
+
+export async function aFileIsInTheFormatOfItsName() {
+  const [result] = await model.sample({ conditions: [denoise("/fixtures/tagged.jpg")], onNotice() {} });
+  for (const [name, type] of [["a.png", "image/png"], ["a.JPG", "image/jpeg"], ["a.tif", "image/tiff"]]) {
+    const file = await toFile(result, name);
+    assert(file.name === name && file.type === type && (await file.text()).includes("The author"), `${file.name}, ${file.type}`);
+  }
+  assert((await createImageBitmap(await toFile(result, "a.jpg"))).width === 48, "the browser must read the JPEG");
+}
+
 export async function arraysGoInAndComeOutUnclamped() {
   const known = new Float32Array(3 * 256).fill(2.345678);
   const hole = Float32Array.from({ length: 256 }, (_, i) => Number(i >= 128));
@@ -209,6 +230,8 @@ export async function mistakesAreNamed() {
     ["input", /options of deblur must be an object/, async () => deblur(mask, 1)],
     ["input", /options of upscale must be an object/, async () => upscale(mask, 4)],
     ["input", /one ImageData/, () => toPNG([mask, orange(3)])],
+    ["input", /must end in .png/, () => toFile(mask, "a.gif")],
+    ["input", /few decode TIFF/, using(denoise("/fixtures/scan-16.tif"))],
     ["input", /takes no label/, () => model.sample({ label: 3 })],
     ["input", /must be a Float32Array/, using(denoise(new Float64Array(768)))],
     ["input", /100 numbers are not 3 channels/, using(denoise(new Float32Array(100)))],

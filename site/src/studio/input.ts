@@ -3,7 +3,7 @@
 import { call } from "../connection.js";
 import { button, h } from "../dom.js";
 import { FmpsError } from "../errors.js";
-import { decode, fetchPicture } from "../pictures.js";
+import { bitmapOf, fetchPicture, prepare } from "../pictures.js";
 import type { GuideInfo } from "../protocol.js";
 import { cutOut, type Size } from "./canvas.js";
 import { Easel } from "./easel.js";
@@ -20,9 +20,9 @@ export interface Given {
   alt?: string | undefined;
 }
 
-/** A part of the input, to try a long job on. Whoever asked for it closes it. */
+/** A part of the input, to try a long job on. */
 export interface Crop {
-  picture: ImageBitmap;
+  picture: OffscreenCanvas;
   mask: OffscreenCanvas | "";
 }
 
@@ -77,9 +77,8 @@ export class InputPane {
   async show(task: Task, model: Outline, parts: GuideInfo["parts"], given: Given): Promise<boolean> {
     const turn = ++this.#turn;
     const drawn = task.paint === "ink" || task.paint === "parts";
-    const file = given.src && (task.input ?? drawn) ? await fetchPicture(given.src, "picture") : undefined;
-    const pixels = file && (await decode(file, "picture"));
-    const bitmap = pixels instanceof ImageBitmap ? pixels : undefined;
+    const file = given.src && (task.input ?? drawn) ? await upright(await fetchPicture(given.src, "picture")) : undefined;
+    const bitmap = file && (await bitmapOf(file, "picture"));
     const size = bitmap && !drawn ? { width: bitmap.width, height: bitmap.height } : model;
     if (!drawn) bitmap?.close();
     const mask = task.paint === "mask" && bitmap && given.mask ? await readMask(given.mask, size, given.plainMask) : undefined;
@@ -139,16 +138,30 @@ export class InputPane {
     };
     const [[left, width], [top, height]] = [along(x, this.size.width), along(y, this.size.height)];
     const mask = this.#task?.paint ? cutOut(this.easel.layer.mask(this.size), left, top, { width, height }) : "";
-    // `show` has decoded this file, and so checked its size.
-    return { picture: await createImageBitmap(this.#file as Blob, left, top, width, height, { premultiplyAlpha: "none" }), mask };
+    // `show` has decoded this file, and so checked its size. Browsers crop a turned or large bitmap wrongly, so a canvas does it.
+    const whole = await createImageBitmap(this.#file as Blob);
+    const picture = cutOut(whole, left, top, { width, height });
+    whole.close();
+    return { picture, mask };
   }
+}
+
+/** EXIF's entry for an orientation from 2 to 8, in either byte order. */
+// eslint-disable-next-line no-control-regex
+const TURNED = /\x01\x12\0\x03\0\0\0\x01\0[\x02-\x08]|\x12\x01\x03\0\x01\0\0\0[\x02-\x08]\0/;
+
+/** The engine turns a PNG or a WebP by its EXIF, and not every browser does. A mask must be painted on what the engine sees. */
+async function upright(file: Blob): Promise<Blob> {
+  const text = async (part: Blob): Promise<string> => new TextDecoder("latin1").decode(await part.arrayBuffer());
+  const isTurned = /^(.PNG|RIFF....WEBP)/s.test(await text(file.slice(0, 12))) && TURNED.test(await text(file));
+  return isTurned ? call("upright", { picture: await prepare(file, "picture") }) : file;
 }
 
 /** The engine alone knows all the ways in which people save a mask. */
 async function readMask(file: string | Blob, { width, height }: Size, isPlain = false): Promise<ImageBitmap> {
-  const mask = await decode(file, "mask");
-  if (isPlain && mask instanceof ImageBitmap) return mask;
-  const hole = await call("hole", { mask }, { transfer: mask instanceof ImageBitmap ? [mask] : [] });
+  const plain = isPlain && (await bitmapOf(file, "mask"));
+  if (plain) return plain;
+  const hole = await call("hole", { mask: await prepare(file, "mask") });
   if (hole.width !== width || hole.height !== height) {
     throw new FmpsError("input", `the mask is ${hole.width}x${hole.height} but the picture is ${width}x${height}`);
   }

@@ -5,7 +5,6 @@ import { asFmpsError, expect } from "../errors.js";
 import type { Report } from "../events.js";
 import type { LoadProgress, StepProgress } from "../protocol.js";
 import type { ModelLease } from "../lease.js";
-import { copyOf } from "./canvas.js";
 import { InputPane, type Crop, type Given } from "./input.js";
 import { Settings } from "./settings.js";
 import { duration, Stopwatch } from "./stopwatch.js";
@@ -168,11 +167,10 @@ export class Studio {
   async run(plan: Plan = { count: 1 }): Promise<void> {
     this.#stop();
     const job = new AbortController();
-    let crop: Crop | undefined;
     try {
       expect(!this.#input.lacking, this.#input.lacking ?? "");
       this.#busy(job);
-      if (plan.scope === "crop") crop = await this.#input.crop(Math.ceil(TRIAL / this.#settings.growth));
+      const crop = plan.scope === "crop" ? await this.#input.crop(Math.ceil(TRIAL / this.#settings.growth)) : undefined;
       job.signal.throwIfAborted();
       if (this.#shown) await this.#sample(this.#shown.setup, this.#shown.task, plan, crop, job.signal);
     } catch (error) {
@@ -180,7 +178,6 @@ export class Studio {
       this.#viewer.abandon();
       this.fail(error);
     } finally {
-      crop?.picture.close();
       if (this.#job === job) this.#busy(undefined);
     }
   }
@@ -200,7 +197,7 @@ export class Studio {
     signal.throwIfAborted();
     this.say("Working…");
     const original = task.input === "restored" ? this.#input.easel.picture : undefined;
-    this.#viewer.begin(crop ? copyOf(crop.picture, crop.picture) : original);
+    this.#viewer.begin(crop?.picture ?? original);
 
     const [stopwatch, start, notices] = [new Stopwatch(), performance.now(), [] as string[]];
     let asked = plan.scope !== undefined;

@@ -1,7 +1,7 @@
 // The result pane: the live preview, and then the results to compare, scrub through and save.
 
 import { button, h } from "../dom.js";
-import { toPNG } from "../encode.js";
+import { toFile, toPNG } from "../encode.js";
 import type { StepProgress } from "../protocol.js";
 import { copyOf, display, pixelsOf, shape, within, type Size } from "./canvas.js";
 import { oneOf } from "./choices.js";
@@ -44,25 +44,24 @@ export class Viewer {
 
   constructor(scrubs: boolean, attempt: (work: () => Promise<void>) => void, onReuse: ((file: File) => void) | undefined) {
     this.#scrubs = scrubs;
-    const action = (label: string, pictures: (recording: Recording) => ImageData[], use: (file: File) => void): HTMLElement => {
-      const work = async (): Promise<void> => {
-        if (this.#chosen) use(new File([await toPNG(pictures(this.#chosen))], "result.png", { type: "image/png" }));
-      };
-      return button(label, attempt.bind(null, work));
-    };
-    const result = ({ result }: Recording): ImageData[] => (result ? [result] : []);
+    const action = (label: string, work: (recording: Recording, result: ImageData) => Promise<void>): HTMLElement =>
+      button(label, () => {
+        const recording = this.#chosen;
+        if (recording?.result) attempt(work.bind(null, recording, recording.result));
+      });
     this.#actions.append(
-      action("Save", result, (file) => {
-        save(file, "fmps.png");
+      action("Save", async (_, result) => {
+        save(await toFile(result), "fmps.png");
       }),
     );
     if (onReuse) {
-      const frames = (recording: Recording): ImageData[] => recording.frames.map(({ picture }) => pixelsOf(picture));
       this.#actions.append(
-        action("Save as animation", frames, (file) => {
-          save(file, "poster.png");
+        action("Save as animation", async ({ frames }) => {
+          save(await toPNG(frames.map(({ picture }) => pixelsOf(picture))), "poster.png");
         }),
-        action("Use as input", result, onReuse),
+        action("Use as input", async (_, result) => {
+          onReuse(await toFile(result, "result.png"));
+        }),
       );
     }
     this.#split.oninput = this.#splitAt.bind(this);
