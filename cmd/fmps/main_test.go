@@ -181,6 +181,16 @@ func TestCheckPrintsALineForEachFolder(t *testing.T) {
 	assert.Regexp(t, `^FAIL wrong\b.*-2.01.*\nunsupported exotic\b.*Det.*\nFAIL absent\b.*\nok good\b.*\n$`, out)
 }
 
+// glibc can fill each allocation with rubbish, as a heap is once libheif has used it.
+func TestTheGPUOpensOnAUsedHeap(t *testing.T) {
+	program := built(t)
+	workspace(t)
+	process := exec.CommandContext(t.Context(), program, "generate", "--model", "tiny", "-o", "out.png")
+	process.Env = append(os.Environ(), "GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0")
+	out, err := process.CombinedOutput()
+	require.NoError(t, err, "%.300s", out)
+}
+
 func TestWithoutADriverTheCommandSaysWhatToInstall(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Vulkan's drivers can be hidden")

@@ -62,7 +62,7 @@ func (f *Firefox) connect(ctx context.Context, log io.Reader) (err error) {
 	}
 	go func() { _, _ = io.Copy(io.Discard, log) }() // A full pipe would stop the browser.
 
-	f.socket, _, err = websocket.Dial(ctx, address+"/session", nil) //nolint:bodyclose // Dial closes it.
+	f.socket, _, err = websocket.Dial(ctx, address+"/session", nil)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (g bindGroup) release() { g.Release() }
 func open(context.Context) (*Device, error) {
 	wgpu.SetLogLevel(wgpu.LogLevelOff) // What matters comes back as an error.
 	// Left to itself, wgpu falls back to OpenGL, where these kernels are untested.
-	instance := wgpu.CreateInstance(&wgpu.InstanceDescriptor{Backends: wgpu.InstanceBackendPrimary})
+	instance := newInstance(wgpu.InstanceBackendPrimary)
 	defer instance.Release()
 	adapter, err := instance.RequestAdapter(&wgpu.RequestAdapterOptions{PowerPreference: wgpu.PowerPreferenceHighPerformance})
 	if err != nil {

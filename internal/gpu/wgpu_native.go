@@ -7,19 +7,32 @@ package gpu
 //   - It catches only validation errors. wgpu reports some lacks of memory otherwise, and those end the process.
 //   - Its MapAsync leaves C with a pointer into Go's heap, which the collector may reuse before a
 //     slow run ends.
+//   - Its CreateInstance passes on fields that it never sets. So it aborts at random once other C code, such as
+//     libheif, has used the heap.
 //
-// Delete the file once a later version mends both.
+// Delete the file once a later version mends all three.
 
 /*
 #include <stdint.h>
 #include <stdlib.h>
 
+extern void *wgpuCreateInstance(const void *descriptor);
 extern void wgpuDevicePushErrorScope(void *device, uint32_t filter);
 extern void wgpuDevicePopErrorScope(void *device, void (*callback)(uint32_t, const char *, void *), void *userdata);
 extern void wgpuBufferMapAsync(void *buffer, uint32_t mode, size_t offset, size_t size, void (*callback)(uint32_t, void *), void *userdata);
 
-enum { FILTER_OUT_OF_MEMORY = 1, MAP_READ = 1 };
+enum { FILTER_OUT_OF_MEMORY = 1, MAP_READ = 1, INSTANCE_EXTRAS = 0x00030006 };
 enum { MAPPED = 0, PENDING = -1, ABANDONED = -2 };
+
+static void *new_instance(uint32_t backends) {
+	struct {
+		struct { void *next; uint32_t type; } chain;
+		uint32_t backends, flags, dx12_compiler, gles3_minor_version;
+		const char *dxil_path, *dxc_path;
+	} extras = { .chain.type = INSTANCE_EXTRAS, .backends = backends };
+	struct { void *next; } descriptor = { &extras };
+	return wgpuCreateInstance(&descriptor);
+}
 
 static void on_popped(uint32_t type, const char *message, void *failed) { *(int *)failed = type != 0; }
 static void push_scope(void *device) { wgpuDevicePushErrorScope(device, FILTER_OUT_OF_MEMORY); }
@@ -55,9 +68,14 @@ import (
 
 // The binding's wrappers have no accessors. These are their fields.
 type (
-	deviceFields struct{ device unsafe.Pointer }
-	bufferFields struct{ _, buffer unsafe.Pointer }
+	instanceFields struct{ instance unsafe.Pointer }
+	deviceFields   struct{ device unsafe.Pointer }
+	bufferFields   struct{ _, buffer unsafe.Pointer }
 )
+
+func newInstance(backends wgpu.InstanceBackend) *wgpu.Instance {
+	return (*wgpu.Instance)(unsafe.Pointer(&instanceFields{C.new_instance(C.uint32_t(backends))}))
+}
 
 func catchOutOfMemory(device *wgpu.Device, calls func() error) error {
 	handle := (*deviceFields)(unsafe.Pointer(device)).device

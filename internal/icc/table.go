@@ -1,6 +1,10 @@
 package icc
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // tableToLinear follows the profile's perceptual lookup table, as browsers do.
 func (p profile) tableToLinear(inputs int) Transform {
@@ -24,15 +28,22 @@ func (p profile) tableToLinear(inputs int) Transform {
 		return nil
 	}
 	inLab := p.connectsInLab()
-	return func(c Color) Color {
+	toXYZ := func(c Color) Color {
 		for _, stage := range stages {
 			c = stage(c)
 		}
 		if inLab {
-			return xyzToSRGB.apply(labToXYZ(100*labScale*c[0], 255*labScale*c[1]-128, 255*labScale*c[2]-128))
+			return labToXYZ(100*labScale*c[0], 255*labScale*c[1]-128, 255*labScale*c[2]-128)
 		}
 		const xyzScale = float32(math.MaxUint16) / 0x8000
-		return xyzToSRGB.apply(Color{xyzScale * c[0], xyzScale * c[1], xyzScale * c[2]})
+		return Color{xyzScale * c[0], xyzScale * c[1], xyzScale * c[2]}
+	}
+	// Black point compensation takes the darkest colour to black, where a press's would show as a grey.
+	darkest := map[int]Color{4: {1, 1, 1, 1}}[inputs]
+	black := min(max(toXYZ(darkest)[1], 0), 0.18)
+	return func(c Color) Color {
+		c = xyzToSRGB.apply(toXYZ(c))
+		return Color{(c[0] - black) / (1 - black), (c[1] - black) / (1 - black), (c[2] - black) / (1 - black)}
 	}
 }
 
@@ -110,30 +121,44 @@ func (c *cursor) affine() Transform {
 	}
 }
 
-// grid reads a CLUT of three outputs, whose last input varies fastest, and interpolates it multilinearly.
+// grid reads a CLUT of three outputs, whose last input varies fastest. Like LittleCMS, it interpolates tetrahedrally
+// in the last three inputs, and linearly in a fourth.
 func (c *cursor) grid(points []int, width int) Transform {
-	size := 3
-	for _, count := range points {
-		size *= count
+	size, strides := 3, make([]int, len(points))
+	for axis, count := range slices.Backward(points) {
+		strides[axis], size = size, size*count
 		c.failed = c.failed || count < 2 || width < 1 || width > 2
 	}
-	table := samples{c.take(size * width), width}
+	table, first := samples{c.take(size * width), width}, len(points)-3
 	return func(in Color) (out Color) {
-		var nearest [4]int
+		corner := 0
 		var fractions Color
 		for axis, count := range points {
-			nearest[axis], fractions[axis] = locate(in[axis], count)
+			var nearest int
+			nearest, fractions[axis] = locate(in[axis], count)
+			corner += nearest * strides[axis]
 		}
-		for corner := range 1 << len(points) {
-			index, weight := 0, float32(1)
-			for axis, count := range points {
-				far := corner >> axis & 1
-				index = index*count + nearest[axis] + far
-				weight *= [2]float32{1 - fractions[axis], fractions[axis]}[far]
-			}
+		add := func(at int, weight float32) {
 			for i := range 3 {
-				out[i] += weight * table.at(3*index+i)
+				out[i] += weight * table.at(at+i)
 			}
+		}
+		// The tetrahedron's vertices are reached by a step along each axis, the one with the largest fraction first.
+		axes := [3]int{first, first + 1, first + 2}
+		slices.SortFunc(axes[:], func(a, b int) int { return cmp.Compare(fractions[b], fractions[a]) })
+		tetrahedron := func(at int, share float32) {
+			last := float32(1)
+			for _, axis := range axes {
+				add(at, share*(last-fractions[axis]))
+				at, last = at+strides[axis], fractions[axis]
+			}
+			add(at, share*last)
+		}
+		if first == 0 {
+			tetrahedron(corner, 1)
+		} else {
+			tetrahedron(corner, 1-fractions[0])
+			tetrahedron(corner+strides[0], fractions[0])
 		}
 		return out
 	}

@@ -25,8 +25,8 @@ const (
 
 // status is struct heif_error.
 type status struct {
-	code, subcode int32
-	message       *byte
+	code, _ int32
+	message *byte
 }
 
 // library has the functions of heif.h that are used. A pointer to one of its objects is a uintptr.

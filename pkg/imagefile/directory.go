@@ -101,11 +101,13 @@ func (d directory) at(offset int) directory {
 	for ; count > 0 && len(rest) >= entrySize; count, rest = count-1, rest[entrySize:] {
 		tag, kind := d.order.Uint16(rest), d.order.Uint16(rest[2:])
 		size, at := typeSizes[kind]*int(d.order.Uint32(rest[4:])), int(d.order.Uint32(rest[8:]))
-		if size > 0 && size <= 4 {
+		switch {
+		case size == 0:
+		case size <= 4:
 			read.fields[tag] = field{kind: kind, values: rest[8:][:size]}
-		} else if size > 0 && at+size <= len(d.file) {
+		case at+size <= len(d.file):
 			read.fields[tag] = field{kind: kind, values: d.file[at:][:size]}
-		} else if size > 0 && tag == tagProfile {
+		case tag == tagProfile:
 			read.lostProfile = true
 		}
 	}

@@ -9,5 +9,5 @@
 //	err = imagefile.Write("edited.png", photo)
 //
 // It reads PNG, JPEG, WebP, GIF, TIFF and BMP, and HEIC and AVIF where the system has libheif. It writes PNG,
-// JPEG and TIFF.
+// JPEG and TIFF. The codecs that it uses register themselves with [image.Decode], as importing any codec does.
 package imagefile

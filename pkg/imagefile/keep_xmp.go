@@ -3,6 +3,7 @@ package imagefile
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ func keptXMP(packet []byte) []byte {
 	skipped := 0 // the depth inside an element that is dropped
 	for tokens := xml.NewDecoder(bytes.NewReader(bytes.TrimRight(packet, "\x00"))); ; {
 		token, err := tokens.RawToken()
-		if err == io.EOF && kept.Len() > 0 {
+		if errors.Is(err, io.EOF) && kept.Len() > 0 {
 			return []byte("<?xpacket begin=\"\ufeff\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>" + kept.String() + `<?xpacket end="w"?>`)
 		} else if err != nil {
 			return nil

@@ -61,7 +61,7 @@ var parsers = map[string]parser{
 	"II+\x00":                 refuse("BigTIFF"),
 	"MM\x00+":                 refuse("BigTIFF"),
 	"\xff\x0a":                refuse("JPEG XL"),
-	"\x00\x00\x00\x0cJXL ":    refuse("JPEG XL"),
+	"\x00\x00\x00\x0cJXL":     refuse("JPEG XL"),
 }
 
 func refuse(format string) parser {

@@ -56,14 +56,14 @@ func TestSoundFilesThatCannotBeReadAreUnsupported(t *testing.T) {
 	}
 }
 
-func eachFixture(t testing.TB, use func(name string, data []byte)) {
-	t.Helper()
+func eachFixture(tb testing.TB, use func(name string, data []byte)) {
+	tb.Helper()
 	names, err := filepath.Glob(fixtures + "*")
-	require.NoError(t, err)
-	require.NotEmpty(t, names)
+	require.NoError(tb, err)
+	require.NotEmpty(tb, names)
 	for _, name := range names {
 		data, err := os.ReadFile(name)
-		require.NoError(t, err)
+		require.NoError(tb, err)
 		use(filepath.Base(name), data)
 	}
 }
