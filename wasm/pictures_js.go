@@ -75,6 +75,9 @@ func (f pictureFile) read(ctx context.Context) (imagefile.Picture, error) {
 	if picture.Metadata.Grey && pixels.Opaque() {
 		picture.Image, _ = raster.Layout{Grey: true}.Copy(pixels, pixels.Rect)
 	}
+	if page.Format == imagefile.WebP { // site/src/pixels.ts keeps the browser from turning it.
+		picture.Image = page.Upright(picture.Image)
+	}
 	if page.Deep {
 		notify(ctx, name+" has more than 8 bits a channel, but this browser decodes only 8; save it as a PNG to keep them")
 	}
@@ -87,7 +90,7 @@ func (f pictureFile) read(ctx context.Context) (imagefile.Picture, error) {
 // browsersMisread reports what they cut to 8 bits, do not all turn upright, or convert without its profile.
 func browsersMisread(page imagefile.Page) bool {
 	switch page.Format {
-	case imagefile.PNG, imagefile.WebP:
+	case imagefile.PNG:
 		return page.Deep || page.Turned()
 	case imagefile.JPEG:
 		return page.CMYK

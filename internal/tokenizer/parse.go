@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // A stage is a normalizer, a pre-tokenizer or a post-processor. Its type says which fields it has.
@@ -116,7 +114,7 @@ func (t *Tokenizer) addNormalizer(s stage) (err error) {
 	case s.Type == "Lowercase":
 		t.normalizers = append(t.normalizers, strings.NewReplacer("İ", "i̇").Replace, strings.ToLower)
 	case s.Type == "NFC":
-		t.normalizers = append(t.normalizers, norm.NFC.String)
+		t.normalizers = append(t.normalizers, toNFC)
 	case s.Type == "Replace" && s.Pattern.Regex == `\s+` && s.Content == " ":
 		t.normalizers = append(t.normalizers, collapseSpaces)
 	default:

@@ -19,9 +19,20 @@ func WasmExec(ctx context.Context) (string, error) {
 	return filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec.js"), nil
 }
 
+// inlined are the packages whose functions are called once a pixel. Inlining the others would add 200 kB to the
+// download, after brotli.
+var inlined = []string{
+	"compress/flate", "encoding/binary", "image", "image/color", "math", "math/bits",
+	"github.com/fmps/fmps/internal/raster",
+}
+
 // BuildWasm compiles a main package to a file.
 func BuildWasm(ctx context.Context, pkg, output string) error {
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pkg)
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l"}
+	for _, path := range inlined {
+		args = append(args, "-gcflags="+path+"=")
+	}
+	build := exec.CommandContext(ctx, "go", append(args, "-o", output, pkg)...)
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	if messages, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, messages)

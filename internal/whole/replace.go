@@ -3,10 +3,10 @@ package whole
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -41,7 +41,7 @@ func Replace(name string, contents []byte) error {
 	if err != nil {
 		return err
 	}
-	stage := filepath.Join(filepath.Dir(name), ".partial"+rand.Text())
+	stage := filepath.Join(filepath.Dir(name), fmt.Sprint(".partial", rand.Uint64()))
 	err = create(stage, bytes.NewReader(contents), cmp.Or(permissions, 0o666))
 	if err == nil && permissions != 0 {
 		err = os.Chmod(stage, permissions) // The umask may have taken some away.

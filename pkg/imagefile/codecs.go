@@ -12,6 +12,7 @@ import (
 
 	"github.com/hhrutter/tiff"
 	"github.com/jsummers/gobmp"
+	"golang.org/x/image/webp"
 
 	"github.com/fmps/fmps/internal/libheif"
 	"github.com/fmps/fmps/internal/raster"
@@ -53,6 +54,26 @@ func decodeTIFF(d directory, offset int) (image.Image, error) {
 		}
 	}
 	return pixels, nil
+}
+
+func decodeWebP(data []byte) (image.Image, error) {
+	pixels, err := webp.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	limitedRange := ycbcrRange{16, 255.0 / 219, 255.0 / 224, 0}
+	switch planes := pixels.(type) {
+	case *image.YCbCr:
+		return limitedRange.toRGB(planes), nil
+	case *image.NYCbCrA:
+		out := limitedRange.toRGB(&planes.YCbCr)
+		for i := range len(out.Pix) / 4 {
+			out.Pix[4*i+3] = planes.A[planes.AOffset(i%out.Rect.Dx(), i/out.Rect.Dx())]
+		}
+		return out, nil
+	default:
+		return pixels, nil
+	}
 }
 
 func decodeHEIF(data []byte) (image.Image, error) {

@@ -7,6 +7,7 @@ import "image"
 func decodeGIF([]byte, image.Point) (image.Image, error) { return nil, notInWasm(GIF) }
 func decodeBMP([]byte) (image.Image, error)              { return nil, notInWasm(BMP) }
 func decodeTIFF(directory, int) (image.Image, error)     { return nil, notInWasm(TIFF) }
+func decodeWebP([]byte) (image.Image, error)             { return nil, notInWasm(WebP) }
 func decodeHEIF([]byte) (image.Image, error)             { return nil, notInWasm(HEIF) }
 
 func notInWasm(format Format) error { return unsupported(format + " in WebAssembly") }

@@ -27,6 +27,9 @@ type Page struct {
 // Turned reports whether EXIF says that the pixels must be turned or mirrored to be upright.
 func (p Page) Turned() bool { return p.tags.orientation() != 1 }
 
+// Upright turns pixels that another decoder gave as they are stored.
+func (p Page) Upright(stored image.Image) image.Image { return p.tags.orientation().upright(stored) }
+
 // Metadata returns what [Page.Decode] would.
 func (p Page) Metadata() Metadata {
 	m := p.stored
@@ -61,7 +64,7 @@ func (p Page) Decode() (Picture, error) {
 	case *image.Paletted:
 		metadata.Grey = metadata.Grey || (metadata.Profile == nil && isGreyPalette(stored.Palette))
 	}
-	return Picture{p.tags.orientation().upright(pixels), metadata}, nil
+	return Picture{p.Upright(pixels), metadata}, nil
 }
 
 func isGreyPalette(palette color.Palette) bool {

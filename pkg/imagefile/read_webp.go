@@ -1,12 +1,9 @@
 package imagefile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"image"
 	"io"
-
-	"golang.org/x/image/webp"
 )
 
 func parseWebP(data []byte) ([]Page, error) {
@@ -61,24 +58,5 @@ func webpSize(kind string, chunk []byte) image.Point {
 		return image.Pt(1+bits(1, 0, 14), 1+bits(1, 14, 14))
 	default:
 		return image.Pt(bits(6, 0, 14), bits(8, 0, 14))
-	}
-}
-
-func decodeWebP(data []byte) (image.Image, error) {
-	pixels, err := webp.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, damaged(err)
-	}
-	switch planes := pixels.(type) {
-	case *image.YCbCr:
-		return limitedRange.toRGB(planes), nil
-	case *image.NYCbCrA:
-		out := limitedRange.toRGB(&planes.YCbCr)
-		for i := range len(out.Pix) / 4 {
-			out.Pix[4*i+3] = planes.A[planes.AOffset(i%out.Rect.Dx(), i/out.Rect.Dx())]
-		}
-		return out, nil
-	default:
-		return pixels, nil
 	}
 }

@@ -2,6 +2,7 @@ package imagefile
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
@@ -12,8 +13,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"github.com/klauspost/compress/zlib"
 )
 
 // The standard library's encoder has no grey with alpha, no metadata and no animation.

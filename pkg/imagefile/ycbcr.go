@@ -8,10 +8,8 @@ type ycbcrRange struct {
 	narrowest                   int // The chroma of a picture that is narrower is not interpolated.
 }
 
-var (
-	fullRange    = ycbcrRange{0, 1, 1, 5}                      // JPEG's
-	limitedRange = ycbcrRange{16, 255.0 / 219, 255.0 / 224, 0} // WebP's
-)
+// fullRange is JPEG's.
+var fullRange = ycbcrRange{0, 1, 1, 5}
 
 // toRGB interpolates halved chroma, as libjpeg and libwebp do. Go's decoders return the planes and leave that to
 // their caller; [image.YCbCr.At] repeats each sample, which shows as blocks.

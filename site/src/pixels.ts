@@ -21,11 +21,19 @@ async function open(): Promise<GPUDevice> {
 export async function readPixels(picture: Pixels): Promise<EnginePixels> {
   if (picture instanceof ImageBitmap) return readBitmap(picture);
   if (!("file" in picture)) return picture;
-  const decode = (colorSpaceConversion: ColorSpaceConversion): Promise<ImageData> =>
-    createImageBitmap(picture.file, { premultiplyAlpha: "none", colorSpaceConversion }).then(readBitmap, () => {
+  const decode = async (colorSpaceConversion: ColorSpaceConversion): Promise<ImageData> =>
+    createImageBitmap(await withoutWebPExif(picture.file), { premultiplyAlpha: "none", colorSpaceConversion }).then(readBitmap, () => {
       throw new FmpsError("input", `${picture.name} could not be read: ${UNDECODABLE}`);
     });
   return { ...picture, decode };
+}
+
+/** Only some browsers turn a WebP by its EXIF. None does without the header's flag, and the engine then turns it. */
+async function withoutWebPExif(file: Blob): Promise<Blob> {
+  const [FLAGS, HAS_EXIF] = [20, 0x08];
+  if ((await file.slice(8, 16).text()) !== "WEBPVP8X") return file;
+  const flags = new Uint8Array(await file.slice(FLAGS, FLAGS + 1).arrayBuffer()).map((bits) => bits & ~HAS_EXIF);
+  return new Blob([file.slice(0, FLAGS), flags, file.slice(FLAGS + 1)]);
 }
 
 async function readBitmap(bitmap: ImageBitmap): Promise<ImageData> {

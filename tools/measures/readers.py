@@ -53,7 +53,8 @@ def _difference(got: Levels | None, want: Levels | None) -> float:
 def unchanging(folder: Path) -> list[object]:
     """Writes a model whose one step gives back the measured picture, and returns the flags for that step."""
     graph = onnx.parser.parse_model(
-        """<opset_import: ["" : 18]> unchanging (float[1, 3, rows, columns] x, float[1] t) => (float[1, 3, rows, columns] v)
+        """<opset_import: ["" : 18]>
+        unchanging (float[1, 3, rows, columns] x, float[1] t) => (float[1, 3, rows, columns] v)
         <float one = {1}> { share = Sub(t, one) v = Div(x, share) }"""
     )
     onnx.save(graph, folder / "model.onnx")
