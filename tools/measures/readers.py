@@ -38,7 +38,7 @@ def by_imagemagick(file: Path, page: int = 0) -> Levels | None:
     size, _, data = read.stdout.partition(b"\n")
     if not data or b"Premature end" in read.stderr:
         return None
-    return np.frombuffer(data, "<u2").reshape(*map(int, size.split()), 4) / 257
+    return np.array(np.frombuffer(data, "<u2").reshape(*map(int, size.split()), 4) / 257)
 
 
 def _difference(got: Levels | None, want: Levels | None) -> float:
