@@ -2,14 +2,14 @@ PORT ?= 8080
 # Which conformance tests run. TESTS=large runs the ones that CI leaves out.
 TESTS ?= not large
 WASM := GOOS=js GOARCH=wasm
-TEST_IN_CHROMIUM := go build -o bin/wasmexec ./internal/browser/wasmexec && \
+TEST_IN_CHROMIUM := go build -o bin/wasmexec ./internal/testkit/browser/wasmexec && \
 	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"'
 VENV := .cache/venv
 WORKLOADS := .cache/workloads
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 # These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
-BROWSER_PACKAGES := ./internal/gpu ./models ./pkg/fmps
+BROWSER_PACKAGES := ./internal/device ./models ./pkg/fmps
 
 .PHONY: run dist server cli test lint conformance acceptance firefox bench clean
 
@@ -36,7 +36,7 @@ test: ## Run the Go tests on native WebGPU, and the browser tests in Chromium
 lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	go mod tidy -diff
 	bin/golangci-lint run
-	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/jsdata ./internal/promise ./pkg/imagefile $(BROWSER_PACKAGES)
+	$(WASM) bin/golangci-lint run ./wasm ./bench/wasm ./internal/web/jsdata ./internal/web/promise ./pkg/imagefile $(BROWSER_PACKAGES)
 	npx tsc -p site
 	npx tsc -p site/tsconfig.worker.json
 	npx tsc -p site/tsconfig.service.json

@@ -19,9 +19,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/evanw/esbuild/pkg/api"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/bundle"
-	"github.com/fmps/fmps/internal/toolchain"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/web/bundle"
+	"github.com/fmps/fmps/internal/web/toolchain"
 )
 
 var (

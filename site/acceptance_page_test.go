@@ -23,7 +23,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/image/draw"
 
-	"github.com/fmps/fmps/internal/metrics"
+	"github.com/fmps/fmps/internal/evaluate/metrics"
 	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"

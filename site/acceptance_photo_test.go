@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fmps/fmps/internal/browser"
+	"github.com/fmps/fmps/internal/testkit/browser"
 )
 
 func TestAcceptanceOfPhonePhotos(t *testing.T) { testPhonePhotos(t, chromium(browser.SwiftShader)) }

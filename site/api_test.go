@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/scenario"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"

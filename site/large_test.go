@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 // The model is 64 layers of 16 MiB. Each is transposed on its way to the GPU, and moves every

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fmps/fmps/internal/browser"
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 //go:embed testdata/meter.js

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/bundle"
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/web/bundle"
 )
 
 const subfolder = "/repo/docs/x"

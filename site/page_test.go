@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
-	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/scenario"
 	"github.com/fmps/fmps/pkg/imagefile"
 )
 
@@ -124,7 +124,7 @@ func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
 
 func TestSavingAndASecondEditKeepTheFilesOwnNumbers(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=inpaint&steps=3")
-	input, err := imagefile.Read("../internal/scenario/testdata/p3.png")
+	input, err := imagefile.Read("../internal/testkit/scenario/testdata/p3.png")
 	require.NoError(t, err)
 	u.waitFor(`one(".hint")?.textContent`)
 	u.pick("picture", fileOf(t, "p3.png", scenario.Fixture(t, "p3.png").Data))

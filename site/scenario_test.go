@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/scenario"
 )
 
 const doJob = `import("/docs/fmps.js").then(async (api) => {

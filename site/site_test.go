@@ -17,10 +17,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
-	"github.com/fmps/fmps/internal/bundle"
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
-	"github.com/fmps/fmps/internal/server"
+	"github.com/fmps/fmps/internal/testkit/browser"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/web/bundle"
+	"github.com/fmps/fmps/internal/web/server"
 	"github.com/fmps/fmps/models"
 )
 
@@ -86,7 +86,7 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	for prefix, handler := range map[string]http.Handler{
 		"/docs":      handlerOf(t, treeOf(t, built, nil)),
 		"/testdata":  http.FileServer(http.Dir("testdata")),
-		"/fixtures":  http.FileServer(http.Dir("../internal/scenario/testdata")),
+		"/fixtures":  http.FileServer(http.Dir("../internal/testkit/scenario/testdata")),
 		"/tiny":      http.FileServerFS(tiny),
 		"/guided":    http.FileServerFS(onnxtest.GuidedFolder()),
 		"/tiled":     http.FileServerFS(onnxtest.TiledFolder()),

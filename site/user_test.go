@@ -19,8 +19,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/browser"
 	"github.com/fmps/fmps/internal/raster"
+	"github.com/fmps/fmps/internal/testkit/browser"
 )
 
 //go:embed testdata/user.js

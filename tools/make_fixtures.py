@@ -34,7 +34,7 @@ OPSETS = {
 def main() -> None:
     if not (learner := ROOT / "pkg" / "fmps" / "testdata" / "learner").exists():
         learning.write(learner)
-    if not (saved := ROOT / "internal" / "scenario" / "testdata").exists():
+    if not (saved := ROOT / "internal" / "testkit" / "scenario" / "testdata").exists():
         pictures.write(saved)
     exporters: list[Exporter] = ["torchscript", "dynamo"]
     for build, opsets in OPSETS.items():

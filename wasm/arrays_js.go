@@ -5,7 +5,7 @@ import (
 	"math"
 	"syscall/js"
 
-	"github.com/fmps/fmps/internal/jsdata"
+	"github.com/fmps/fmps/internal/web/jsdata"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"syscall/js"
 
-	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/internal/format/strictjson"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"syscall/js"
 
-	"github.com/fmps/fmps/internal/jsdata"
-	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/internal/format/strictjson"
+	"github.com/fmps/fmps/internal/web/jsdata"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
 )

@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/fmps/fmps/internal/promise"
+	"github.com/fmps/fmps/internal/web/promise"
 )
 
 // A folder is a model's files as Blobs. They stay in the browser, so a model of any size costs

@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"syscall/js"
 
-	"github.com/fmps/fmps/internal/promise"
+	"github.com/fmps/fmps/internal/web/promise"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 

@@ -9,8 +9,8 @@ import (
 	"io"
 	"syscall/js"
 
-	"github.com/fmps/fmps/internal/promise"
 	"github.com/fmps/fmps/internal/raster"
+	"github.com/fmps/fmps/internal/web/promise"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
 )

@@ -8,10 +8,10 @@ import (
 	"testing/fstest"
 
 	"github.com/fmps/fmps/internal/compile"
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/jsdata"
-	"github.com/fmps/fmps/internal/onnx"
-	"github.com/fmps/fmps/internal/promise"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/format/onnx"
+	"github.com/fmps/fmps/internal/web/jsdata"
+	"github.com/fmps/fmps/internal/web/promise"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -24,7 +24,7 @@ func main() {
 
 func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func, err error) {
 	defer graph.Catch(&err)
-	device, err := gpu.Shared(ctx)
+	device, err := device.Shared(ctx)
 	if err != nil {
 		return js.Func{}, err
 	}
@@ -65,8 +65,8 @@ func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func
 	}), nil
 }
 
-func describe(inputs js.Value) ([]graph.Value, gpu.Run) {
-	values, run := make([]graph.Value, inputs.Length()), gpu.Run{Inputs: map[string][]float32{}, Read: []int{0}}
+func describe(inputs js.Value) ([]graph.Value, device.Run) {
+	values, run := make([]graph.Value, inputs.Length()), device.Run{Inputs: map[string][]float32{}, Read: []int{0}}
 	for i := range values {
 		input := inputs.Index(i)
 		name, shape := input.Get("name").String(), make([]int, input.Get("shape").Length())

@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fmps/fmps/internal/bundle"
-	"github.com/fmps/fmps/internal/server"
+	"github.com/fmps/fmps/internal/web/bundle"
+	"github.com/fmps/fmps/internal/web/server"
 )
 
 func main() {

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/fmps/fmps/internal/check"
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/format/onnx"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -19,7 +19,7 @@ type checkCommand struct {
 }
 
 func (cmd checkCommand) Run(ctx context.Context, c console) error {
-	device, err := gpu.Shared(ctx)
+	device, err := device.Shared(ctx)
 	if err != nil {
 		return err
 	}

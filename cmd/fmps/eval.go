@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fmps/fmps/internal/metrics"
-	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/internal/evaluate"
+	"github.com/fmps/fmps/internal/evaluate/metrics"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
 )
@@ -27,15 +27,15 @@ const paperNoise = 0.025
 var restorations = fmps.Restorations()
 
 type evalCommand struct {
-	Folder   string           `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
-	Task     string           `required:"" placeholder:"T" help:"inpaint, upscale, deblur, denoise, colorize, solve, or a guide such as sketch."`
-	Method   []scoring.Method `default:"default" placeholder:"M" help:"Any of default, unguided, ${methods}, each perhaps with settings of its own, as in dps:steps=20."`
-	Output   string           `short:"o" placeholder:"DIR" help:"A folder for the table, JSON, a contact sheet and every result. A second run goes on where the first stopped."`
-	Limit    uint             `placeholder:"N" help:"Use only the first N pictures, by name."`
-	Count    *int             `placeholder:"N" help:"Results for each picture. With 2 or more, their variety is scored."`
-	Features string           `placeholder:"FILE" help:"A guide's .json or an ONNX file, whose outputs give a perceptual distance and KID."`
-	Real     string           `placeholder:"DIR" help:"The pictures that KID takes for real, in place of the clean ones."`
-	Network  string           `placeholder:"FILE" help:"The task's guide or operator, in place of the model's own."`
+	Folder   string            `arg:"" name:"dir" help:"A folder of clean pictures. If the model's size is fixed, each is cropped and shrunk to it."`
+	Task     string            `required:"" placeholder:"T" help:"inpaint, upscale, deblur, denoise, colorize, solve, or a guide such as sketch."`
+	Method   []evaluate.Method `default:"default" placeholder:"M" help:"Any of default, unguided, ${methods}, each perhaps with settings of its own, as in dps:steps=20."`
+	Output   string            `short:"o" placeholder:"DIR" help:"A folder for the table, JSON, a contact sheet and every result. A second run goes on where the first stopped."`
+	Limit    uint              `placeholder:"N" help:"Use only the first N pictures, by name."`
+	Count    *int              `placeholder:"N" help:"Results for each picture. With 2 or more, their variety is scored."`
+	Features string            `placeholder:"FILE" help:"A guide's .json or an ONNX file, whose outputs give a perceptual distance and KID."`
+	Real     string            `placeholder:"DIR" help:"The pictures that KID takes for real, in place of the clean ones."`
+	Network  string            `placeholder:"FILE" help:"The task's guide or operator, in place of the model's own."`
 	factorFlag
 	blurFlags
 	samplerFlags
@@ -67,7 +67,7 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	defer model.Close()
 	var opened networks
 	defer opened.close()
-	study := scoring.Study{Model: model, Title: cmd.title(), Options: cmd.options()}
+	study := evaluate.Study{Model: model, Title: cmd.title(), Options: cmd.options()}
 	study.Options.Noise, study.Options.Count, study.Options.OnNotice = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count, c.onceEach()
 	if study.Task, err = cmd.task(model, folder, &opened); err != nil {
 		return err
@@ -112,7 +112,7 @@ func (cmd evalCommand) title() string {
 	return fmt.Sprintf("matching by the guide %q", cmd.Task)
 }
 
-func show(c console, report *scoring.Report, pictures int) error {
+func show(c console, report *evaluate.Report, pictures int) error {
 	failures := slices.Clone(report.Skipped)
 	if len(report.Skipped) > 0 {
 		failures = append(failures, fmt.Sprintf("%d of %d pictures could not be used", len(report.Skipped), pictures))
@@ -122,7 +122,7 @@ func show(c console, report *scoring.Report, pictures int) error {
 			failures = append(failures, fmt.Sprintf("method %s failed on %s", row.Label, row.Failure))
 		}
 	}
-	if slices.ContainsFunc(report.Methods, func(row *scoring.Row) bool { return row.Scores != nil }) {
+	if slices.ContainsFunc(report.Methods, func(row *evaluate.Row) bool { return row.Scores != nil }) {
 		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n", report.Table(), report.Task, printable(report.Model), pictures-len(report.Skipped), report.Adapter)
 	}
 	if len(failures) > 0 {
@@ -131,40 +131,40 @@ func show(c console, report *scoring.Report, pictures int) error {
 	return nil
 }
 
-func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (scoring.Task, error) {
+func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (evaluate.Task, error) {
 	network, err := opened.open(cmd.Network)
 	if err != nil {
-		return scoring.Task{}, err
+		return evaluate.Task{}, err
 	}
 	config := model.Config()
 	switch _, isGuide := config.Guides[cmd.Task]; {
 	case cmd.Task == "inpaint":
-		return scoring.Inpainting(), nil
+		return evaluate.Inpainting(), nil
 	case cmd.Task == "upscale":
-		return scoring.Upscaling(cmd.Factor), nil
+		return evaluate.Upscaling(cmd.Factor), nil
 	case cmd.Task == "deblur":
 		blur, err := cmd.blur()
-		return scoring.Measuring(blur.Apply, func(y image.Image) fmps.Condition { return fmps.Deblur(y, blur) }), err
+		return evaluate.Measuring(blur.Apply, func(y image.Image) fmps.Condition { return fmps.Deblur(y, blur) }), err
 	case cmd.Task == "denoise":
-		return scoring.Measuring(fmps.Unchanged, fmps.Denoise), nil
+		return evaluate.Measuring(fmps.Unchanged, fmps.Denoise), nil
 	case cmd.Task == "colorize":
-		return scoring.Measuring(fmps.Luma, fmps.Colorize), nil
+		return evaluate.Measuring(fmps.Luma, fmps.Colorize), nil
 	case cmd.Task == "solve" && (network != nil || config.Operator != nil):
 		if network == nil {
 			network, err = opened.openIn(folder, config.Operator.Network)
 		}
-		return scoring.Measuring(network.Apply, func(y image.Image) fmps.Condition { return fmps.Solve(y).Using(network) }), err
+		return evaluate.Measuring(network.Apply, func(y image.Image) fmps.Condition { return fmps.Solve(y).Using(network) }), err
 	case cmd.Task == "solve":
-		return scoring.Task{}, fmt.Errorf("model %s names no operator; give one with --network", config.Name)
+		return evaluate.Task{}, fmt.Errorf("model %s names no operator; give one with --network", config.Name)
 	case isGuide || network != nil:
-		return scoring.Matching(model, cmd.Task, network), nil
+		return evaluate.Matching(model, cmd.Task, network), nil
 	default:
-		return scoring.Task{}, fmt.Errorf("model %s has no task %q; choose from %s, or give --network",
+		return evaluate.Task{}, fmt.Errorf("model %s has no task %q; choose from %s, or give --network",
 			config.Name, cmd.Task, strings.Join(slices.Concat(restorations, slices.Sorted(maps.Keys(config.Guides))), ", "))
 	}
 }
 
-func (cmd evalCommand) reals(ctx context.Context, c console, study scoring.Study) ([]metrics.Item, error) {
+func (cmd evalCommand) reals(ctx context.Context, c console, study evaluate.Study) ([]metrics.Item, error) {
 	if cmd.Real == "" {
 		return nil, nil
 	}
@@ -176,7 +176,7 @@ func (cmd evalCommand) reals(ctx context.Context, c console, study scoring.Study
 }
 
 // openStore takes a fingerprint of the program, the adapter, the task and every file that it reads.
-func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder fs.FS, opened networks) (*scoring.Store, error) {
+func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder fs.FS, opened networks) (*evaluate.Store, error) {
 	adapter, noAdapter := fmps.Adapter(ctx)
 	program, noProgram := os.Executable()
 	names, err := model.Files(ctx)
@@ -200,14 +200,14 @@ func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder 
 			}
 		}
 	}
-	return scoring.OpenStore(cmd.Output, cmd.title(), fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
+	return evaluate.OpenStore(cmd.Output, cmd.title(), fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
 }
 
 // studied returns a folder's pictures. A text file with a picture's name holds its prompt.
-func studied(c console, folder string, config fmps.Config) (pictures []scoring.Picture, err error) {
+func studied(c console, folder string, config fmps.Config) (pictures []evaluate.Picture, err error) {
 	names, err := picturesIn(c, folder)
 	for _, name := range names {
-		pictures = append(pictures, scoring.Picture{Name: filepath.Base(name), Read: func() (*fmps.Array, string, error) {
+		pictures = append(pictures, evaluate.Picture{Name: filepath.Base(name), Read: func() (*fmps.Array, string, error) {
 			numbers, err := readNumbers(name, config)
 			prompt, _ := os.ReadFile(stem(name) + ".txt") // Most have none.
 			return numbers, strings.Trim(string(prompt), "\uFEFF \t\r\n"), err

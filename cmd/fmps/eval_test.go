@@ -10,8 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
-	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
 )
@@ -25,7 +24,7 @@ func evalWorkspace(t *testing.T) {
 	require.NoError(t, writePicture("set/b.png", ramp(21)))
 }
 
-func evaluate(t *testing.T, flags string) []*scoring.Row {
+func runEval(t *testing.T, flags string) []*evaluate.Row {
 	t.Helper()
 	table := succeed(t, "eval set --model guided -o out "+flags)
 	saved, err := os.ReadFile("out/table.md")
@@ -33,7 +32,7 @@ func evaluate(t *testing.T, flags string) []*scoring.Row {
 	require.Contains(t, table, string(saved))
 	text, err := os.ReadFile("out/results.json")
 	require.NoError(t, err)
-	var report scoring.Report
+	var report evaluate.Report
 	require.NoError(t, json.Unmarshal(text, &report))
 	return report.Methods
 }
@@ -42,7 +41,7 @@ func TestEvalComparesMethods(t *testing.T) {
 	evalWorkspace(t)
 	for _, task := range append([]string{"solve", "tint"}, restorations...) {
 		require.NoError(t, os.RemoveAll("out"))
-		rows := evaluate(t, "--method default,unguided:steps=5,mpgd:steps=7 --task "+task)
+		rows := runEval(t, "--method default,unguided:steps=5,mpgd:steps=7 --task "+task)
 		assert.Less(t, rows[0].Scores["distance"], 0.8*rows[1].Scores["distance"], task)
 		assert.Equal(t, []int{40, 5, 7}, []int{rows[0].Passes, rows[1].Passes, rows[2].Passes}, task)
 	}
@@ -53,15 +52,15 @@ func TestEvalComparesMethods(t *testing.T) {
 
 func TestEvalGoesOnWhereItStopped(t *testing.T) {
 	evalWorkspace(t)
-	first := evaluate(t, "--task denoise --limit 1")[0].Pictures
-	resumed := evaluate(t, "--task denoise")[0].Pictures
+	first := runEval(t, "--task denoise --limit 1")[0].Pictures
+	resumed := runEval(t, "--task denoise")[0].Pictures
 	assert.Equal(t, first[0], resumed[0], "a new run would have taken another time")
 
 	require.NoError(t, writePicture("set/a.png", image.NewGray(image.Rect(0, 0, 16, 16))))
-	changed := evaluate(t, "--task denoise")[0].Pictures
+	changed := runEval(t, "--task denoise")[0].Pictures
 	assert.NotEqual(t, resumed[0].Scores["psnr"], changed[0].Scores["psnr"])
 	assert.Equal(t, resumed[1], changed[1])
-	assert.NotEqual(t, changed[1].Scores["psnr"], evaluate(t, "--task denoise --noise 0.2")[0].Pictures[1].Scores["psnr"])
+	assert.NotEqual(t, changed[1].Scores["psnr"], runEval(t, "--task denoise --noise 0.2")[0].Pictures[1].Scores["psnr"])
 	_, err := command(t, "eval set --model guided -o out --task upscale")
 	assert.ErrorContains(t, err, "other files than the results of upscale")
 }
@@ -90,7 +89,7 @@ func TestEvalHalvesAPictureByTheMeanOfFourPixels(t *testing.T) {
 	wide.SetGray(5, 1, color.Gray{255})
 	full, err := fmps.ArrayOf(wide, 1, [2]float64{-1, 1})
 	require.NoError(t, err)
-	truth, err := scoring.Fitted(full, fmps.Config{Shape: []int{1, 16, 16}})
+	truth, err := evaluate.Fitted(full, fmps.Config{Shape: []int{1, 16, 16}})
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float32{-0.5, -1}, truth.Values[:2], 1e-6)
 }

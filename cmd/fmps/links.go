@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/fmps/fmps/internal/modelfs"
+	"github.com/fmps/fmps/internal/disk/modelfs"
 )
 
 // folderOf returns the folder of a model's or a network's main file, and the file's name in it.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 func TestALinkMayNotLeadOutOfAModel(t *testing.T) {

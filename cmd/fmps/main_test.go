@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
 	"github.com/fmps/fmps/internal/raster"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/imagefile"
 )
 

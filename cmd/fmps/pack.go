@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fmps/fmps/internal/onnx"
-	"github.com/fmps/fmps/internal/scoring"
-	"github.com/fmps/fmps/internal/whole"
+	"github.com/fmps/fmps/internal/disk/whole"
+	"github.com/fmps/fmps/internal/evaluate"
+	"github.com/fmps/fmps/internal/format/onnx"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -122,7 +122,7 @@ func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Mode
 	if err != nil {
 		return before, err
 	}
-	example, err := scoring.Fitted(full, before)
+	example, err := evaluate.Fitted(full, before)
 	if err != nil {
 		return before, err
 	}

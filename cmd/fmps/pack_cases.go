@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fmps/fmps/internal/check"
-	"github.com/fmps/fmps/internal/whole"
+	"github.com/fmps/fmps/internal/disk/whole"
 )
 
 // writeTestCases copies the test case of the network, and those of the other files, such as a decoder.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/scenario"
+	"github.com/fmps/fmps/internal/testkit/scenario"
 	"github.com/fmps/fmps/pkg/imagefile"
 )
 

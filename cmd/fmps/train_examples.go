@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/fmps/fmps/internal/scoring"
+	"github.com/fmps/fmps/internal/evaluate"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -64,7 +64,7 @@ func readExample(name string, config fmps.Config) (image.Image, error) {
 	case config.Tiles != nil || size == least:
 		return example, nil
 	case isArray:
-		return scoring.Fitted(array, config)
+		return evaluate.Fitted(array, config)
 	default:
 		return cropAndResize(example, least), nil
 	}

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fmps/fmps/internal/npy"
-	"github.com/fmps/fmps/internal/whole"
+	"github.com/fmps/fmps/internal/disk/whole"
+	"github.com/fmps/fmps/internal/format/npy"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
 )

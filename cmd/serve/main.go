@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/fmps/fmps/internal/server"
+	"github.com/fmps/fmps/internal/web/server"
 	"github.com/fmps/fmps/site"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
-	"github.com/fmps/fmps/internal/server"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/web/server"
 )
 
 const local = "http://127.0.0.1:8080"

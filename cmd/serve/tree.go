@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fmps/fmps/internal/modelfs"
-	"github.com/fmps/fmps/internal/server"
+	"github.com/fmps/fmps/internal/disk/modelfs"
+	"github.com/fmps/fmps/internal/web/server"
 	"github.com/fmps/fmps/models"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 func TestAChosenModelIsCalledAfterItsFolder(t *testing.T) {

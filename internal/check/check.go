@@ -15,9 +15,9 @@ import (
 	"slices"
 
 	"github.com/fmps/fmps/internal/compile"
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/format/onnx"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -39,7 +39,7 @@ type Report struct {
 }
 
 // Folder checks one case. The error wraps [onnx.ErrUnsupported] if the model cannot be run at all.
-func Folder(ctx context.Context, device *gpu.Device, target compile.Target, folder fs.FS) (Report, error) {
+func Folder(ctx context.Context, device *device.Device, target compile.Target, folder fs.FS) (Report, error) {
 	model, err := onnx.Open(folder, "model.onnx")
 	if err != nil {
 		return Report{}, err
@@ -62,7 +62,7 @@ func Folder(ctx context.Context, device *gpu.Device, target compile.Target, fold
 type checker struct {
 	model  *onnx.Model
 	folder fs.FS
-	cache  *gpu.Cache
+	cache  *device.Cache
 	target compile.Target
 	report Report
 }
@@ -72,7 +72,7 @@ func (c *checker) read(set, name string, i int) onnx.Tensor {
 	tensor, err := onnx.ReadTensor(c.folder, path.Join(set, fmt.Sprintf("%s_%d.pb", name, i)))
 	var data []float64
 	if err == nil {
-		data, err = eval.Run(tensor.Value, nil)
+		data, err = interp.Run(tensor.Value, nil)
 	}
 	if err != nil {
 		graph.Refuse("%w", err)
@@ -82,8 +82,8 @@ func (c *checker) read(set, name string, i int) onnx.Tensor {
 
 // inputs feeds a set's numbers at run time, so that the GPU does the work and the host cannot fold
 // it away. The importer still sees the numbers of those that set a shape or an attribute.
-func (c *checker) inputs(set string) ([]graph.Value, eval.Inputs) {
-	inputs, known := make([]graph.Value, len(c.model.Inputs)), eval.Inputs{}
+func (c *checker) inputs(set string) ([]graph.Value, interp.Inputs) {
+	inputs, known := make([]graph.Value, len(c.model.Inputs)), interp.Inputs{}
 	for i, port := range c.model.Inputs {
 		inputs[i] = c.read(set, "input", i).Value
 		data := inputs[i].Attrs().Data
@@ -132,7 +132,7 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 	return c.verify(ctx, claims, known, tolerance)
 }
 
-func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs, tolerance float64) error {
+func (c *checker) verify(ctx context.Context, claims []claim, known interp.Inputs, tolerance float64) error {
 	if len(claims) == 0 {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (c *checker) verify(ctx context.Context, claims []claim, known eval.Inputs,
 	}
 	fed := map[string][]float32{}
 	for name, data := range known {
-		fed[name] = eval.Convert[float32](data)
+		fed[name] = interp.Convert[float32](data)
 	}
 	results, err := c.cache.Once(ctx, plan, fed)
 	if err != nil {
@@ -172,7 +172,7 @@ func compare(got []float32, expected onnx.Tensor, tolerance float64) (float64, e
 		}
 	}
 	worst := 0.0
-	for i, x := range eval.Convert[float64](got) {
+	for i, x := range interp.Convert[float64](got) {
 		if x == want[i] || (math.IsNaN(x) && math.IsNaN(want[i])) {
 			continue
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
 )
 
 // The fixtures come from tools/make_fixtures.py, and their expected numbers from PyTorch.
@@ -19,7 +19,7 @@ import (
 var fixtures embed.FS
 
 func TestEachFamilyMatchesPyTorch(t *testing.T) {
-	device, err := gpu.Shared(t.Context())
+	device, err := device.Shared(t.Context())
 	require.NoError(t, err)
 	folders, err := fs.Glob(fixtures, "testdata/families/*")
 	require.NoError(t, err)

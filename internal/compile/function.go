@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fmps/fmps/internal/index"
+	"github.com/fmps/fmps/internal/compile/index"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fmps/fmps/internal/index"
+	"github.com/fmps/fmps/internal/compile/index"
 	"github.com/fmps/fmps/pkg/graph"
 	"github.com/fmps/fmps/shaders"
 )

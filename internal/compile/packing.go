@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/index"
+	"github.com/fmps/fmps/internal/compile/index"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

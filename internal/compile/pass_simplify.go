@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -48,7 +48,7 @@ func fold(v graph.Value) graph.Value {
 		v.Size() > foldLimit || slices.ContainsFunc(v.Args(), func(arg graph.Value) bool { return !foldable(arg) }) {
 		return v
 	}
-	data, err := eval.Run(v, nil)
+	data, err := interp.Run(v, nil)
 	if err != nil {
 		return v
 	}

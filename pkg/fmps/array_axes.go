@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/npy"
+	"github.com/fmps/fmps/internal/format/npy"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -67,7 +67,7 @@ func (a *Array) ownAxes() graph.Shape {
 
 // transposed sees the numbers in a shape, reorders its axes, and gives the result another.
 func (a *Array) transposed(shape graph.Shape, order []int, result graph.Shape) *Array {
-	return &Array{Shape: folded(result), Values: eval.Transposed(a.Values, shape, order), Range: a.Range, whole: a.whole}
+	return &Array{Shape: folded(result), Values: interp.Transposed(a.Values, shape, order), Range: a.Range, whole: a.whole}
 }
 
 // shapedAs returns a measurement in the shape that an operator returns. Axes of size 1 do not count, and

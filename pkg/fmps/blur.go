@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -74,7 +74,7 @@ func (b Blur) scaled(scale float64) Blur {
 	}
 	from := b.Kernel.Bounds().Size()
 	odd := func(side int) int { return min(int(float64(side)*scale)|1, MaxKernel) }
-	kernel := &Array{Shape: [3]int{1, from.Y, from.X}, Values: eval.Convert[float32](brightness(b.Kernel))}
+	kernel := &Array{Shape: [3]int{1, from.Y, from.X}, Values: interp.Convert[float32](brightness(b.Kernel))}
 	return Blur{Kernel: kernel.resized(image.Pt(odd(from.X), odd(from.Y)))}
 }
 

@@ -3,7 +3,7 @@ package fmps
 import (
 	"image"
 
-	"github.com/fmps/fmps/internal/tiling"
+	"github.com/fmps/fmps/internal/raster/tiling"
 )
 
 // This file turns the numbers of tiles on the canvas into samples.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/internal/format/strictjson"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

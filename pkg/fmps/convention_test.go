@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -110,7 +110,7 @@ func TestClampKeepsTheEstimateInRange(t *testing.T) {
 	c := Config{Prediction: "clean", Clamp: true, Range: []float64{0, 1}}
 	x := graph.Const([]float64{-3, 0.5, 3}, 3)
 	v := c.velocity(x, graph.Scalar(0.5), Unchanged)
-	assert.Equal(t, []float64{0, 0.5, 1}, graphtest.Eval(t, x.Sub(v.Scale(0.5)), eval.Inputs{}))
+	assert.Equal(t, []float64{0, 0.5, 1}, graphtest.Eval(t, x.Sub(v.Scale(0.5)), interp.Inputs{}))
 }
 
 func TestLabelsChooseTheClass(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
 )
 
 // noisy adds white noise, which may be the same in every channel.
@@ -55,13 +55,13 @@ func TestCleanAndClippedPartsDoNotHideNoise(t *testing.T) {
 
 func TestTextureIsNotCertainlyNoise(t *testing.T) {
 	rough := noisy(newArray(3, image.Pt(64, 64), [2]float64{-1, 1}), 0.5, true)
-	rough.Values = eval.Convert[float32](graphtest.Eval(t, Blur{Sigma: new(0.6)}.Apply(rough.Value()), nil))
+	rough.Values = interp.Convert[float32](graphtest.Eval(t, Blur{Sigma: new(0.6)}.Apply(rough.Value()), nil))
 	assert.Less(t, estimateNoise(rough.field()).certain, 0.001)
 }
 
 func TestFineTextureDoesNotAddToNoiseThatTheColoursShow(t *testing.T) {
 	gravel := noisy(newArray(3, image.Pt(64, 64), [2]float64{-1, 1}), 0.3, true)
-	gravel.Values = eval.Convert[float32](graphtest.Eval(t, Blur{Sigma: new(0.53)}.Apply(gravel.Value()), nil))
+	gravel.Values = interp.Convert[float32](graphtest.Eval(t, Blur{Sigma: new(0.53)}.Apply(gravel.Value()), nil))
 	alone := estimateNoise(gravel.field())
 	assert.True(t, alone.certain < 0.001 && alone.visible > 0.1, "%+v", alone)
 	estimate := estimateNoise(noisy(gravel, 0.05, false).field())

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/fmps/fmps/internal/tiling"
+	"github.com/fmps/fmps/internal/raster/tiling"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/fmps/fmps/internal/eval"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -123,7 +123,7 @@ func TestGuidedSamplesLandOnTheGaussianPosterior(t *testing.T) {
 				}
 				shift.MulVec(&gain, &centred)
 
-				measured := &Array{Shape: [3]int{1, priorSide, priorSide}, Values: eval.Convert[float32](y)}
+				measured := &Array{Shape: [3]int{1, priorSide, priorSide}, Values: interp.Convert[float32](y)}
 				samples, err := model.Sample(t.Context(), Options{
 					Conditions: []Condition{Inpaint(measured, mask)}, Method: method,
 					Strength: new(3.0), Count: new(256), Noise: new(sigma / 2), Seed: seed,

@@ -9,7 +9,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fmps/fmps/internal/strictjson"
+	"github.com/fmps/fmps/internal/format/strictjson"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

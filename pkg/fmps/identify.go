@@ -10,7 +10,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -119,7 +119,7 @@ func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, 
 		at := c.nearest(level)
 		inputs := map[string][]float32{"t": {float32(at.t)}, "time": {float32(at.input)}, "noise": seeded(0).numbers(draw, 0, 1)}
 		cues.feed(0, 1, inputs)
-		ratio, err := program.Start(gpu.Run{Read: []int{0}, Inputs: inputs}).Wait(ctx)
+		ratio, err := program.Start(device.Run{Read: []int{0}, Inputs: inputs}).Wait(ctx)
 		if err != nil {
 			return 0, err
 		}

@@ -10,8 +10,8 @@ import (
 	"path"
 	"sync"
 
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/format/onnx"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -29,7 +29,7 @@ type Model struct {
 	closed   bool
 	files    []*onnx.Model
 	networks map[string]*Network // its guides and its operator, by task, once they have been used
-	cache    *gpu.Cache
+	cache    *device.Cache
 }
 
 var (

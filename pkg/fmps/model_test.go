@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 func load(t *testing.T, folder fs.FS) *Model {

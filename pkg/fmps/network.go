@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/format/onnx"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -55,13 +55,13 @@ func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 			normal.Mul(a.T(), a)
 			normal.Scale(precision, &normal)
 			system.Add(system, &normal)
-			back.MulVec(a.T(), mat.NewVecDense(len(term.y.Values), eval.Convert[float64](term.y.Values)))
+			back.MulVec(a.T(), mat.NewVecDense(len(term.y.Values), interp.Convert[float64](term.y.Values)))
 			right.AddScaledVec(right, precision, &back)
 			options.Conditions = append(options.Conditions, term.condition)
 		}
 		var want mat.VecDense
 		require.NoError(t, want.SolveVec(system, right))
-		miss := mat.NewVecDense(64, eval.Convert[float64](sampleValues(t, model, options)[0]))
+		miss := mat.NewVecDense(64, interp.Convert[float64](sampleValues(t, model, options)[0]))
 		miss.SubVec(miss, &want)
 		assert.Less(t, miss.Norm(2)/want.Norm(2), 0.1, name)
 	}

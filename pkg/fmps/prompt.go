@@ -9,10 +9,10 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/onnx"
-	"github.com/fmps/fmps/internal/tokenizer"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/format/onnx"
+	"github.com/fmps/fmps/internal/format/tokenizer"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -93,7 +93,7 @@ func (m *Model) openPrompt() error {
 
 // encode returns the encoder's outputs for each text.
 func (m *Model) encode(ctx context.Context, o Options, texts ...string) ([][][]float32, error) {
-	runs := make([]gpu.Run, len(texts))
+	runs := make([]device.Run, len(texts))
 	for i, text := range texts {
 		runs[i].Inputs = map[string][]float32{}
 		for k, input := range m.encoder.inputs {
@@ -104,7 +104,7 @@ func (m *Model) encode(ctx context.Context, o Options, texts ...string) ([][][]f
 			if len(unknown) > 0 && k == 0 {
 				o.notify("model %s does not know these words of the prompt, and ignores them: %q", m.config.Name, unknown)
 			}
-			runs[i].Inputs[input.Attrs().Name] = eval.Convert[float32](tokens)
+			runs[i].Inputs[input.Attrs().Name] = interp.Convert[float32](tokens)
 		}
 		for output := range m.encoder.outputs {
 			runs[i].Read = append(runs[i].Read, output)

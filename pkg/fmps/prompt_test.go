@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
 // prompted always draws the sum of its prompt's tokens. Padding is 1, and there are two places.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/fmps/fmps/internal/compile"
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -17,7 +17,7 @@ type recipe struct {
 }
 
 // program puts a recipe's expressions on the GPU.
-func (m *Model) program(ctx context.Context, r recipe) (*gpu.Program, error) {
+func (m *Model) program(ctx context.Context, r recipe) (*device.Program, error) {
 	cache, plan, err := m.plan(ctx, r)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (m *Model) once(ctx context.Context, inputs map[string][]float32, r recipe)
 	return cache.Once(ctx, plan, inputs)
 }
 
-func (m *Model) plan(ctx context.Context, r recipe) (*gpu.Cache, *compile.Plan, error) {
+func (m *Model) plan(ctx context.Context, r recipe) (*device.Cache, *compile.Plan, error) {
 	cache, err := m.currentCache(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -45,8 +45,8 @@ func (m *Model) plan(ctx context.Context, r recipe) (*gpu.Cache, *compile.Plan, 
 	return cache, plan, err
 }
 
-func (m *Model) currentCache(ctx context.Context) (*gpu.Cache, error) {
-	device, err := gpu.Shared(ctx)
+func (m *Model) currentCache(ctx context.Context) (*device.Cache, error) {
+	device, err := device.Shared(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/compile"
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/faces64"
-	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/faces64"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -114,7 +114,7 @@ func TestAKernelSpreadsAPointIntoItsShape(t *testing.T) {
 func TestAGaussianKernelBlursAsPyTorchDoes(t *testing.T) {
 	distances := graph.Iota(25).Shift(-12).Square()
 	weights := graphtest.Eval(t, distances.Add(distances.Reshape(25, 1)).Scale(-1.0/18).Exp(), nil)
-	kernel := &Array{Shape: [3]int{1, 25, 25}, Values: eval.Convert[float32](weights)}
+	kernel := &Array{Shape: [3]int{1, 25, 25}, Values: interp.Convert[float32](weights)}
 	got := graphtest.Eval(t, Blur{Kernel: kernel}.Apply(referenceArray(t, "clean", 64).Value()), nil)
-	requireWithin(t, reference(t, "deblur-operator"), eval.Convert[float32](got), 1e-5)
+	requireWithin(t, reference(t, "deblur-operator"), interp.Convert[float32](got), 1e-5)
 }

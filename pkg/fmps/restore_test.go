@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/internal/raster"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -47,7 +47,7 @@ func TestEachConditionIsMet(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			measured := c.operator(truth.Value())
-			y := &Array{Shape: [3]int(measured.Shape()[1:]), Values: eval.Convert[float32](graphtest.Eval(t, measured, nil))}
+			y := &Array{Shape: [3]int(measured.Shape()[1:]), Values: interp.Convert[float32](graphtest.Eval(t, measured, nil))}
 			samples, err := faces(t).Sample(t.Context(), Options{Conditions: []Condition{c.condition(y)}, Steps: new(10)})
 			require.NoError(t, err)
 			miss := func(a *Array) float64 { return graphtest.Eval(t, c.operator(a.Value()).Sub(measured).Norm(), nil)[0] }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fmps/fmps/internal/raster"
-	"github.com/fmps/fmps/internal/tiling"
+	"github.com/fmps/fmps/internal/raster/tiling"
 )
 
 // Sample is one result.

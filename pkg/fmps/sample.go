@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/fmps/fmps/internal/gpu"
-	"github.com/fmps/fmps/internal/tiling"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/raster/tiling"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -158,7 +158,7 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 	defer program.Close()
 	r.bytes = max(r.bytes, program.Bytes())
 
-	var queued []*gpu.Reading
+	var queued []*device.Reading
 	var pace pacer
 	total := r.steps * len(jobs)
 	for done := range total {

@@ -5,7 +5,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -98,9 +98,9 @@ func (r *run) startNoise() float64 {
 }
 
 // request describes one step of a job. It reads the magnitude, then the samples if they are wanted, and then any previews and distances.
-func (r *run) request(j job, step int) gpu.Run {
+func (r *run) request(j job, step int) device.Run {
 	now, next := r.times[step], r.times[step+1]
-	request := gpu.Run{
+	request := device.Run{
 		Inputs: map[string][]float32{
 			"scalars": {
 				timeScalar: float32(now.t), rowScalar: float32(step % timeRows), lengthScalar: float32(now.t) - float32(next.t),

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -48,7 +48,7 @@ type Trainer struct {
 	draw func(step int) (clean, times []float32)
 
 	parameters []parameter
-	program    *gpu.Program
+	program    *device.Program
 	steps      int
 	// states are on the host whenever Train is not running. Each parameter has four in turn.
 	states   [][]float32
@@ -91,11 +91,11 @@ func (m *Model) NewTrainer(ctx context.Context, examples []image.Image, options 
 func (t *Trainer) readParameters() error {
 	found := t.model.velocity.Parameters()
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		numbers, err := eval.Run(found[name], nil)
+		numbers, err := interp.Run(found[name], nil)
 		if err != nil {
 			return err
 		}
-		if weights := eval.Convert[float32](numbers); !slices.ContainsFunc(weights, notFinite) { // Infinities are a mask.
+		if weights := interp.Convert[float32](numbers); !slices.ContainsFunc(weights, notFinite) { // Infinities are a mask.
 			t.parameters = append(t.parameters, parameter{name, found[name].Shape()})
 			zeros := make([]float32, len(weights))
 			t.states = append(t.states, [][]float32{weightsPart: weights, meanPart: zeros, squarePart: zeros, averagePart: weights}...)
@@ -140,7 +140,7 @@ func (t *Trainer) Train(ctx context.Context, steps int, onStep func(step int, lo
 			return err
 		}
 	}
-	var queued []*gpu.Reading
+	var queued []*device.Reading
 	var pace pacer
 	hopeless := 1000 * max(t.model.config.span()*t.model.config.span(), 1) // Guessing zero would do far better.
 	finishing, done := context.WithoutCancel(ctx), t.steps
@@ -172,7 +172,7 @@ func (t *Trainer) fetchStates(ctx context.Context, steps int) error {
 	}
 	states := make([][]float32, len(t.states))
 	for i := range states { // All at once might not fit one buffer.
-		outputs, err := t.program.Start(gpu.Run{Read: []int{1 + i}, Idle: true}).Wait(ctx)
+		outputs, err := t.program.Start(device.Run{Read: []int{1 + i}, Idle: true}).Wait(ctx)
 		if err != nil {
 			return err
 		}

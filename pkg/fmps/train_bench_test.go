@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/faces64"
+	"github.com/fmps/fmps/internal/testkit/faces64"
 	"github.com/fmps/fmps/models"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fmps/fmps/internal/onnx"
+	"github.com/fmps/fmps/internal/format/onnx"
 )
 
 // Save hands over each file of a model folder that has the averaged weights, and this name unless it is empty.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/fmps/fmps/internal/gpu"
+	"github.com/fmps/fmps/internal/device"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -92,10 +92,10 @@ func adamW(state []graph.Value, gradient graph.Value) []graph.Value {
 }
 
 // request describes a step, counted from 0. It depends on nothing else, so a resumed run equals an unbroken one.
-func (t *Trainer) request(step int) gpu.Run {
+func (t *Trainer) request(step int) device.Run {
 	k, batch := float64(step+1), t.lesson.shape[0]
 	rate, averaged := t.rate*min(k/warmUp, 1), max(9/(k+8), 0.001) // The average spans about the last tenth of the steps.
-	run := gpu.Run{Inputs: map[string][]float32{}, Carry: map[string]int{}, Read: []int{0}}
+	run := device.Run{Inputs: map[string][]float32{}, Carry: map[string]int{}, Read: []int{0}}
 	run.Inputs["scalars"] = []float32{float32(rate), float32(1 - math.Pow(beta1, k)), float32(1 - math.Pow(beta2, k)), float32(averaged)}
 	run.Inputs["clean"], run.Inputs["times"] = t.draw(step)
 	run.Inputs["noise"] = t.noise.numbers(step, 0, 1)

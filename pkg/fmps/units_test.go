@@ -4,16 +4,16 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
-	ox "github.com/fmps/fmps/internal/onnx/onnxtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
+	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
 // requireSameInAnyUnits compares a run on a range from -1 to 1 with the same run on wider and narrower ones.
 func requireSameInAnyUnits(t *testing.T, modelIn func(unit float64) *Model, options Options) {
 	t.Helper()
-	want := eval.Convert[float64](sampleValues(t, modelIn(1), options)[0])
+	want := interp.Convert[float64](sampleValues(t, modelIn(1), options)[0])
 	for _, unit := range []float64{1.0 / 64, 127.5} {
 		got := sampleValues(t, modelIn(unit), options)[0]
 		for i := range got {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/eval"
-	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -86,14 +86,14 @@ func TestGradientsAtSpecialPoints(t *testing.T) {
 		"something independent":   {graph.Scalar(4), []float64{1, 2, 3}, []float64{0, 0, 0}},
 		"the variable on its own": {x, []float64{1, 2, 3}, []float64{1, 1, 1}},
 	} {
-		assert.Equal(t, c.want, graphtest.Eval(t, graph.Grad(c.y, x), eval.Inputs{"x": c.at}), name)
+		assert.Equal(t, c.want, graphtest.Eval(t, graph.Grad(c.y, x), interp.Inputs{"x": c.at}), name)
 	}
 }
 
 func TestGradientByAnInnerValue(t *testing.T) {
 	inner := graph.Input("x", 2).Scale(10)
 	gradient := graph.Grad(inner.Square(), inner)
-	assert.Equal(t, []float64{20, 40}, graphtest.Eval(t, gradient, eval.Inputs{"x": {1, 2}}))
+	assert.Equal(t, []float64{20, 40}, graphtest.Eval(t, gradient, interp.Inputs{"x": {1, 2}}))
 }
 
 func TestTryGradFailsOnlyWhereEveryGradientIsZero(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fmps/fmps/internal/graphtest"
+	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/jsummers/gobmp"
 	"golang.org/x/image/webp"
 
-	"github.com/fmps/fmps/internal/libheif"
+	"github.com/fmps/fmps/internal/format/libheif"
 	"github.com/fmps/fmps/internal/raster"
 )
 

@@ -5,7 +5,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/fmps/fmps/internal/icc"
+	"github.com/fmps/fmps/internal/format/icc"
 	"github.com/fmps/fmps/internal/raster"
 )
 

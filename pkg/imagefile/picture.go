@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/fmps/fmps/internal/icc"
+	"github.com/fmps/fmps/internal/format/icc"
 	"github.com/fmps/fmps/internal/raster"
 )
 

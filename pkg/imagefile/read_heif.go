@@ -7,7 +7,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/fmps/fmps/internal/icc"
+	"github.com/fmps/fmps/internal/format/icc"
 )
 
 // A box is the contents of one of ISO/IEC 14496-12's, read from its start. Past its end it gives zeros.

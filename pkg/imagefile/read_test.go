@@ -15,7 +15,7 @@ import (
 )
 
 // Package scenario tests the formats that browsers read too.
-const fixtures = "../../internal/scenario/testdata/"
+const fixtures = "../../internal/testkit/scenario/testdata/"
 
 func read(t *testing.T, name string) imagefile.Picture {
 	t.Helper()

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fmps/fmps/internal/icc"
+	"github.com/fmps/fmps/internal/disk/whole"
+	"github.com/fmps/fmps/internal/format/icc"
 	"github.com/fmps/fmps/internal/raster"
-	"github.com/fmps/fmps/internal/whole"
 )
 
 // FormatFor returns the format that a name's extension asks for, or "" if that is none of PNG, JPEG and TIFF.

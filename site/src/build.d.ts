@@ -1,4 +1,4 @@
-// What internal/bundle provides.
+// What internal/web/bundle provides.
 
 /** The hashed names of the engine's files, each starting with "./". */
 declare const WASM_FILE: string, WORKER_FILE: string;

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageCms, IptcImagePlugin
 from fixtures import profiles
 from measures.readers import unchanging
 
-FIXTURES = Path(__file__).parents[2] / "internal" / "scenario" / "testdata"
+FIXTURES = Path(__file__).parents[2] / "internal" / "testkit" / "scenario" / "testdata"
 
 
 def shown(picture):

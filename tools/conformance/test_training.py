@@ -8,7 +8,7 @@ from PIL import Image
 
 from measures.command import MODELS
 
-FACES = Path(__file__).parents[2] / "internal" / "faces64"
+FACES = Path(__file__).parents[2] / "internal" / "testkit" / "faces64"
 
 
 def _read(folder):
