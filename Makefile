@@ -9,7 +9,7 @@ WORKLOADS := .cache/workloads
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 # These packages' tests run twice: on native WebGPU, and as wasm in Chromium.
-BROWSER_PACKAGES := ./internal/device ./models ./pkg/fmps
+BROWSER_PACKAGES := ./internal/device ./internal/train ./models ./pkg/fmps
 
 .PHONY: run dist server cli test lint conformance acceptance firefox bench clean
 

@@ -59,7 +59,7 @@ func (u user) denoisesByOneClick() {
 	u.t.Helper()
 	u.click("Try it")
 	u.status("^Done")
-	assert.InDelta(u.t, 23, psnr(u.t, example(u.t, "scene-noisy"), u.savedPicture("Save")), 2)
+	assertDenoised(u.t, u.savedPicture("Save"))
 }
 
 func TestAcceptanceTheEmbedWorksInMkDocs(t *testing.T) {
@@ -117,5 +117,5 @@ func TestAcceptanceGoInstallsTheCommand(t *testing.T) {
 		./fmps denoise in.png -o out.png`, module, repository(t), cache))
 	result, err := imagefile.Read(filepath.Join(folder, "out.png"))
 	require.NoError(t, err)
-	assert.InDelta(t, 23, psnr(t, example(t, "scene-noisy"), result.Image), 2)
+	assertDenoised(t, result.Image)
 }

@@ -73,6 +73,16 @@ func psnr(t *testing.T, truth, picture image.Image) float64 {
 	return metrics.PSNR(a, b)
 }
 
+// assertDenoised compares a result for scene-noisy with the true scene, where its scratched copy shows that.
+func assertDenoised(t *testing.T, result image.Image) {
+	t.Helper()
+	crop := func(picture image.Image) image.Image {
+		return raster.NRGBA(picture).SubImage(image.Rect(0, 64, 36, 128))
+	}
+	truth := crop(example(t, "scene-scratched"))
+	assert.Greater(t, psnr(t, truth, crop(result)), psnr(t, truth, crop(example(t, "scene-noisy")))+5)
+}
+
 // inspect runs axe at both widths and in both themes.
 func (u user) inspect(name string) {
 	u.t.Helper()
@@ -131,11 +141,7 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		{"Upscale", restores(face, psnr(t, face, bicubic)+3)},
 		{"Deblur", restores(face, psnr(t, face, example(t, "face-blurred"))+3)},
 		{"Colourise", restores(face, psnr(t, face, example(t, "face-grey"))+3)},
-		{"Denoise", func(result *image.NRGBA) {
-			unscratched, whole := image.Rect(0, 64, 36, 128), example(t, "scene-scratched")
-			crop := func(picture *image.NRGBA) image.Image { return picture.SubImage(unscratched) }
-			assert.Greater(t, psnr(t, crop(whole), crop(result)), psnr(t, crop(whole), crop(example(t, "scene-noisy")))+5)
-		}},
+		{"Denoise", func(result *image.NRGBA) { assertDenoised(t, result) }},
 		{"Generate", func(result *image.NRGBA) {
 			native, err := faces.Sample(t.Context(), fmps.Options{})
 			require.NoError(t, err)
@@ -208,6 +214,5 @@ func TestAcceptanceTheFirstResultIsSmallAndThenWorksOffline(t *testing.T) {
 func TestAcceptanceTheSingleFileRestoresAPicture(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "demo.html")
 	require.NoError(t, serverAlone(t, "-model", models.Photo, "-export", file).Run())
-	noisy := example(t, "scene-noisy")
-	assert.InDelta(t, 23, psnr(t, noisy, newUser(t, "file://"+file+"?task=denoise").run()), 2, "the noise that was added is taken out")
+	assertDenoised(t, newUser(t, "file://"+file+"?task=denoise").run())
 }

@@ -32,7 +32,7 @@ OPSETS = {
 
 
 def main() -> None:
-    if not (learner := ROOT / "pkg" / "fmps" / "testdata" / "learner").exists():
+    if not (learner := ROOT / "internal" / "train" / "testdata" / "learner").exists():
         learning.write(learner)
     if not (saved := ROOT / "internal" / "testkit" / "scenario" / "testdata").exists():
         pictures.write(saved)

@@ -3,12 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"syscall/js"
 
 	"github.com/fmps/fmps/internal/format/strictjson"
+	"github.com/fmps/fmps/internal/model/manifest"
 	"github.com/fmps/fmps/internal/web/jsdata"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"
@@ -28,30 +29,13 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 		return nil, err
 	}
 	e.models[call.Get("model").Int()] = model
-	return describe(model.Config(), adapter), nil
-}
-
-// describe returns a ModelInfo.
-func describe(c fmps.Config, adapter string) object {
-	classes, labels, guides, shape := 0, []any{}, object{}, c.PictureShape()
-	if c.Labels != nil {
-		classes = c.Labels.Count
-		for _, name := range c.Labels.Names {
-			labels = append(labels, name)
-		}
+	outline, err := json.Marshal(manifest.OutlineOf(model.Config()))
+	if err != nil {
+		return nil, err
 	}
-	for name, guide := range c.Guides {
-		parts := []any{}
-		for _, part := range guide.Parts {
-			parts = append(parts, object{"name": part.Name, "color": "#" + strings.TrimPrefix(part.Color, "#")})
-		}
-		guides[name] = object{"compare": guide.Compare, "parts": parts}
-	}
-	return object{
-		"name": c.Name, "channels": shape[0], "height": shape[1], "width": shape[2],
-		"license": c.License, "credit": c.Credit, "adapter": adapter, "classes": classes, "labels": labels,
-		"anySize": c.Tiles != nil, "takesPrompt": c.Prompt != nil, "guides": guides, "solves": c.Operator != nil,
-	}
+	info := js.Global().Get("JSON").Call("parse", string(outline))
+	info.Set("adapter", adapter)
+	return info, nil
 }
 
 func (e engine) dispose(_ context.Context, call js.Value) (any, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fmps/fmps/internal/evaluate"
 	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/fmps"
 	"github.com/fmps/fmps/pkg/imagefile"

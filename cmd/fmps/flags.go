@@ -17,24 +17,19 @@ import (
 
 // samplerFlags are shared by every command that samples.
 type samplerFlags struct {
-	Model    string   `placeholder:"NAME|DIR" help:"A bundled model or a model folder. The default is ${photo} to restore, and otherwise ${faces}."`
-	Steps    *int     `placeholder:"N" help:"Steps to take. This and the next four default to the model's best for the task."`
-	Strength *float64 `placeholder:"R" help:"How hard to steer."`
-	Start    *float64 `placeholder:"T" help:"Below 1, the time at which to begin, from the input with noise added."`
-	Shift    *float64 `placeholder:"K" help:"Above 1 spends more steps at high noise, and below 1 fewer."`
-	Texture  *float64 `placeholder:"X" help:"From 0, for smooth and faithful, to 1, for invented detail."`
-	Seed     uint64   `placeholder:"N" help:"Chooses the noise. The default is 0."`
-	Prompt   string   `placeholder:"TEXT" help:"What to draw, for a model that takes a prompt."`
-	Guidance *float64 `placeholder:"W" help:"How closely to follow the prompt. Each model has its default."`
-	Label    string   `placeholder:"CLASS" help:"A class, by name or number, for a model that has labels."`
-	Noise    *float64 `placeholder:"S" help:"The input's noise: a standard deviation, where black to white is 1. By default it is estimated."`
+	Model         string `placeholder:"NAME|DIR" help:"A bundled model or a model folder. The default is ${photo} to restore, and otherwise ${faces}."`
+	fmps.Settings `group:"Sampler settings, which default to the model's best for the task:"`
+	Seed          uint64   `placeholder:"N" help:"Chooses the noise. The default is 0."`
+	Prompt        string   `placeholder:"TEXT" help:"What to draw, for a model that takes a prompt."`
+	Guidance      *float64 `placeholder:"W" help:"The classifier-free guidance (CFG) scale. Each model has its default."`
+	Label         string   `placeholder:"CLASS" help:"A class, by name or number, for a model that has labels."`
+	Noise         *float64 `placeholder:"S" help:"The measurement noise's standard deviation, where black to white is 1. By default it is estimated."`
 }
 
 func (f samplerFlags) options() fmps.Options {
 	return fmps.Options{
-		Steps: f.Steps, Strength: f.Strength, Start: f.Start, Shift: f.Shift, Texture: f.Texture,
 		Seed: f.Seed, Prompt: f.Prompt, Guidance: f.Guidance, Label: fmps.Label(f.Label), Noise: f.Noise,
-	}
+	}.With(f.Settings)
 }
 
 // loadModel takes a bundled model's name, or a folder's.

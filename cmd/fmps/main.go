@@ -22,11 +22,11 @@ import (
 type commands struct {
 	Generate generateCommand `cmd:"" help:"Draw new pictures."`
 	Inpaint  inpaintCommand  `cmd:"" help:"Fill a hole in a picture."`
-	Upscale  upscaleCommand  `cmd:"" help:"Enlarge a picture."`
+	Upscale  upscaleCommand  `cmd:"" help:"Enlarge a picture (super-resolution)."`
 	Deblur   deblurCommand   `cmd:"" help:"Undo a known blur."`
 	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
 	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
-	Solve    solveCommand    `cmd:"" help:"Invert a forward operator of your own."`
+	Solve    solveCommand    `cmd:"" help:"Solve an inverse problem with a forward operator of your own."`
 	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
 	Pack     packCommand     `cmd:"" help:"Make a model folder from an ONNX file."`
 	Train    trainCommand    `cmd:"" help:"Fine-tune a model on a folder of pictures."`

@@ -20,7 +20,7 @@ import (
 // learnerWorkspace is a workspace that also has a model with weights to train.
 func learnerWorkspace(t *testing.T) {
 	t.Helper()
-	learner, err := filepath.Abs("../../pkg/fmps/testdata/learner")
+	learner, err := filepath.Abs("../../internal/train/testdata/learner")
 	require.NoError(t, err)
 	workspace(t)
 	require.NoError(t, os.CopyFS("learner", os.DirFS(learner)))

@@ -124,7 +124,7 @@ func TestTheCatalogueFollowsTheModels(t *testing.T) {
 		"model.json": {Data: []byte(`{"name":"new"}`)},
 		"weights":    {Data: []byte("123")},
 	}))
-	assert.Contains(t, fetch("catalog.json"), `"mine":{"config":{"name":"new"},"files":{"model.json":14,"weights":3}}`)
+	assert.Regexp(t, `"mine":{"outline":{"name":"new".*?"files":{"model.json":14,"weights":3}}`, fetch("catalog.json"))
 
 	worker := fetch(server.ServiceWorker)
 	assert.Equal(t, worker, fetch(server.ServiceWorker))

@@ -6,6 +6,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,9 +66,10 @@ type checker struct {
 	cache  *device.Cache
 	target compile.Target
 	report Report
+	unread error // the first error of read
 }
 
-// read returns a tensor's file as a constant.
+// read returns a tensor's file as a constant, or else notes why it cannot, and returns a zero.
 func (c *checker) read(set, name string, i int) onnx.Tensor {
 	tensor, err := onnx.ReadTensor(c.folder, path.Join(set, fmt.Sprintf("%s_%d.pb", name, i)))
 	var data []float64
@@ -75,7 +77,8 @@ func (c *checker) read(set, name string, i int) onnx.Tensor {
 		data, err = interp.Run(tensor.Value, nil)
 	}
 	if err != nil {
-		graph.Refuse("%w", err)
+		c.unread = cmp.Or(c.unread, err)
+		return onnx.Tensor{Value: graph.Scalar(0)}
 	}
 	return onnx.Tensor{Value: graph.Const(data, tensor.Shape()...), Element: tensor.Element}
 }
@@ -106,7 +109,7 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 	defer graph.Catch(&err)
 	inputs, known := c.inputs(set)
 	outputs, err := c.model.Apply(known, inputs...)
-	if err != nil {
+	if err := cmp.Or(c.unread, err); err != nil {
 		return err
 	}
 	var claims []claim
@@ -118,6 +121,9 @@ func (c *checker) checkSet(ctx context.Context, set string) (err error) {
 		gradient := graph.Grad(outputs[0].Mul(c.read(set, "cotangent", 0).Value), inputs[0])
 		claims = append(claims, claim{"the gradient", gradient, c.read(set, "gradient", 0), &c.report.Gradient})
 		c.report.HasGradient = true
+	}
+	if c.unread != nil {
+		return c.unread
 	}
 	for _, claim := range claims {
 		if !claim.value.Shape().Equal(claim.expected.Shape()) {

@@ -4,10 +4,13 @@
 // First the passes rewrite the graph into another graph with the same values. Then the compiler
 // chooses which values to store (store.go), groups them into kernels (fuse.go), writes each
 // kernel's shader (kernel_*.go), cuts long ones into parts (parts.go), and shares buffers among them (memory.go).
+// verify.go checks the result of each pass and the plan, and dump.go prints them.
 package compile
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
@@ -30,6 +33,8 @@ type Target struct {
 	Skip []string
 	// Tile, if set, is used for every contraction, to test or to tune.
 	Tile *Tile
+	// Dump, if set, gets the graph as text before the first pass and after each, and then the plan.
+	Dump io.Writer
 }
 
 type pass struct {
@@ -65,10 +70,8 @@ func Optional() []string {
 // are taken to be held over many runs, and what depends only on those is computed when they are written.
 func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Plan, err error) {
 	defer graph.Catch(&err)
-	for _, p := range passes {
-		if !p.optional || !target.skips(p.name) {
-			outputs = p.rewrite(outputs, target)
-		}
+	if outputs, err = runPasses(passes, outputs, target); err != nil {
+		return nil, err
 	}
 	storage := chooseStored(widenWeights(outputs), changing, target)
 	kernels := fuse(storage, target)
@@ -83,7 +86,30 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 	if target.SwiftShader && !target.skips("share") {
 		shareShaders(shaders)
 	}
-	return planMemory(storage, shaders, target)
+	if plan, err = planMemory(storage, shaders, target); err != nil {
+		return nil, err
+	}
+	dumpPlan(target.Dump, plan)
+	return plan, verifyPlan(plan, target)
+}
+
+func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Value, error) {
+	dumpGraph(target.Dump, "input", outputs)
+	contract, err := contractOf(outputs)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range passes {
+		if p.optional && target.skips(p.name) {
+			continue
+		}
+		outputs = p.rewrite(outputs, target)
+		dumpGraph(target.Dump, "after "+p.name, outputs)
+		if err := contract.verify(outputs); err != nil {
+			return nil, fmt.Errorf("%w after the pass %s: %w", errInternal, p.name, err)
+		}
+	}
+	return outputs, nil
 }
 
 // widenWeights has a kernel copy each output that is only a view of a weight. An output is read as

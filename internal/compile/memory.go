@@ -16,7 +16,8 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 	lastUse := map[graph.Value]int{}
 	for i, sh := range shaders {
 		for _, b := range sh.bindings {
-			if lastUse[b.value] = i; s.uploaded(b.value) || sh.stage != s.stages[b.value] || target.skips("reuse") {
+			lastUse[b.value] = i
+			if s.uploaded(b.value) || sh.stage != s.stages[b.value] || target.skips("reuse") {
 				lastUse[b.value] = len(shaders) // Every step reads it again.
 			}
 		}
@@ -34,6 +35,9 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 		dispatch := Dispatch{Label: sh.label, Shader: sources[source], Workgroups: sh.workgroups, FLOPs: sh.flops, Bytes: sh.bytes}
 		for _, b := range sh.bindings {
 			dispatch.Buffers = append(dispatch.Buffers, m.buffer(b.value))
+			if b.written {
+				dispatch.Written = append(dispatch.Written, m.buffer(b.value))
+			}
 		}
 		if sh.uniform != nil {
 			dispatch.Buffers = append(dispatch.Buffers, len(m.plan.Buffers))

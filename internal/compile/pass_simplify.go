@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/fmps/fmps/internal/interp"
@@ -90,32 +88,18 @@ type merger struct {
 }
 
 type valueKey struct {
-	op      graph.Op
-	args    [4]graph.Value
-	name    string
-	weight  *graph.Weight
-	window  graph.Window
-	numbers string
+	signature string
+	args      [4]graph.Value
 }
 
 func (m merger) merge(v graph.Value) graph.Value {
 	if m.merged[v] {
 		return v
 	}
-	attrs := v.Attrs()
-	key := valueKey{op: v.Op(), name: attrs.Name, weight: attrs.Weight, window: attrs.Window}
+	key := valueKey{signature: string(appendSignature(nil, v))}
 	for i, arg := range v.Args() {
 		key.args[i] = m.merge(arg)
 	}
-	var numbers []byte
-	for _, n := range slices.Concat([]int{attrs.Axis, attrs.Start, attrs.Step, v.Rank()}, v.Shape(), attrs.Axes) {
-		numbers = binary.AppendVarint(numbers, int64(n))
-	}
-	for _, x := range append([]float64{attrs.Number}, attrs.Data...) {
-		numbers = binary.LittleEndian.AppendUint64(numbers, math.Float64bits(x))
-	}
-	key.numbers = string(numbers)
-
 	first, seen := m.byKey[key]
 	if !seen {
 		first = v.With(slices.Clone(key.args[:len(v.Args())])...)

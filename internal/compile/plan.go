@@ -45,6 +45,7 @@ type Dispatch struct {
 	Label      string // what it computes, for profiles and error messages
 	Shader     int
 	Buffers    []int // in the order of their bindings
+	Written    []int // those of them that it writes
 	Workgroups int
 	FLOPs      int // in a convolution or a matrix product
 	Bytes      int // of the tensors that it reads and writes

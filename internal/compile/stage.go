@@ -21,7 +21,8 @@ func stagesOf(order []graph.Value, changing []string) map[graph.Value]stage {
 	for _, v := range order {
 		stages[v] = atLoad
 		if v.Op() == graph.OpInput {
-			if stages[v] = whenHeld; len(changing) == 0 || slices.Contains(changing, v.Attrs().Name) {
+			stages[v] = whenHeld
+			if len(changing) == 0 || slices.Contains(changing, v.Attrs().Name) {
 				stages[v] = everyStep
 			}
 		}

@@ -18,14 +18,14 @@ type Cache struct {
 	mu        sync.Mutex
 	loads     int
 	closed    bool
-	plans     pool[string, keptPlan]
+	plans     pool[compile.Key, keptPlan]
 	pipelines pool[string, pipeline]
 	weights   pool[compile.PackingKey, buffer]
 }
 
 // NewCache returns an empty cache.
 func (d *Device) NewCache() *Cache {
-	return &Cache{device: d, plans: pool[string, keptPlan]{}, pipelines: pool[string, pipeline]{}, weights: pool[compile.PackingKey, buffer]{}}
+	return &Cache{device: d, plans: pool[compile.Key, keptPlan]{}, pipelines: pool[string, pipeline]{}, weights: pool[compile.PackingKey, buffer]{}}
 }
 
 // Device returns the device that the cache is on.
@@ -35,8 +35,8 @@ type keptPlan struct{ *compile.Plan }
 
 func (keptPlan) release() {}
 
-// Plan returns a plan for the device. It calls build, unless a recent call had the same key and that is not empty.
-func (c *Cache) Plan(key string, build func(compile.Target) (*compile.Plan, error)) (*compile.Plan, error) {
+// Plan returns a plan for the device. It calls build, unless a recent call had the same key.
+func (c *Cache) Plan(key compile.Key, build func(compile.Target) (*compile.Plan, error)) (*compile.Plan, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if kept := c.plans[key]; kept != nil {
@@ -47,7 +47,7 @@ func (c *Cache) Plan(key string, build func(compile.Target) (*compile.Plan, erro
 	if errors.Is(err, compile.ErrTooLarge) {
 		return nil, failure(err)
 	}
-	if err == nil && key != "" {
+	if err == nil {
 		c.plans[key] = &pooled[keptPlan]{usage{lastLoad: c.loads + 1}, keptPlan{plan}}
 	}
 	return plan, err

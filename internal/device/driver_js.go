@@ -70,10 +70,10 @@ func open(ctx context.Context) (*Device, error) {
 
 func requestAdapter(ctx context.Context) (js.Value, error) {
 	gpu := js.Global().Get("navigator").Get("gpu")
-	if !device.Truthy() {
+	if !gpu.Truthy() {
 		return js.Value{}, fmt.Errorf("%w in this worker", ErrNoAdapter)
 	}
-	adapter, err := promise.Await(ctx, device.Call("requestAdapter", object{"powerPreference": "high-performance"}))
+	adapter, err := promise.Await(ctx, gpu.Call("requestAdapter", object{"powerPreference": "high-performance"}))
 	if err == nil && !adapter.Truthy() {
 		err = fmt.Errorf("%w: the browser offers no GPU adapter", ErrNoAdapter)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -60,6 +61,9 @@ func open(context.Context) (*Device, error) {
 		Software:       info.AdapterType == wgpu.AdapterTypeCPU,
 		StorageBuffers: int(limits.MaxStorageBuffersPerShaderStage),
 		BufferBytes:    int(min(limits.MaxBufferSize, limits.MaxStorageBufferBindingSize)),
+	}
+	if os.Getenv("FMPS_DUMP") != "" {
+		target.Dump = os.Stderr
 	}
 	return &Device{Adapter: name, Target: target, driver: &driver{device, device.GetQueue()}}, nil
 }

@@ -1,7 +1,6 @@
 package device
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -14,8 +13,6 @@ import (
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
-
-var networks = flag.Int("networks", 18, "how many random networks to test")
 
 func testDevice(tb testing.TB) *Device {
 	tb.Helper()
@@ -76,21 +73,6 @@ func TestEachPrimitiveMatchesTheHost(t *testing.T) {
 				requireMatchesHost(t, target, b, tolerance, b.WithGradients(graphtest.Primitives[op](b))...)
 			})
 		}
-	}
-}
-
-func TestRandomNetworksMatchTheHost(t *testing.T) {
-	skips := [][]string{nil}
-	for _, name := range compile.Optional() {
-		skips = append(skips, []string{name})
-	}
-	for seed := range *networks {
-		skip := skips[seed%len(skips)]
-		eachSchedule(t, fmt.Sprint(seed, skip), func(t *testing.T, target compile.Target) {
-			b := graphtest.New(seed)
-			target.Skip = skip
-			requireMatchesHost(t, target, b, 2e-4, b.WithGradients(b.Network(7))...)
-		})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fmps/fmps/internal/format/strictjson"
+	"github.com/fmps/fmps/internal/model/manifest"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -19,8 +20,6 @@ const (
 	// Unguided samples with no condition, and is scored as if it had had one.
 	Unguided = "unguided"
 )
-
-var settingNames = []string{"steps", "strength", "start", "shift", "texture"}
 
 // A Method is one row of a comparison.
 type Method struct {
@@ -38,8 +37,8 @@ func (m *Method) UnmarshalText(text []byte) error {
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
 		number, err := strconv.ParseFloat(value, 64)
-		if err != nil || !slices.Contains(settingNames, key) {
-			return fmt.Errorf("%q is not a setting such as strength=0.5; there are %s", word, strings.Join(settingNames, ", "))
+		if names := manifest.NumericSettings(); err != nil || !slices.Contains(names, key) {
+			return fmt.Errorf("%q is not a setting such as strength=0.5; there are %s", word, strings.Join(names, ", "))
 		}
 		numbers[key] = number
 	}
@@ -49,14 +48,12 @@ func (m *Method) UnmarshalText(text []byte) error {
 }
 
 func (m Method) options(p problem) fmps.Options {
-	o, s := p.options, m.settings
-	o.Steps, o.Strength, o.Start = cmp.Or(s.Steps, o.Steps), cmp.Or(s.Strength, o.Strength), cmp.Or(s.Start, o.Start)
-	o.Shift, o.Texture = cmp.Or(s.Shift, o.Shift), cmp.Or(s.Texture, o.Texture)
-	if s.Method != Unguided {
+	settings, o := m.settings, p.options
+	if settings.Method != Unguided {
 		o.Conditions = []fmps.Condition{p.condition}
 	}
-	if s.Method != Unguided && s.Method != Default {
-		o.Method = s.Method
+	if settings.Method == Unguided || settings.Method == Default {
+		settings.Method = ""
 	}
-	return o
+	return o.With(settings)
 }

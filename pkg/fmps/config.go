@@ -1,183 +1,63 @@
 package fmps
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"image"
 	"io/fs"
-	"math"
-	"path"
-	"slices"
-	"strings"
 
-	"github.com/fmps/fmps/internal/format/strictjson"
-	"github.com/fmps/fmps/pkg/graph"
+	"github.com/fmps/fmps/internal/model/manifest"
+	"github.com/fmps/fmps/internal/sampler"
 )
 
 // Format is the newest version of model.json that this package reads.
-const Format = 1
+const Format = manifest.Format
 
-// Config is the contents of a model folder's model.json.
-type Config struct {
-	Format int    `json:"format"`
-	Name   string `json:"name"`
-	// Velocity names the network's ONNX file. Its inputs are the sample, the time, perhaps a
-	// label, and then the outputs of any text encoder.
-	Velocity string `json:"velocity"`
-	// Shape is the channels, rows and columns of one sample. With Tiles, it is also the largest tile,
-	// and with a Decoder, that of a latent.
-	Shape []int `json:"shape"`
-	// Prediction says what the network returns: "velocity" or "clean" for a flow, and "noise", "v"
-	// or "clean" for a diffusion model.
-	Prediction string `json:"prediction"`
-	// Time gives the time input's values at the two ends. A velocity points toward the larger one.
-	Time Times `json:"time"`
-	// Shift, above 1, spends more of a flow's steps at high noise.
-	Shift float64 `json:"shift,omitempty"`
-	// LastTime, if given, is where a flow's last step starts, before any shift. The others are spread
-	// evenly down to it, as diffusers spreads them.
-	LastTime float64 `json:"lastTime,omitempty"`
-	// Diffusion is set for a model that was trained as DDPM is.
-	Diffusion *Diffusion `json:"diffusion,omitempty"`
-	// Clamp keeps each estimate of the clean sample within Range.
-	Clamp bool `json:"clamp,omitempty"`
-	// Range gives the values of black and white.
-	Range []float64 `json:"range"`
-	// Display lists the channels that a picture shows; see [Array.Display].
-	Display []int    `json:"display,omitempty"`
-	Labels  *Labels  `json:"labels,omitempty"`
-	Prompt  *Prompt  `json:"prompt,omitempty"`
-	Tiles   *Tiles   `json:"tiles,omitempty"`
-	Decoder *Decoder `json:"decoder,omitempty"`
-	// Guides are what [Match] takes, by name. Each is loaded when it is first used.
-	Guides map[string]Guide `json:"guides,omitempty"`
-	// Operator is what [Solve] inverts.
-	Operator *Problem `json:"operator,omitempty"`
-	// Defaults has the best settings for "generate", one of the [Restorations], "solve" or a guide.
-	Defaults map[string]Settings `json:"defaults,omitempty"`
-	License  string              `json:"license,omitempty"`
-	Credit   string              `json:"credit,omitempty"`
-}
+// These types are model.json. Each field is its key with a capital letter, and docs/models.md describes the keys.
+type (
+	// Config is the whole file. Its methods include PictureShape, TrainingSize and Convention.
+	Config = manifest.Config
+	// Times is "time".
+	Times = manifest.Times
+	// Diffusion is "diffusion".
+	Diffusion = manifest.Diffusion
+	// Tiles is "tiles".
+	Tiles = manifest.Tiles
+	// Decoder is "decoder".
+	Decoder = manifest.Decoder
+	// Labels is "labels".
+	Labels = manifest.Labels
+	// Label is a class's name or number. In JSON it may be a string or a number.
+	Label = manifest.Label
+	// Prompt is "prompt".
+	Prompt = manifest.Prompt
+	// Names is a list of files. In JSON, a list of one may be a string.
+	Names = manifest.Names
+	// Guide is an entry of "guides".
+	Guide = manifest.Guide
+	// Part is an entry of a guide's "parts".
+	Part = manifest.Part
+	// Problem is "operator".
+	Problem = manifest.Problem
+	// Settings is an entry of "defaults". It has the fields of [Options] from Method to Texture.
+	Settings = manifest.Settings
+)
 
-// Times are the values that a network's time input takes at pure noise and at clean data. For a
-// diffusion model, those are its last step and its first.
-type Times struct {
-	Noise float64 `json:"noise"`
-	Data  float64 `json:"data"`
-}
+// DDPM returns the noise schedule of the original DDPM, which most pixel-space diffusion models share.
+func DDPM() *Diffusion { return manifest.DDPM() }
 
-// Tiles describes a network that takes any size, and in which a pixel depends only on its surroundings.
-type Tiles struct {
-	// Multiple divides the rows and the columns of every size that the network takes.
-	Multiple int `json:"multiple"`
-	// Margin is how many pixels beside a cut come out worse for it. Tiles overlap by twice that.
-	Margin int `json:"margin"`
-}
+// Methods lists the names that [Options.Method] takes.
+func Methods() []string { return sampler.Methods() }
 
-func (t *Tiles) validate(size image.Point) error {
-	if t == nil {
-		return nil
-	}
-	if t.Multiple < 1 || size.X%t.Multiple != 0 || size.Y%t.Multiple != 0 {
-		return fmt.Errorf(`"multiple" of "tiles" must divide the rows and columns of "shape", but is %d`, t.Multiple)
-	}
-	return inRange(`"margin" of "tiles"`, t.Margin, 1, min(size.X, size.Y)/4)
-}
+// Restorations lists the tasks that restore a picture.
+func Restorations() []string { return manifest.Restorations() }
 
 // ReadConfig reads a folder's model.json.
 func ReadConfig(folder fs.FS) (Config, error) {
-	text, err := readFile(folder, "model.json", largestConfig)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Config{}, fmt.Errorf("not a model folder: %w", err)
-	} else if err != nil {
+	config, err := manifest.Read(folder)
+	if err != nil {
 		return Config{}, err
 	}
-	config, err := parseConfig(text)
-	if err != nil {
+	if err := sampler.CheckDefaults(config); err != nil {
 		return Config{}, fmt.Errorf("model.json: %w", err)
 	}
 	return config, nil
-}
-
-func parseConfig(text []byte) (Config, error) {
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	// A newer format may have keys that this version does not know, so it is read first, alone.
-	var header struct{ Format int }
-	if json.Unmarshal(text, &header) == nil && header.Format > Format {
-		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS", header.Format, Format)
-	}
-	c := Config{Time: Times{math.NaN(), math.NaN()}} // A missing end must not pass for 0.
-	if err := strictjson.Decode(text, &c); err != nil {
-		return Config{}, err
-	}
-	return c, c.validate()
-}
-
-func (c Config) validate() error {
-	switch {
-	case c.Format < 1:
-		return fmt.Errorf(`"format" must be %d`, Format)
-	case c.Name == "":
-		return errors.New(`"name" is missing`)
-	case !inFolder(c.Velocity):
-		return fmt.Errorf(`"velocity" must name an ONNX file inside the model's folder, but is %q`, c.Velocity)
-	case !validShape(c.Shape):
-		return fmt.Errorf(`"shape" must be [channels, rows, columns], each from 1 to %d, but is %v`, largestSide, c.Shape)
-	case c.validateDecoder() != nil:
-		return c.validateDecoder()
-	case len(c.Range) != 2 || !positive(c.span()):
-		return fmt.Errorf(`"range" must be [black, white], as in [-1, 1], but is %v`, c.Range)
-	case len(c.Display) > 3 || slices.ContainsFunc(c.Display, func(channel int) bool { return channel < 0 || channel >= c.PictureShape()[0] }):
-		return fmt.Errorf(`"display" must list up to 3 channels from 0 to %d, but is %v`, c.PictureShape()[0]-1, c.Display)
-	default:
-		return cmp.Or(c.validateConvention(), c.Labels.validate(), c.Prompt.validate(), c.Tiles.validate(c.size()),
-			c.validateGuides(), c.Operator.validate(), c.validateDefaults())
-	}
-}
-
-func validShape(shape []int) bool {
-	return len(shape) == 3 && slices.Min(shape) >= 1 && slices.Max(shape) <= largestSide
-}
-
-func positive(x float64) bool { return x > 0 && x <= math.MaxFloat32 }
-
-// inFolder also refuses what would lead out of the folder only on Windows.
-func inFolder(name string) bool {
-	return name != "" && fs.ValidPath(path.Clean(name)) && !strings.ContainsAny(name, `\:`)
-}
-
-// clone copies a valid configuration, which has only finite numbers and so survives JSON.
-func (c Config) clone() (copied Config) {
-	text, _ := json.Marshal(c)
-	_ = json.Unmarshal(text, &copied)
-	return copied
-}
-
-// span is the difference between white and black.
-func (c Config) span() float64 { return c.Range[1] - c.Range[0] }
-
-// unit is 1 for a range from -1 to 1. The samplers' constants were tuned on that range, and are multiplied by this.
-func (c Config) unit() float64 { return c.span() / 2 }
-
-func (c Config) size() image.Point { return image.Pt(c.PictureShape()[2], c.PictureShape()[1]) }
-
-// shapeOf returns that of a batch of pictures.
-func (c Config) shapeOf(batch int, size image.Point) graph.Shape {
-	return graph.Shape{batch, c.PictureShape()[0], size.Y, size.X}
-}
-
-// stateShape returns that of what the network takes for those pictures.
-func (c Config) stateShape(batch int, size image.Point) graph.Shape {
-	if c.Decoder != nil {
-		return append(graph.Shape{batch}, c.Shape...)
-	}
-	return c.shapeOf(batch, size)
-}
-
-// array wraps one picture's numbers.
-func (c Config) array(values []float32, size image.Point) *Array {
-	return &Array{Shape: [3]int(c.shapeOf(1, size)[1:]), Values: values, Range: [2]float64(c.Range), Display: slices.Clone(c.Display)}
 }

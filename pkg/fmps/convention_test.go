@@ -9,29 +9,37 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/model/manifest"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
+func trainedTimes(c Config) (times []float64) {
+	timeline := manifest.TimelineOf(c)
+	for k := range c.Diffusion.Steps {
+		times = append(times, timeline.At(float64(k)/float64(c.Diffusion.Steps-1)).T)
+	}
+	return times
+}
+
 // trainedAs returns the network that training under a convention would have led to, for the same
 // data as a flow model's. It is built from the textbook definitions, and not from convention.go.
 func trainedAs(t *testing.T, flow *Model, c Config) *Model {
 	t.Helper()
-	model := modelOf(t, c.Shape, nil)
-	model.config = c
-	model.network = func(input, time graph.Value, _ ...graph.Value) graph.Value {
+	m := modelOf(t, c.Shape, nil)
+	m.loaded.Config = c
+	m.loaded.Denoiser = func(input, time graph.Value, _ ...graph.Value) graph.Value {
 		now := time.Shift(-c.Time.Data).Scale(1 / (c.Time.Noise - c.Time.Data))
 		signal, noise := now.Complement(), now
 		if c.Diffusion != nil {
-			now = graph.Const(c.Diffusion.times(), c.Diffusion.Steps).Gather(0, now.Scale(float64(c.Diffusion.Steps-1)).Shift(0.5))
+			now = graph.Const(trainedTimes(c), c.Diffusion.Steps).Gather(0, now.Scale(float64(c.Diffusion.Steps-1)).Shift(0.5))
 			ratio := now.Div(now.Complement())
 			signal = ratio.Square().Shift(1).Sqrt().Reciprocal()
 			noise = signal.Mul(ratio)
 		}
 		x := input.Div(signal.Add(noise))
-		v := flow.network(x, now)
+		v := flow.loaded.Denoiser(x, now)
 		clean, epsilon := x.Sub(v.Mul(now)), x.Add(v.Mul(now.Complement()))
 		return map[string]graph.Value{
 			"velocity": v.Scale(math.Copysign(1, c.Time.Noise-c.Time.Data)),
@@ -40,22 +48,22 @@ func trainedAs(t *testing.T, flow *Model, c Config) *Model {
 			"v":        epsilon.Mul(signal).Sub(clean.Mul(noise)),
 		}[c.Prediction]
 	}
-	return model
+	return m
 }
 
 // For a Gaussian prior, the flow from x at time t ends at μ + √(λ/((1-t)²λ + t²)) (x - (1-t)μ),
 // along each eigenvector of variance λ.
 func TestEveryConventionFollowsTheExactFlow(t *testing.T) {
 	flow := gaussianModel(t)
-	still := modelOf(t, flow.config.Shape, func(x, _ graph.Value) graph.Value { return x.Scale(0) })
+	still := modelOf(t, flow.loaded.Config.Shape, func(x, _ graph.Value) graph.Value { return x.Scale(0) })
 	noise := graph.Const(sampleValues(t, still, Options{Steps: new(1)})[0], priorSize)
 	basis, variance := priorEigensystem(t)
-	shifted := flow.config
+	shifted := flow.loaded.Config
 	shifted.Shift = 3
-	for _, c := range append(flow.config.usualConventions(), shifted) {
+	for _, c := range append(manifest.UsualConventions(flow.loaded.Config), shifted) {
 		start := 1.0
 		if c.Diffusion != nil {
-			start = slices.Max(c.Diffusion.times())
+			start = slices.Max(trainedTimes(c))
 		}
 		centred := noise.Scale(math.Hypot(start, 1-start)).Shift(-(1 - start) * priorMean)
 		gain := variance.Div(variance.Scale((1 - start) * (1 - start)).Shift(start * start)).Sqrt()
@@ -69,13 +77,13 @@ func TestIdentifyFindsEachConvention(t *testing.T) {
 	flow := gaussianModel(t)
 	example, err := flow.Sample(t.Context(), Options{Seed: 5})
 	require.NoError(t, err)
-	for _, c := range flow.config.usualConventions() {
+	for _, c := range manifest.UsualConventions(flow.loaded.Config) {
 		if c.Diffusion != nil && c.Diffusion.Betas != "linear" {
 			continue // 64 pixels are too few to tell such similar schedules apart.
 		}
-		model := trainedAs(t, flow, c)
-		model.config = flow.config
-		guesses, err := model.Identify(t.Context(), example[0].Raw())
+		m := trainedAs(t, flow, c)
+		m.loaded.Config = flow.loaded.Config
+		guesses, err := m.Identify(t.Context(), example[0].Raw())
 		require.NoError(t, err)
 		assert.Equal(t, c.Convention(), guesses[0].Config.Convention())
 	}
@@ -84,33 +92,12 @@ func TestIdentifyFindsEachConvention(t *testing.T) {
 func TestAnUnusualConventionIsNotMistakenForAUsualOne(t *testing.T) {
 	example, odd := referenceArray(t, "clean", 64), faces(t).Config()
 	odd.Time.Noise = 100
-	model := trainedAs(t, faces(t), odd)
-	model.config = faces(t).Config()
-	guesses, err := model.Identify(t.Context(), example)
+	m := trainedAs(t, faces(t), odd)
+	m.loaded.Config = faces(t).Config()
+	guesses, err := m.Identify(t.Context(), example)
 	require.NoError(t, err)
 	_, err = Convincing(guesses)
 	require.Error(t, err)
-}
-
-func TestSchedules(t *testing.T) {
-	shifted, err := Config{Time: Times{Noise: 1000}}.schedule(2, 1, 3)
-	require.NoError(t, err)
-	assert.Equal(t, []instant{{1, 1000}, {0.75, 750}, {}}, shifted)
-
-	ddpm := Config{Time: Times{Noise: 999}, Diffusion: &Diffusion{"linear", 0.0001, 0.02, 1000}}
-	trailing, err := ddpm.schedule(3, 1, 1)
-	require.NoError(t, err)
-	assert.InDeltaSlice(t, []float64{999, 666, 332}, []float64{trailing[0].input, trailing[1].input, trailing[2].input}, 1e-9)
-	assert.InDelta(t, 157.407, trailing[0].t/(1-trailing[0].t), 1e-3, "DDPM's largest noise level")
-	_, err = ddpm.schedule(1001, 1, 1)
-	assert.ErrorContains(t, err, "at most the 1000")
-}
-
-func TestClampKeepsTheEstimateInRange(t *testing.T) {
-	c := Config{Prediction: "clean", Clamp: true, Range: []float64{0, 1}}
-	x := graph.Const([]float64{-3, 0.5, 3}, 3)
-	v := c.velocity(x, graph.Scalar(0.5), Unchanged)
-	assert.Equal(t, []float64{0, 0.5, 1}, graphtest.Eval(t, x.Sub(v.Scale(0.5)), interp.Inputs{}))
 }
 
 func TestLabelsChooseTheClass(t *testing.T) {
@@ -125,21 +112,21 @@ func TestLabelsChooseTheClass(t *testing.T) {
 	labelled := func(labels string) *Model { return load(t, folder(labels)) }
 	_, err := Load(folder(`{"count": 4}`))
 	require.ErrorContains(t, err, "the network has only 3")
-	classes := func(model *Model, label Label) []int {
+	classes := func(m *Model, label Label) []int {
 		var seen []int
-		for _, values := range sampleValues(t, model, Options{Label: label, Count: new(20), Steps: new(2)}) {
+		for _, values := range sampleValues(t, m, Options{Label: label, Count: new(20), Steps: new(2)}) {
 			seen = append(seen, int(math.Round(float64(values[0]))))
 		}
 		slices.Sort(seen)
 		return slices.Compact(seen)
 	}
-	model := labelled(`{"count": 3, "names": ["cat", "dog", "owl"]}`)
-	assert.Equal(t, []int{20}, classes(model, "Dog"))
-	assert.Equal(t, []int{30}, classes(model, "2"))
-	assert.Equal(t, []int{10, 20, 30}, classes(model, ""))
+	m := labelled(`{"count": 3, "names": ["cat", "dog", "owl"]}`)
+	assert.Equal(t, []int{20}, classes(m, "Dog"))
+	assert.Equal(t, []int{30}, classes(m, "2"))
+	assert.Equal(t, []int{10, 20, 30}, classes(m, ""))
 	assert.Equal(t, []int{20}, classes(labelled(`{"count": 3, "default": 1}`), ""))
 	for _, label := range []Label{"3", "-1", "fox"} {
-		_, err := model.Sample(t.Context(), Options{Label: label})
+		_, err := m.Sample(t.Context(), Options{Label: label})
 		assert.ErrorContains(t, err, "from 0 to 2, or a name such as cat")
 	}
 }

@@ -43,26 +43,26 @@ func TestFormat1OpensWhole(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			folder := format1Folder(t, name)
-			model := load(t, folder)
-			read, err := json.Marshal(model.Config())
+			m := load(t, folder)
+			read, err := json.Marshal(m.Config())
 			require.NoError(t, err)
 			assert.JSONEq(t, strings.Replace(string(folder["model.json"].Data), `"text/tokenizer.json"`, `["text/tokenizer.json"]`, 1), string(read))
-			files, err := model.Files(t.Context())
+			files, err := m.Files(t.Context())
 			require.NoError(t, err)
 			assert.Len(t, files, len(folder))
-			assert.InDeltaSlice(t, slices.Repeat([]float32{c.want}, c.size), sampleValues(t, model, c.options)[0], 1e-3)
+			assert.InDeltaSlice(t, slices.Repeat([]float32{c.want}, c.size), sampleValues(t, m, c.options)[0], 1e-3)
 		})
 	}
 }
 
 func TestFormat1KeepsItsOperatorAndItsGuides(t *testing.T) {
-	model, picture := load(t, format1Folder(t, "flow")), NewArray(slices.Repeat([]float32{1}, 3*8*8), 3, 8, 8)
+	m, picture := load(t, format1Folder(t, "flow")), NewArray(slices.Repeat([]float32{1}, 3*8*8), 3, 8, 8)
 	for want, condition := range map[float64]Condition{
 		1.8708: Solve(nil),                                                                                        // ‖1 - (0.5, 0, -0.5)‖
 		2:      Match("tint", NewArray(make([]float32, 3*8*8), 3, 8, 8)),                                          // from -2 to 2
 		1.0986: Segmentation(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{1, 0, 0}, Range: [2]float64{0, 1}}), // log 3
 	} {
-		got, err := model.Distance(t.Context(), condition, picture)
+		got, err := m.Distance(t.Context(), condition, picture)
 		require.NoError(t, err)
 		assert.InDelta(t, want, got, 1e-3)
 	}

@@ -3,7 +3,6 @@ package fmps
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -26,18 +26,10 @@ func waves(width, height int) *image.NRGBA {
 	return picture
 }
 
-func maskOf(bounds image.Rectangle, holes ...image.Rectangle) *image.Gray {
-	mask := image.NewGray(bounds)
-	for _, hole := range holes {
-		draw.Draw(mask, hole, image.White, image.Point{}, draw.Src)
-	}
-	return mask
-}
-
 // In this model no pixel depends on another, so tiles can differ only by a fault in cutting them.
 func TestTilesGiveWhatOnePieceDoes(t *testing.T) {
 	tiled, whole := load(t, ox.TiledFolder()), load(t, ox.TiledFolder())
-	whole.config.Shape = []int{3, 256, 256}
+	whole.loaded.Config.Shape = []int{3, 256, 256}
 	picture := waves(75, 50)
 	picture.Pix[3] = 100
 	for name, c := range map[string]struct {
@@ -48,7 +40,7 @@ func TestTilesGiveWhatOnePieceDoes(t *testing.T) {
 		"colorize": {Colorize(picture), 0.02},
 		"upscale":  {Upscale(waves(37, 25), 2), 0.2},
 		"deblur":   {Deblur(picture, Blur{Sigma: new(0.5)}), 0.05},
-		"inpaint":  {Inpaint(picture, maskOf(picture.Rect, image.Rect(3, 20, 75, 40))), 1e-5},
+		"inpaint":  {Inpaint(picture, pictures.Mask(picture.Rect, image.Rect(3, 20, 75, 40))), 1e-5},
 	} {
 		options := Options{Conditions: []Condition{c.condition}, Method: "flower", Steps: new(3), Noise: new(0.1), Count: new(2)}
 		want, err := whole.Sample(t.Context(), options)
@@ -69,14 +61,14 @@ func TestTilesGiveWhatOnePieceDoes(t *testing.T) {
 }
 
 func TestInpaintingWorksOnlyAroundTheHoles(t *testing.T) {
-	model, picture := load(t, ox.TiledFolder()), noisePicture(600, 1)
-	model.config.Shape = []int{3, 64, 64}
-	mask, steps := maskOf(picture.Rect, image.Rect(100, 100, 110, 110), image.Rect(595, 300, 600, 301)), 0
-	samples, err := model.Sample(t.Context(), Options{Conditions: []Condition{Inpaint(picture, mask)}, Steps: new(2), OnStep: func(Progress) { steps++ }})
+	m, picture := load(t, ox.TiledFolder()), pictures.Random(600, 1)
+	m.loaded.Config.Shape = []int{3, 64, 64}
+	mask, steps := pictures.Mask(picture.Rect, image.Rect(100, 100, 110, 110), image.Rect(595, 300, 600, 301)), 0
+	samples, err := m.Sample(t.Context(), Options{Conditions: []Condition{Inpaint(picture, mask)}, Steps: new(2), OnStep: func(Progress) { steps++ }})
 	require.NoError(t, err)
 	assert.Equal(t, 2*2, steps)
 	clear(picture.Pix) // The sample has its own copy.
-	requireOnlyTheHoleChanged(t, noisePicture(600, 1), mask, samples[0].Picture())
+	requireOnlyTheHoleChanged(t, pictures.Random(600, 1), mask, samples[0].Picture())
 }
 
 func requireOnlyTheHoleChanged(t *testing.T, picture *image.NRGBA, mask *image.Gray, got *image.NRGBA) {
@@ -90,15 +82,15 @@ func requireOnlyTheHoleChanged(t *testing.T, picture *image.NRGBA, mask *image.G
 }
 
 func TestAnOwnConditionIsNotCutIntoTiles(t *testing.T) {
-	model, own := load(t, ox.TiledFolder()), Distance(graph.Value.Norm)
-	assert.Len(t, sampleValues(t, model, Options{Conditions: []Condition{own, Denoise(waves(24, 8))}})[0], 3*24*8)
-	_, err := model.Sample(t.Context(), Options{Conditions: []Condition{own, Denoise(waves(40, 8))}})
+	m, own := load(t, ox.TiledFolder()), Distance(graph.Value.Norm)
+	assert.Len(t, sampleValues(t, m, Options{Conditions: []Condition{own, Denoise(waves(24, 8))}})[0], 3*24*8)
+	_, err := m.Sample(t.Context(), Options{Conditions: []Condition{own, Denoise(waves(40, 8))}})
 	assert.ErrorContains(t, err, "at most 32x32")
 }
 
 func TestAModelOfFixedSizeResizesAndSaysSo(t *testing.T) {
 	// This prior is smooth, so it upscales by interpolating.
-	model := modelOf(t, []int{3, 16, 16}, func(x, t graph.Value) graph.Value {
+	m := modelOf(t, []int{3, 16, 16}, func(x, t graph.Value) graph.Value {
 		return x.Sub(Blur{Sigma: new(1.0)}.Apply(x)).Div(t)
 	})
 	for name, c := range map[string]struct {
@@ -110,10 +102,10 @@ func TestAModelOfFixedSizeResizesAndSaysSo(t *testing.T) {
 		"smaller":           {Denoise(waves(8, 8)), waves(8, 8)},
 		"a factor too many": {Upscale(waves(16, 16), 3), waves(48, 48)},
 		"a blur":            {Deblur(waves(64, 64), Blur{Sigma: new(1.0)}), waves(64, 64)},
-		"a kernel":          {Deblur(waves(32, 32), Blur{Kernel: centreHole(5)}), waves(32, 32)},
+		"a kernel":          {Deblur(waves(32, 32), Blur{Kernel: pictures.CentreHole(5)}), waves(32, 32)},
 	} {
 		var notices []string
-		samples, err := model.Sample(t.Context(), Options{
+		samples, err := m.Sample(t.Context(), Options{
 			Conditions: []Condition{c.condition}, Method: "flower", Steps: new(3), Start: new(0.1), Noise: new(0.0),
 			OnNotice: func(notice string) { notices = append(notices, notice) },
 		})
@@ -126,8 +118,8 @@ func TestAModelOfFixedSizeResizesAndSaysSo(t *testing.T) {
 }
 
 func TestAResizedPictureKeepsItsOwnPixelsOutsideTheHole(t *testing.T) {
-	picture, other := noisePicture(50, 1), noisePicture(50, 1)
-	mask := maskOf(picture.Rect, image.Rect(7, 9, 30, 21))
+	picture, other := pictures.Random(50, 1), pictures.Random(50, 1)
+	mask := pictures.Mask(picture.Rect, image.Rect(7, 9, 30, 21))
 	got := pictureFrom(t, tiny(t), Inpaint(picture, mask))
 	requireOnlyTheHoleChanged(t, picture, mask, got)
 	other.SetNRGBA(7, 9, color.NRGBA{1, 2, 3, other.NRGBAAt(7, 9).A})

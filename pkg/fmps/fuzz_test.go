@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -23,38 +24,36 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, text []byte) {
 		folder := folders[int(which)%len(folders)]
 		folder["model.json"].Data = text
-		model, err := Load(folder)
+		m, err := Load(folder)
 		if err != nil {
 			return
 		}
-		defer model.Close()
-		again, err := json.Marshal(model.Config())
+		defer m.Close()
+		again, err := json.Marshal(m.Config())
 		require.NoError(t, err)
-		_, err = parseConfig(again)
+		_, err = ReadConfig(fstest.MapFS{"model.json": {Data: again}})
 		require.NoError(t, err, "what pack and train write must open")
-		if model.config.size().X*model.config.size().Y > 1<<16 { // Such a job is right to take long.
+		if m.loaded.Config.Size().X*m.loaded.Config.Size().Y > 1<<16 { // Such a job is right to take long.
 			return
 		}
 		picture := waves(8, 8)
-		for _, conditions := range [][]Condition{nil, {Inpaint(picture, centreHole(8))}, {Solve(nil)}, {Match("tint", picture)}, {Segmentation(picture)}} {
-			_ = buildStep(t, model, Options{Conditions: conditions, OnNotice: func(string) {}})
+		for _, conditions := range [][]Condition{nil, {Inpaint(picture, pictures.CentreHole(8))}, {Solve(nil)}, {Match("tint", picture)}, {Segmentation(picture)}} {
+			_ = buildStep(t, m, Options{Conditions: conditions, OnNotice: func(string) {}})
 		}
 	})
 }
 
-// buildStep is [Model.newRun] with no text encoded, and then the graph of a step.
+// buildStep does all of a run that needs no device.
 func buildStep(t *testing.T, m *Model, o Options) (err error) {
 	t.Helper()
 	defer graph.Catch(&err)
-	r := &run{model: m, noise: seeded(0), previews: true, cues: cues{model: m, guidance: 1}, goal: m.goalOf(t.Context(), o, 1)}
-	r.sampler, err = m.config.samplerFor(o)
-	must(err)
-	r.times, err = m.config.schedule(r.steps, r.startTime(), r.shift)
-	must(err)
-	r.cues.labels, err = m.config.Labels.choose("", 0)
-	must(err)
-	tile := r.goal.regions[0].Tiles[0]
-	r.stepGraph(1, tile.Size())
-	r.request(job{tile: tile, batch: 1}, 0)
-	return nil
+	o.Previews, o.OnStep = true, func(Progress) {}
+	r, err := prepared(t, m, o)
+	if err != nil {
+		return err
+	}
+	tile := r.objective.Regions[0].Tiles[0]
+	r.stepGraph(m.loaded.Denoiser, 1, tile.Size())
+	_, err = r.request(job{tile: tile, batch: 1}, 0)
+	return err
 }

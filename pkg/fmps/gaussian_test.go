@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/model"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -39,9 +41,9 @@ func modelOf(t *testing.T, shape []int, velocity func(x, t graph.Value) graph.Va
 	t.Helper()
 	config := Config{Name: "test", Shape: shape, Range: []float64{-1, 1}, Prediction: "velocity", Time: Times{Noise: 1}}
 	network := func(x, t graph.Value, _ ...graph.Value) graph.Value { return velocity(x, t) }
-	model := &Model{config: config, network: network, batches: true}
-	t.Cleanup(model.Close)
-	return model
+	m := &Model{&model.Model{Config: config, Denoiser: network, Batches: true}}
+	t.Cleanup(m.Close)
+	return m
 }
 
 func priorEigensystem(t *testing.T) (basis, variance graph.Value) {
@@ -88,7 +90,7 @@ func TestPlainSamplesHaveTheGaussianPriorsMoments(t *testing.T) {
 
 func TestGuidedSamplesLandOnTheGaussianPosterior(t *testing.T) {
 	const sigma = 0.05
-	mask, covariance := centreHole(priorSide), priorCovariance()
+	mask, covariance := pictures.CentreHole(priorSide), priorCovariance()
 	a := mat.NewDense(priorSize, priorSize, nil)
 	for i, level := range mask.Pix {
 		a.Set(i, i, 1-float64(level)/255)
@@ -104,7 +106,7 @@ func TestGuidedSamplesLandOnTheGaussianPosterior(t *testing.T) {
 	var root mat.TriDense
 	cholesky.LTo(&root)
 
-	model := gaussianModel(t)
+	m := gaussianModel(t)
 	for method, bound := range map[string]float64{"fmps": 0.15, "fmps-gradient": 0.2, "fmps-free": 0.35} {
 		t.Run(method, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
@@ -124,7 +126,7 @@ func TestGuidedSamplesLandOnTheGaussianPosterior(t *testing.T) {
 				shift.MulVec(&gain, &centred)
 
 				measured := &Array{Shape: [3]int{1, priorSide, priorSide}, Values: interp.Convert[float32](y)}
-				samples, err := model.Sample(t.Context(), Options{
+				samples, err := m.Sample(t.Context(), Options{
 					Conditions: []Condition{Inpaint(measured, mask)}, Method: method,
 					Strength: new(3.0), Count: new(256), Noise: new(sigma / 2), Seed: seed,
 				})

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/model"
+	"github.com/fmps/fmps/internal/model/manifest"
+	"github.com/fmps/fmps/internal/noise"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -22,28 +23,29 @@ type Guess struct {
 	Gain float64
 }
 
-// Identify finds the model's time convention and prediction type. It adds noise to an example of
-// what the model was trained on, in the model's size, and tries the configuration's convention and each of the usual
-// ones on it. It returns them with the best first.
+// Identify finds the model's time convention and prediction type. It adds noise to an example of what the model was
+// trained on, in the model's size, and denoises that under the configuration's convention and each of the usual ones.
+// It returns them with the best first.
 func (m *Model) Identify(ctx context.Context, example image.Image) (_ []Guess, err error) {
 	defer graph.Catch(&err)
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	if m.decoder != nil {
+	config := m.loaded.Config
+	if config.Decoder != nil {
 		return nil, errors.New("the convention of a model with a decoder cannot be found from a picture")
 	}
-	numbers, err := ArrayOf(example, m.config.Shape[0], [2]float64(m.config.Range))
+	clean, err := ArrayOf(example, config.Shape[0], [2]float64(config.Range))
 	if err != nil {
 		return nil, err
 	}
-	cues, err := m.cues(ctx, Options{})
+	conditioning, err := m.loaded.Unconditioned(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
 	var guesses []Guess
-	for _, c := range m.config.usualConventions() {
-		gain, err := m.denoisingGain(ctx, c, numbers.Value(), cues)
+	for _, c := range manifest.UsualConventions(config) {
+		gain, err := denoisingGain(ctx, m.loaded, c, clean.Value(), conditioning)
 		if err != nil {
 			return nil, err
 		}
@@ -74,40 +76,19 @@ func Convincing(guesses []Guess) (Config, error) {
 	return best.Config, nil
 }
 
-func (c Config) usualConventions() []Config {
-	var all []Config
-	add := func(time Times, diffusion *Diffusion, predictions ...string) {
-		for _, prediction := range predictions {
-			guess := c.clone()
-			guess.Time, guess.Diffusion, guess.Prediction = time, diffusion, prediction
-			if diffusion != nil {
-				guess.Shift, guess.LastTime = 0, 0
-			}
-			all = append(all, guess)
-		}
-	}
-	for _, time := range []Times{{1, 0}, {1000, 0}, {0, 1}, {0.999, 999}} {
-		add(time, nil, "velocity", "clean")
-	}
-	for _, d := range []Diffusion{*DDPM(), {"scaled-linear", 0.00085, 0.012, 1000}, {"cosine", 0, 0, 1000}} {
-		add(Times{999, 0}, &d, "noise", "v", "clean")
-	}
-	add(Times{1, 0}, DDPM(), "noise", "v", "clean")
-	// The configuration's own convention comes first, so that it wins a tie.
-	return append([]Config{c.clone()}, slices.DeleteFunc(all, func(guess Config) bool { return reflect.DeepEqual(guess, c) })...)
-}
-
 // denoisingGain averages over light and heavy noise, since each tells some conventions apart.
-func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, cues cues) (float64, error) {
+func denoisingGain(
+	ctx context.Context, m *model.Model, c Config, clean graph.Value, conditioning *model.Conditioning,
+) (float64, error) {
 	c.Clamp = false // It would flatter a wrong reading.
-	t, time := graph.Input("t"), graph.Input("time")
-	noisy := clean.Mul(t.Complement()).Add(seeded(0).value("noise", clean.Shape(), graph.Const([]int{0, 0, clean.Dim(2)}, 3)).Mul(t))
-	v := c.velocity(noisy, t, func(x graph.Value) graph.Value { return cues.network(x, time) })
+	t, source := graph.Input("t"), noise.Seeded(0)
+	noisy := clean.Mul(t.Complement()).Add(source.Value("noise", clean.Shape(), noise.Untiled(clean.Shape())).Mul(t))
 	meanSquare := func(x graph.Value) graph.Value { return x.Square().Mean(1, 2, 3) }
 	power := meanSquare(clean)
-	plain := power.Mul(t.Square()).Div(power.Mul(t.Complement().Square()).Add(t.Square())) // Wiener's error
-	program, err := m.program(ctx, recipe{outputs: func() []graph.Value {
-		return []graph.Value{plain.Div(meanSquare(noisy.Sub(v.Mul(t)).Sub(clean)))}
+	wienerError := power.Mul(t.Square()).Div(power.Mul(t.Complement().Square()).Add(t.Square()))
+	program, err := m.Program(ctx, model.Recipe{Outputs: func(denoiser model.Denoiser) []graph.Value {
+		v := manifest.Velocity(c, noisy, t, conditioning.Bind(denoiser, graph.Input("time")))
+		return []graph.Value{wienerError.Div(meanSquare(noisy.Sub(v.Mul(t)).Sub(clean)))}
 	}})
 	if err != nil {
 		return 0, err
@@ -116,9 +97,9 @@ func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, 
 
 	levels, total := []float64{0.1, 0.25, 0.5, 0.75}, 0.0
 	for draw, level := range levels {
-		at := c.nearest(level)
-		inputs := map[string][]float32{"t": {float32(at.t)}, "time": {float32(at.input)}, "noise": seeded(0).numbers(draw, 0, 1)}
-		cues.feed(0, 1, inputs)
+		at := manifest.TimelineOf(c).Nearest(level)
+		inputs := map[string][]float32{"t": {float32(at.T)}, "time": {float32(at.Input)}, "noise": source.Feed(draw, 0, 1)}
+		conditioning.Feed(0, 1, inputs)
 		ratio, err := program.Start(device.Run{Read: []int{0}, Inputs: inputs}).Wait(ctx)
 		if err != nil {
 			return 0, err
@@ -126,16 +107,4 @@ func (m *Model) denoisingGain(ctx context.Context, c Config, clean graph.Value, 
 		total += 10 * math.Log10(float64(ratio[0][0]))
 	}
 	return total / float64(len(levels)), nil
-}
-
-// Convention describes how the configuration reads the network.
-func (c Config) Convention() string {
-	text := fmt.Sprintf("%s, with time %g at noise and %g at data", c.Prediction, c.Time.Noise, c.Time.Data)
-	if c.Diffusion != nil {
-		text += fmt.Sprintf(", on %s betas", c.Diffusion.Betas)
-	}
-	if c.Clamp {
-		text += ", clamped to the range"
-	}
-	return text
 }

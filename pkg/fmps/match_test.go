@@ -6,7 +6,6 @@ import (
 	"image/draw"
 	"io/fs"
 	"math"
-	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -55,7 +55,7 @@ func guides(t *testing.T) *Model {
 }
 
 func TestEachComparisonHasItsClosedForm(t *testing.T) {
-	model, left, line := guides(t), image.Rect(0, 0, 8, 16), image.Rect(4, 0, 5, 16)
+	m, left, line := guides(t), image.Rect(0, 0, 8, 16), image.Rect(4, 0, 5, 16)
 	right, grey := left.Add(image.Pt(8, 0)), color.Gray{150}
 	specked := flat(16, color.White, color.Gray{170}, line)
 	specked.Set(4, 4, color.Black)
@@ -80,7 +80,7 @@ func TestEachComparisonHasItsClosedForm(t *testing.T) {
 		"lines away from every stroke": {Sketch(flat(16, color.Transparent, color.Black, line)), flat(16, blue, red, line, right), math.Sqrt(3.0 / 2)},
 		"a weighted measurement":       {Denoise(flat(16, red, nil)).Weighted(0.5), flat(16, blue, nil), 0.5 * math.Sqrt(8*256)},
 	} {
-		got, err := model.Distance(t.Context(), c.condition, c.picture)
+		got, err := m.Distance(t.Context(), c.condition, c.picture)
 		require.NoError(t, err, name)
 		assert.InDelta(t, c.want, got, 1e-4, name)
 	}
@@ -100,14 +100,14 @@ func TestATracedPictureIsWhatAPersonWouldGive(t *testing.T) {
 }
 
 func TestGuidesMixWithMeasurementsByWeight(t *testing.T) {
-	model, mask := guides(t), centreHole(16)
+	m, mask := guides(t), pictures.CentreHole(16)
 	redness := func(weight float64) (inside, outside float32) {
 		conditions := []Condition{Inpaint(flat(16, blue, nil), mask), Identity(flat(16, red, nil)).Weighted(weight)}
-		samples, err := model.Sample(t.Context(), Options{Conditions: conditions, Strength: new(2.0), Count: new(2)})
+		samples, err := m.Sample(t.Context(), Options{Conditions: conditions, Strength: new(2.0), Count: new(2)})
 		require.NoError(t, err)
 		assert.Equal(t, "fmps-guide", samples[1].Effort.Method)
 		for i := range 8 {
-			inside, outside = inside+*samples[1].Raw().at(0, 8, 4+i)/8, outside+*samples[1].Raw().at(0, 1, i)/8
+			inside, outside = inside+*samples[1].Raw().internal().Cell(0, 8, 4+i)/8, outside+*samples[1].Raw().internal().Cell(0, 1, i)/8
 		}
 		return inside, outside
 	}
@@ -119,14 +119,14 @@ func TestGuidesMixWithMeasurementsByWeight(t *testing.T) {
 
 func TestAGuideIsOpenedOnceAndOnlyWhenUsed(t *testing.T) {
 	folder := watched{ox.GuidedFolder(), map[string]int{}}
-	model := load(t, folder)
-	sampleValues(t, model, Options{Steps: new(1)})
+	m := load(t, folder)
+	sampleValues(t, m, Options{Steps: new(1)})
 	assert.Zero(t, folder.opened["mean.onnx"])
 	for _, tint := range []color.Color{red, blue} {
-		sampleValues(t, model, Options{Steps: new(1), Conditions: []Condition{Match("tint", flat(4, tint, nil))}})
+		sampleValues(t, m, Options{Steps: new(1), Conditions: []Condition{Match("tint", flat(4, tint, nil))}})
 	}
 	assert.Equal(t, 1, folder.opened["mean.onnx"])
-	files, err := model.Files(t.Context())
+	files, err := m.Files(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, []string{"mean.onnx", "model.json", "model.onnx"}, files)
 }
@@ -150,18 +150,6 @@ func TestABadReferenceIsNamed(t *testing.T) {
 	assert.Contains(t, notices, "50% of the segmentation is in no part's colour")
 }
 
-func TestAMeasurementMayHaveItsChannelsAtEitherEnd(t *testing.T) {
-	numbers := []float32{1, 2, 3, 4, 5, 6}
-	assert.Equal(t, numbers, NewArray(numbers, 1, 2, 1, 3).shapedAs(graph.Shape{1, 2, 3}).Values)
-	assert.Equal(t, []float32{1, 4, 2, 5, 3, 6}, NewArray(numbers, 2, 3).shapedAs(graph.Shape{1, 3, 2}).Values)
-	complexChannels := NewArray(make([]float32, 2*3*4*5), 2, 3, 4, 5)
-	complexChannels.Values[3*4*5] = 1 // the first imaginary part
-	assert.Equal(t, 1, slices.Index(complexChannels.shapedAs(graph.Shape{3, 4, 5, 2}).Values, 1))
-	assert.Equal(t, 4*5, slices.Index(complexChannels.shapedAs(graph.Shape{3, 2, 4, 5}).Values, 1))
-	_, err := load(t, ox.GuidedFolder()).Sample(t.Context(), Options{Conditions: []Condition{Solve(NewArray(numbers, 6))}})
-	assert.ErrorContains(t, err, "has shape [6], but the operator returns [3]")
-}
-
 // latent has 8x8 latents. Its network is a sine, which nothing else in a step has, and its decoder doubles their size.
 func latent() fstest.MapFS {
 	folder := withConfig(ox.GuidedFolder(), `[3, 16, 16]`, `[3, 8, 8], "decoder": {"network": "up.onnx", "shape": [3, 16, 16], "scale": 2, "shift": 0.25}`)
@@ -171,16 +159,16 @@ func latent() fstest.MapFS {
 }
 
 func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
-	model, picture := load(t, latent()), flat(16, red, nil)
+	m, picture := load(t, latent()), flat(16, red, nil)
 	var last Progress
-	for _, condition := range []Condition{Match("tint", picture), Inpaint(picture, centreHole(16))} {
-		samples, err := model.Sample(t.Context(), Options{Conditions: []Condition{condition}, Strength: new(4.0), Previews: true, OnStep: func(p Progress) { last = p }})
+	for _, condition := range []Condition{Match("tint", picture), Inpaint(picture, pictures.CentreHole(16))} {
+		samples, err := m.Sample(t.Context(), Options{Conditions: []Condition{condition}, Strength: new(4.0), Previews: true, OnStep: func(p Progress) { last = p }})
 		require.NoError(t, err)
 		require.Equal(t, [3]int{3, 16, 16}, samples[0].Raw().Shape)
 		assert.Equal(t, samples[0].Raw(), last.Previews[0].Raw())
-		assert.Greater(t, *samples[0].Raw().at(0, 0, 0), *samples[0].Raw().at(2, 0, 0)+0.5)
+		assert.Greater(t, *samples[0].Raw().internal().Cell(0, 0, 0), *samples[0].Raw().internal().Cell(2, 0, 0)+0.5)
 	}
-	_, err := model.Sample(t.Context(), Options{Conditions: []Condition{Denoise(picture)}, Method: "flower"})
+	_, err := m.Sample(t.Context(), Options{Conditions: []Condition{Denoise(picture)}, Method: "flower"})
 	assert.ErrorContains(t, err, "comes after a decoder")
 }
 
@@ -207,14 +195,14 @@ func TestAStraightThroughEstimatorIsRefused(t *testing.T) {
 }
 
 // takesBackwardPass is for a network that is a sine, whose gradient is a cosine.
-func takesBackwardPass(t *testing.T, model *Model, o Options) (backward bool) {
+func takesBackwardPass(t *testing.T, m *Model, o Options) (backward bool) {
 	t.Helper()
-	r, err := model.newRun(t.Context(), o, seeded(0))
+	r, err := prepared(t, m, o)
 	require.NoError(t, err)
-	for _, v := range graph.Sort(r.stepGraph(1, r.goal.canvas)...) {
+	for _, v := range graph.Sort(r.stepGraph(m.loaded.Denoiser, 1, r.objective.Canvas)...) {
 		backward = backward || v.Op() == graph.OpCos
 	}
-	assert.Equal(t, backward, r.effort().Passes == 2*r.steps, "the passes of %s", o.Method)
+	assert.Equal(t, backward, r.effort().Passes == 2*r.steps(), "the passes of %s", o.Method)
 	return backward
 }
 
@@ -224,9 +212,9 @@ func TestPassesCountWhatTheStepBuilds(t *testing.T) {
 	for _, method := range Methods() {
 		takesBackwardPass(t, load(t, folder), Options{Conditions: []Condition{Colorize(flat(16, red, nil))}, Method: method, Start: new(0.5)})
 	}
-	model := load(t, latent())
+	m := load(t, latent())
 	for _, method := range []string{"", "fmps-free", "mpgd", "fmps-gradient", "dps", "fmps", "fmps-guide"} {
-		backward := takesBackwardPass(t, model, Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method})
+		backward := takesBackwardPass(t, m, Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method})
 		assert.Equal(t, method == "" || method == "fmps-free" || method == "mpgd", !backward, method)
 	}
 }

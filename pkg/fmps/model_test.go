@@ -9,15 +9,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fmps/fmps/internal/noise"
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/pkg/graph"
 )
 
 func load(t *testing.T, folder fs.FS) *Model {
 	t.Helper()
-	model, err := Load(folder)
+	m, err := Load(folder)
 	require.NoError(t, err)
-	t.Cleanup(model.Close)
-	return model
+	t.Cleanup(m.Close)
+	return m
 }
 
 // tiny has independent Gaussian pixels, in 16x16 colour pictures.
@@ -68,7 +70,7 @@ func TestABadFolderNamesItsFault(t *testing.T) {
 		"batch is fixed at 4":                  ox.Folder(4),
 		"has a third input":                    withNetwork(x, time, ox.Input("y", 1), ox.Network(), ox.Output("v")),
 		`"range" must be`:                      config("[-1, 1]", "[1, -1]"),
-		"must take a sample and a time":        withNetwork(x, ox.Node("v = Relu x"), ox.Output("v")),
+		"must take a sample and a timestep":    withNetwork(x, ox.Node("v = Relu x"), ox.Output("v")),
 		"returns shape [1] for a sample":       withNetwork(x, time, ox.Node("v = Relu t"), ox.Output("v")),
 		`unsupported operators: If (node "v")`: withNetwork(x, time, ox.Node("v = If t"), ox.Output("v")),
 	} {
@@ -96,10 +98,21 @@ func TestEveryTimeConventionGivesTheSameSamples(t *testing.T) {
 }
 
 func TestAClosedModelSaysSo(t *testing.T) {
-	model := tiny(t)
-	model.Close()
-	_, err := model.Sample(t.Context(), Options{})
+	m := tiny(t)
+	m.Close()
+	_, err := m.Sample(t.Context(), Options{})
 	assert.ErrorContains(t, err, "closed")
-	_, err = model.Files(t.Context())
+	_, err = m.Files(t.Context())
 	assert.ErrorContains(t, err, "closed")
+}
+
+// prepared returns a run that is ready for its first step, but for any text.
+func prepared(tb testing.TB, m *Model, options Options) (_ *run, err error) {
+	tb.Helper()
+	defer graph.Catch(&err)
+	r, err := m.newRun(options, noise.Seeded(0))
+	if err != nil {
+		return nil, err
+	}
+	return r, r.prepare(tb.Context())
 }

@@ -1,51 +1,39 @@
 package fmps
 
-import "github.com/fmps/fmps/pkg/graph"
+import (
+	"image"
 
-// Operator is how a measurement comes about. It takes and returns a batch, of shape
-// [n, channels, rows, columns]. The ones here follow the code of Diffusion Posterior Sampling, as
-// the paper's do.
+	"github.com/fmps/fmps/internal/condition"
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// Operator is the forward operator of an inverse problem. It takes and returns an NCHW batch. The ones here follow the
+// code of Diffusion Posterior Sampling, as the paper's do.
 type Operator func(x graph.Value) graph.Value
 
-// Unchanged measures every number.
-func Unchanged(x graph.Value) graph.Value { return x }
+// Unchanged is the identity.
+func Unchanged(x graph.Value) graph.Value { return condition.Unchanged(x) }
 
-// lumaWeights are those of ITU-R BT.601.
-var lumaWeights = []float64{0.299, 0.587, 0.114}
+// Luma turns RGB to grey, by the weights of ITU-R BT.601.
+func Luma(x graph.Value) graph.Value { return condition.Luma(x) }
 
-// Luma measures the brightness of red, green and blue.
-func Luma(x graph.Value) graph.Value {
-	if x.Dim(1) != 3 {
-		graph.Refuse("colourising needs a model with 3 channels, but this one has %d", x.Dim(1))
-	}
-	return x.Mul(graph.Const(lumaWeights, 3, 1, 1)).Sum(1)
+// Downscale is antialiased bicubic downsampling by a whole factor.
+func Downscale(factor int) Operator { return condition.Downscale(factor) }
+
+// Blur is a Gaussian blur, or any other. The zero Blur is a Gaussian of [DefaultSigma].
+type Blur struct {
+	// Sigma is a Gaussian's standard deviation in pixels.
+	Sigma *float64 `json:"sigma"`
+	// Kernel is the point spread function: what the blur makes of one bright point under the kernel's centre pixel. Its
+	// brightness is scaled to sum to 1.
+	Kernel image.Image `json:"-"`
 }
 
-// Downscale shrinks by a whole factor, with a cubic filter widened by that factor.
-func Downscale(factor int) Operator {
-	return func(x graph.Value) graph.Value {
-		if factor < 1 || x.Dim(2)%factor != 0 || x.Dim(3)%factor != 0 {
-			graph.Refuse("factor must divide the size, %dx%d, but is %d", x.Dim(3), x.Dim(2), factor)
-		}
-		for _, axis := range []int{2, 3} {
-			x = x.Resample(axis, cubicTaps(x.Dim(axis), x.Dim(axis)/factor))
-		}
-		return x
+// Apply is the blur's [Operator].
+func (b Blur) Apply(x graph.Value) graph.Value {
+	blur, err := condition.NewBlur(b.Sigma, internalPicture(b.Kernel))
+	if err != nil {
+		graph.Refuse("%w", err) // An operator has no other way to fail.
 	}
-}
-
-// normalized returns n weights that sum to 1.
-func normalized(n int, weight func(i int) float64) []float64 {
-	weights, total := make([]float64, n), 0.0
-	for i := range weights {
-		weights[i] = weight(i)
-		total += weights[i]
-	}
-	if !(total > 0) {
-		graph.Refuse("the kernel is all black; draw the blur in white on black")
-	}
-	for i := range weights {
-		weights[i] /= total
-	}
-	return weights
+	return blur.Apply(x)
 }

@@ -1,17 +1,21 @@
 package fmps
 
 import (
-	"fmt"
 	"image"
 	"log"
+
+	"github.com/fmps/fmps/internal/condition"
+	"github.com/fmps/fmps/internal/limit"
+	"github.com/fmps/fmps/internal/model"
+	"github.com/fmps/fmps/internal/model/manifest"
 )
 
 // Options describes a run. A nil pointer asks for the default.
 type Options struct {
-	// Conditions add up. With none, the model is sampled plainly, with Euler steps.
+	// Conditions add up. With none, the model is sampled unconditionally, with Euler steps.
 	Conditions []Condition `json:"-"`
 
-	// These replace the [Settings] that the model has for the conditions.
+	// These replace the [Settings] that the model has for the conditions. docs/method.md explains each.
 	Method   string   `json:"method"`
 	Steps    *int     `json:"steps"`
 	Strength *float64 `json:"strength"`
@@ -27,68 +31,67 @@ type Options struct {
 	Label Label `json:"label"`
 	// Prompt describes what to draw, for a model that has a [Prompt].
 	Prompt string `json:"prompt"`
-	// Guidance is how closely to follow the prompt. At 0 it is ignored, and above 1 exaggerated.
+	// Guidance is the scale of classifier-free guidance (CFG). At 0 the prompt is ignored, and above 1 exaggerated.
 	Guidance *float64 `json:"guidance"`
-	// Noise is the standard deviation of the noise in the conditions' measurements, where black to
-	// white is 1. By default it is estimated from each picture; [Colorize] and [Measured] assume none,
-	// and [Solve] what the model folder says.
+	// Noise is the standard deviation of the measurement noise, where black to white is 1. By default it is estimated
+	// from each picture; [Colorize] and [Measured] assume none, and [Solve] what the model folder says.
 	Noise *float64 `json:"noise"`
 
 	// OnStep is called after each step, on the goroutine that called [Model.Sample].
 	OnStep func(Progress) `json:"-"`
-	// Previews asks for previews and distances in each [Progress]. They cost a little time, and with a [Decoder] much.
+	// Previews asks for previews and distances in each [Progress]. They cost a little time, and with a VAE much.
 	Previews bool `json:"-"`
 	// States asks for the noisy samples in each [Progress].
 	States bool `json:"-"`
-	// OnNotice is told what the user should know, such as that a picture was resized or a word
-	// ignored. By default, notices go to the standard logger.
+	// OnNotice is told what the user should know, such as that a picture was resized or a word ignored. By default,
+	// notices go to the standard logger.
 	OnNotice func(string) `json:"-"`
+}
+
+// With returns the options with each setting that is not empty in place of its own. Given a sample's
+// [Effort.Settings], it repeats how that was made.
+func (o Options) With(settings Settings) Options {
+	manifest.CopySettings(&o, settings)
+	return o
 }
 
 // Progress describes a step that has just finished.
 type Progress struct {
 	// Step counts from 1 to Steps over the whole run, also where samples or tiles are made in turn.
 	Step, Steps int
-	// Previews are the current guesses at the samples being made, which start at index First.
+	// Previews are the current estimates of the samples being made, which start at index First.
 	Previews []Sample
 	First    int
-	// Distances says how far each of those guesses is from the conditions, as [Model.Distance] would.
+	// Distances says how far each of those estimates is from the conditions, as [Model.Distance] would.
 	Distances []float64
-	// States has the numbers of those samples as the step left them, with the noise that remains.
+	// States has the values of those samples as the step left them, with the noise that remains.
 	States [][]float32
 	// Size is that of a whole result.
 	Size image.Point
-	// Bounds is the part of the result that the previews show. They have its size, unless the
-	// picture was resized for the model.
+	// Bounds is the part of the result that the previews show. They have its size, unless the picture was resized for
+	// the model.
 	Bounds image.Rectangle
 }
 
-func (o Options) count() (int, error) {
-	count := 1
-	err := choose("count", &count, o.Count, 1, MaxCount)
-	return count, err
+func (o Options) settings() (settings Settings) {
+	manifest.CopySettings(&settings, o)
+	return settings
 }
 
-func (o Options) notify(format string, args ...any) {
-	if notice := fmt.Sprintf(format, args...); o.OnNotice != nil {
-		o.OnNotice(notice)
-	} else {
-		log.Print("fmps: ", notice)
-	}
+func (o Options) request() model.Request {
+	return model.Request{Label: o.Label, Seed: o.Seed, Prompt: o.Prompt, Guidance: o.Guidance}
 }
 
-// choose replaces a default by the user's choice, if there is one and it is in range.
-func choose[T int | float64](name string, setting, choice *T, low, high T) error {
-	if choice == nil {
-		return nil
+func (o Options) problem(m *model.Model) (p condition.Problem, err error) {
+	p = condition.Problem{Model: m, Noise: o.Noise, Notify: o.OnNotice}
+	for _, c := range o.Conditions {
+		p.Conditions = append(p.Conditions, c.spec)
 	}
-	*setting = *choice
-	return inRange(name, *choice, low, high)
+	if p.Notify == nil {
+		p.Notify = func(notice string) { log.Print("fmps: ", notice) }
+	}
+	p.Count, err = limit.Or("count", o.Count, 1, 1, MaxCount)
+	return p, err
 }
 
-func inRange[T int | float64](name string, value, low, high T) error {
-	if value >= low && value <= high { // NaN fails both.
-		return nil
-	}
-	return fmt.Errorf("%s must be from %v to %v, but is %v", name, low, high, value)
-}
+func ignoreNotice(string) {}

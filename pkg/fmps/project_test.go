@@ -10,8 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/fmps/fmps/internal/interp"
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -26,12 +28,12 @@ func matrixOf(t *testing.T, operator Operator) mat.Matrix {
 // One step from pure noise projects the prior's mean, 0, with ν² = 1. That gives (I + Σ AᵀA/σ²)⁻¹ Σ Aᵀy/σ².
 func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 	const noise, sigma = 0.05, 0.1
-	model := modelOf(t, []int{1, 8, 8}, func(x, _ graph.Value) graph.Value { return x })
-	large := noisy(newArray(1, image.Pt(8, 8), [2]float64{}), 1, false)
-	small := noisy(newArray(1, image.Pt(4, 4), [2]float64{}), 1, false)
-	blur, mask := Blur{Sigma: new(0.6)}, centreHole(8)
+	m := modelOf(t, []int{1, 8, 8}, func(x, _ graph.Value) graph.Value { return x })
+	large := whiteNoise(1, image.Pt(8, 8), 1)
+	small := whiteNoise(1, image.Pt(4, 4), 1)
+	blur, mask := Blur{Sigma: new(0.6)}, pictures.CentreHole(8)
 	erase := func(x graph.Value) graph.Value {
-		return x.Mul(graph.Const(brightness(mask), 8, 8).Equal(graph.Scalar(0)))
+		return x.Mul(graph.Const(levelsOf(t, mask), 8, 8).Equal(graph.Scalar(0)))
 	}
 	flip := func(x graph.Value) graph.Value { return x.Sub(x.Flip(3).Scale(0.5)) }
 	type term struct {
@@ -61,14 +63,29 @@ func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 		}
 		var want mat.VecDense
 		require.NoError(t, want.SolveVec(system, right))
-		miss := mat.NewVecDense(64, interp.Convert[float64](sampleValues(t, model, options)[0]))
+		miss := mat.NewVecDense(64, interp.Convert[float64](sampleValues(t, m, options)[0]))
 		miss.SubVec(miss, &want)
 		assert.Less(t, miss.Norm(2)/want.Norm(2), 0.1, name)
 	}
 }
 
+func zeros(channels int, size image.Point) *Array {
+	return publicArray(raster.NewArray(channels, size, [2]float64{}))
+}
+
+func whiteNoise(channels int, size image.Point, sigma float64) *Array {
+	return publicArray(pictures.Noisy(zeros(channels, size).internal(), sigma, false))
+}
+
+func levelsOf(t *testing.T, mask image.Image) []float32 {
+	t.Helper()
+	levels, err := ArrayOf(mask, 1, [2]float64{0, 1})
+	require.NoError(t, err)
+	return levels.Values
+}
+
 func shifted(a *Array, offset float32) *Array {
-	a = a.clone()
+	a = publicArray(a.internal().Clone())
 	for i := range a.Values {
 		a.Values[i] += offset
 	}
@@ -76,14 +93,14 @@ func shifted(a *Array, offset float32) *Array {
 }
 
 func TestProjectingOntoABrightnessAddsNoColour(t *testing.T) {
-	brightness := shifted(newArray(1, image.Pt(16, 16), [2]float64{}), 0.5)
+	brightness := shifted(zeros(1, image.Pt(16, 16)), 0.5)
 	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Colorize(brightness)}, Method: "flower", Steps: new(1)})
 	assert.InDeltaSlice(t, slices.Repeat([]float32{0.5}, 3*16*16), got[0], 1e-3)
 }
 
 // For pixels of variance 1/4, the best estimate is y/(1 + 4σ²).
 func TestOneStepFromTheNoisesOwnTimeIsWienersFilter(t *testing.T) {
-	y := noisy(newArray(3, image.Pt(16, 16), [2]float64{}), 0.6, false)
+	y := whiteNoise(3, image.Pt(16, 16), 0.6)
 	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(y)}, Method: "euler", Steps: new(1), Start: new(0.0), Noise: new(0.2)})
 	for i, value := range y.Values {
 		require.InDelta(t, value/(1+4*0.4*0.4), got[0][i], 1e-3)
@@ -92,7 +109,7 @@ func TestOneStepFromTheNoisesOwnTimeIsWienersFilter(t *testing.T) {
 
 func TestThePullThroughTheNetworkHasItsClosedForm(t *testing.T) {
 	const sigma, r = 0.4, 3
-	y := noisy(newArray(3, image.Pt(16, 16), [2]float64{}), 0.6, false)
+	y := whiteNoise(3, image.Pt(16, 16), 0.6)
 	got := sampleValues(t, tiny(t), Options{
 		Conditions: []Condition{Denoise(y)}, Method: "fmps-flower", Steps: new(1), Start: new(0.0), Strength: new(float64(r)), Noise: new(sigma / 2),
 	})
@@ -109,7 +126,7 @@ func TestThePullThroughTheNetworkHasItsClosedForm(t *testing.T) {
 }
 
 func TestTextureKeepsThePriorsVarianceDeepInAHole(t *testing.T) {
-	picture := newArray(3, image.Pt(16, 16), [2]float64{})
+	picture := zeros(3, image.Pt(16, 16))
 	mask := image.NewGray(picture.Bounds())
 	for i := range mask.Pix {
 		mask.Pix[i] = uint8(min(i/16, 1) * 255)
@@ -130,8 +147,8 @@ func TestTextureKeepsThePriorsVarianceDeepInAHole(t *testing.T) {
 }
 
 func TestAModelsSettingsGoOnlyWithTheirMethod(t *testing.T) {
-	model := load(t, withConfig(ox.Folder(-1), `"range"`, `"defaults": {"generate": {"steps": 3}, "denoise": {"method": "flower", "steps": 4}}, "range"`))
-	denoise, colorize := Denoise(noisePicture(16, 1)), Colorize(noisePicture(16, 1))
+	m := load(t, withConfig(ox.Folder(-1), `"range"`, `"defaults": {"generate": {"steps": 3}, "denoise": {"method": "flower", "steps": 4}}, "range"`))
+	denoise, colorize := Denoise(pictures.Random(16, 1)), Colorize(pictures.Random(16, 1))
 	for _, c := range []struct {
 		options Options
 		want    int
@@ -146,7 +163,7 @@ func TestAModelsSettingsGoOnlyWithTheirMethod(t *testing.T) {
 	} {
 		steps := 0
 		c.options.OnStep = func(Progress) { steps++ }
-		sampleValues(t, model, c.options)
+		sampleValues(t, m, c.options)
 		assert.Equal(t, c.want, steps)
 	}
 }

@@ -24,7 +24,7 @@ func prompted(batch int) fstest.MapFS {
 
 func TestGuidanceExtrapolatesFromTheEmptyPrompt(t *testing.T) {
 	for _, batch := range []int{1, -1} {
-		model := load(t, prompted(batch))
+		m := load(t, prompted(batch))
 		for want, options := range map[float64]Options{
 			2:            {},
 			2 + 2*(6-2):  {Prompt: "five"},
@@ -32,18 +32,18 @@ func TestGuidanceExtrapolatesFromTheEmptyPrompt(t *testing.T) {
 			2 + 3*(10-2): {Prompt: "nine", Guidance: new(3.0)},
 		} {
 			options.Steps, options.Count = new(1), new(2)
-			assert.InDelta(t, want, sampleValues(t, model, options)[1][0], 1e-4)
+			assert.InDelta(t, want, sampleValues(t, m, options)[1][0], 1e-4)
 		}
 	}
 }
 
 func TestUnknownWordsAreReported(t *testing.T) {
-	model, notices := load(t, prompted(1)), ""
-	sampleValues(t, model, Options{Prompt: "five zebras", Steps: new(1), OnNotice: func(notice string) { notices += notice }})
+	m, notices := load(t, prompted(1)), ""
+	sampleValues(t, m, Options{Prompt: "five zebras", Steps: new(1), OnNotice: func(notice string) { notices += notice }})
 	assert.Contains(t, notices, `["zebras"]`)
 
-	_, err := model.Sample(t.Context(), Options{Prompt: strings.Repeat("five ", 3)})
+	_, err := m.Sample(t.Context(), Options{Prompt: strings.Repeat("five ", 3)})
 	require.ErrorContains(t, err, "longer than the model's 2 words")
-	_, err = model.Sample(t.Context(), Options{Guidance: new(-1.0)})
+	_, err = m.Sample(t.Context(), Options{Guidance: new(-1.0)})
 	require.ErrorContains(t, err, "guidance must be from 0")
 }

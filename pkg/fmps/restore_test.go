@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -15,21 +14,13 @@ import (
 	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// noisePicture has random colours and alpha.
-func noisePicture(side int, seed uint64) *image.NRGBA {
-	picture, random := image.NewNRGBA(image.Rect(0, 0, side, side)), rand.New(rand.NewPCG(seed, 0))
-	for i := range picture.Pix {
-		picture.Pix[i] = uint8(random.Uint32())
-	}
-	return picture
-}
-
-func pictureFrom(t *testing.T, model *Model, conditions ...Condition) *image.NRGBA {
+func pictureFrom(t *testing.T, m *Model, conditions ...Condition) *image.NRGBA {
 	t.Helper()
-	samples, err := model.Sample(t.Context(), Options{Conditions: conditions})
+	samples, err := m.Sample(t.Context(), Options{Conditions: conditions})
 	require.NoError(t, err)
 	return samples[0].Picture()
 }
@@ -68,9 +59,9 @@ func TestWeightsSetEachConditionsShare(t *testing.T) {
 }
 
 func TestInpaintingChangesOnlyTheHole(t *testing.T) {
-	model, picture, mask := tiny(t), noisePicture(16, 1), centreHole(16)
-	got := pictureFrom(t, model, Inpaint(picture, mask))
-	other := noisePicture(16, 2)
+	m, picture, mask := tiny(t), pictures.Random(16, 1), pictures.CentreHole(16)
+	got := pictureFrom(t, m, Inpaint(picture, mask))
+	other := pictures.Random(16, 2)
 	for i, level := range mask.Pix {
 		pixel := picture.Pix[4*i : 4*i+4]
 		if level == 0 {
@@ -80,27 +71,27 @@ func TestInpaintingChangesOnlyTheHole(t *testing.T) {
 			require.NotEqual(t, pixel[:3], got.Pix[4*i:4*i+3])
 		}
 	}
-	assert.Equal(t, got, pictureFrom(t, model, Inpaint(other, mask)), "what was under the hole must not matter")
+	assert.Equal(t, got, pictureFrom(t, m, Inpaint(other, mask)), "what was under the hole must not matter")
 }
 
 func TestAnErasedPartIsItsOwnMask(t *testing.T) {
-	picture := noisePicture(16, 1)
-	for i, level := range centreHole(16).Pix {
+	picture := pictures.Random(16, 1)
+	for i, level := range pictures.CentreHole(16).Pix {
 		picture.Pix[4*i+3] = 255 - level
 	}
 	assert.True(t, pictureFrom(t, tiny(t), Inpaint(picture, picture)).Opaque())
 }
 
 func TestAFaintPartIsNotTakenForAnErasedOne(t *testing.T) {
-	picture := noisePicture(16, 1)
+	picture := pictures.Random(16, 1)
 	for pixel := range slices.Chunk(picture.Pix, 4) {
 		pixel[3] = 100
 	}
-	assert.EqualValues(t, 100, pictureFrom(t, tiny(t), Inpaint(picture, centreHole(16))).NRGBAAt(8, 8).A)
+	assert.EqualValues(t, 100, pictureFrom(t, tiny(t), Inpaint(picture, pictures.CentreHole(16))).NRGBAAt(8, 8).A)
 }
 
 func TestUpscalingKeepsAShadowSoft(t *testing.T) {
-	picture := noisePicture(8, 1)
+	picture := pictures.Random(8, 1)
 	for i := range 64 {
 		picture.Pix[4*i+3] = uint8(20 * (i % 8))
 	}
@@ -111,7 +102,7 @@ func TestUpscalingKeepsAShadowSoft(t *testing.T) {
 }
 
 func TestAnOutlineGoesOnThroughAHole(t *testing.T) {
-	picture, mask := noisePicture(16, 1), image.NewGray(image.Rect(0, 0, 16, 16))
+	picture, mask := pictures.Random(16, 1), image.NewGray(image.Rect(0, 0, 16, 16))
 	for i := range 256 {
 		picture.Pix[4*i+3] = uint8(255 * (1 - i%16/9))
 		if y := i / 16; y >= 6 && y < 10 {
@@ -126,7 +117,7 @@ func TestAnOutlineGoesOnThroughAHole(t *testing.T) {
 
 func TestALargeHoleInWhiteMayBeFilledInColor(t *testing.T) {
 	white := &image.NRGBA{Pix: bytes.Repeat([]byte{255}, 4*256), Stride: 64, Rect: image.Rect(0, 0, 16, 16)}
-	assert.False(t, raster.IsNeutral(raster.Straight(pictureFrom(t, tiny(t), Inpaint(white, centreHole(16))).At(8, 8))))
+	assert.False(t, raster.IsNeutral(raster.Straight(pictureFrom(t, tiny(t), Inpaint(white, pictures.CentreHole(16))).At(8, 8))))
 }
 
 func TestAZeroSampleIsEmpty(t *testing.T) {
@@ -136,14 +127,14 @@ func TestAZeroSampleIsEmpty(t *testing.T) {
 }
 
 func TestWhatCannotBeSeenDoesNotSteer(t *testing.T) {
-	black, white := noisePicture(4, 1), noisePicture(4, 1)
+	black, white := pictures.Random(4, 1), pictures.Random(4, 1)
 	copy(black.Pix, []uint8{0, 0, 0, 0})
 	copy(white.Pix, []uint8{255, 255, 255, 0})
 	assert.Equal(t, pictureFrom(t, tiny(t), Upscale(black, 4)), pictureFrom(t, tiny(t), Upscale(white, 4)))
 }
 
 func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
-	mask := centreHole(16)
+	mask := pictures.CentreHole(16)
 	measured := &Array{Shape: [3]int{3, 16, 16}, Values: slices.Repeat([]float32{2.345678}, 3*16*16)}
 	measured.Values[20] = -0.5
 	measured.Values[8*16+8] = float32(math.NaN()) // It lies in the hole.
@@ -179,11 +170,17 @@ func TestAnyNumberOfChannelsCanBeShown(t *testing.T) {
 }
 
 func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
-	picture := noisePicture(16, 1)
+	picture := pictures.Random(16, 1)
 	for pixel := range slices.Chunk(picture.Pix, 4) {
 		pixel[3] = math.MaxUint8
 	}
 	array, err := ArrayOf(picture, 3, [2]float64{-1, 1})
 	require.NoError(t, err)
 	assert.Equal(t, picture, raster.NRGBA(array))
+}
+
+func TestFindingNoNoiseIsNoticed(t *testing.T) {
+	notices := ""
+	sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(image.NewGray(image.Rect(0, 0, 16, 16)))}, OnNotice: func(n string) { notices += n }})
+	assert.Contains(t, notices, "almost no noise")
 }

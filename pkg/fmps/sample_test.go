@@ -12,12 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-func sampleValues(t *testing.T, model *Model, options Options) [][]float32 {
+func sampleValues(t *testing.T, m *Model, options Options) [][]float32 {
 	t.Helper()
-	samples, err := model.Sample(t.Context(), options)
+	samples, err := m.Sample(t.Context(), options)
 	require.NoError(t, err)
 	var values [][]float32
 	for _, s := range samples {
@@ -27,7 +28,7 @@ func sampleValues(t *testing.T, model *Model, options Options) [][]float32 {
 }
 
 func TestASampleDependsOnlyOnItsSeedAndPlace(t *testing.T) {
-	options := Options{Conditions: []Condition{Inpaint(noisePicture(16, 1), centreHole(16))}, Seed: 1 << 60, Count: new(3), Steps: new(4)}
+	options := Options{Conditions: []Condition{Inpaint(pictures.Random(16, 1), pictures.CentreHole(16))}, Seed: 1 << 60, Count: new(3), Steps: new(4)}
 	batched := sampleValues(t, tiny(t), options)
 	assert.Equal(t, batched, sampleValues(t, tiny(t), options))
 	assert.NotEqual(t, batched[0], batched[1])
@@ -60,12 +61,12 @@ func TestProgressReportsEveryStep(t *testing.T) {
 }
 
 func TestCancellingStopsAtOnce(t *testing.T) {
-	model, steps := tiny(t), 0
+	m, steps := tiny(t), 0
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := model.Sample(ctx, Options{Steps: new(MaxSteps), OnStep: func(p Progress) {
+	_, err := m.Sample(ctx, Options{Steps: new(MaxSteps), OnStep: func(p Progress) {
 		if steps = p.Step; steps == 3 {
-			assert.Len(t, sampleValues(t, model, Options{Steps: new(1)}), 1, "a run inside a progress handler")
+			assert.Len(t, sampleValues(t, m, Options{Steps: new(1)}), 1, "a run inside a progress handler")
 			cancel()
 		}
 	}})
@@ -74,44 +75,45 @@ func TestCancellingStopsAtOnce(t *testing.T) {
 }
 
 func TestConcurrentRunsDoNotMix(t *testing.T) {
-	model := tiny(t)
+	m := tiny(t)
 	results := make([][]Sample, 4)
 	var group sync.WaitGroup
 	for i := range results {
 		group.Go(func() {
 			var err error
-			results[i], err = model.Sample(t.Context(), Options{Seed: uint64(i)})
+			results[i], err = m.Sample(t.Context(), Options{Seed: uint64(i)})
 			assert.NoError(t, err)
 		})
 	}
 	group.Wait()
 	for i, samples := range results {
-		assert.Equal(t, sampleValues(t, model, Options{Seed: uint64(i)})[0], samples[0].Raw().Values)
+		assert.Equal(t, sampleValues(t, m, Options{Seed: uint64(i)})[0], samples[0].Raw().Values)
 	}
 }
 
 func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
-	model, picture := tiny(t), noisePicture(16, 1)
+	m, picture := tiny(t), pictures.Random(16, 1)
 	full := &image.Gray{Pix: slices.Repeat([]uint8{255}, 256), Stride: 16, Rect: picture.Rect}
-	hole := []Condition{Inpaint(picture, centreHole(16))}
+	hole := []Condition{Inpaint(picture, pictures.CentreHole(16))}
+	underflow := func(x graph.Value) graph.Value { return x.Scale(1e-30).Scale(1e-30) }
 	for _, method := range slices.DeleteFunc(Methods(), func(name string) bool { return name == "euler" }) {
-		unguided := sampleValues(t, model, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0), Start: new(1.0), Texture: new(0.0)})
+		unguided := sampleValues(t, m, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0), Start: new(1.0), Texture: new(0.0)})
 		for name, condition := range map[string]Condition{
 			"a full mask":     Inpaint(picture, full),
-			"a zero residual": Measured(func(x graph.Value) graph.Value { return x.Scale(0) }, &Array{Shape: [3]int{3, 16, 16}, Values: make([]float32, 768)}),
+			"a zero residual": Measured(underflow, zeros(3, picture.Rect.Size())),
 			"no weight":       hole[0].Weighted(0),
 		} {
-			got := sampleValues(t, model, Options{Method: method, Conditions: []Condition{condition}, Start: new(1.0), Texture: new(0.0)})
+			got := sampleValues(t, m, Options{Method: method, Conditions: []Condition{condition}, Start: new(1.0), Texture: new(0.0)})
 			assert.InDeltaSlice(t, unguided[0], got[0], 1e-5, "%s with %s", name, method)
 		}
-		assert.Len(t, sampleValues(t, model, Options{Method: method, Conditions: hole, Steps: new(1)}), 1)
+		assert.Len(t, sampleValues(t, m, Options{Method: method, Conditions: hole, Steps: new(1)}), 1)
 	}
-	assert.Len(t, sampleValues(t, model, Options{Conditions: hole, Strength: new(MaxStrength)}), 1)
+	assert.Len(t, sampleValues(t, m, Options{Conditions: hole, Strength: new(MaxStrength)}), 1)
 }
 
 func TestMoreStepsDoNotWeakenTheDefault(t *testing.T) {
 	for want, options := range map[float64]Options{15: {Steps: new(100)}, 3: {Steps: new(5)}, 2: {Steps: new(100), Strength: new(2.0)}} {
-		options.Conditions = []Condition{Colorize(noisePicture(16, 1))}
+		options.Conditions = []Condition{Colorize(pictures.Random(16, 1))}
 		samples, err := tiny(t).Sample(t.Context(), options)
 		require.NoError(t, err)
 		assert.InDelta(t, want, *samples[0].Effort.Strength, 1e-9)
@@ -119,7 +121,7 @@ func TestMoreStepsDoNotWeakenTheDefault(t *testing.T) {
 }
 
 func TestASettingThatChangesNothingIsNoticed(t *testing.T) {
-	grey := []Condition{Colorize(noisePicture(16, 1))}
+	grey := []Condition{Colorize(pictures.Random(16, 1))}
 	for want, options := range map[string]Options{
 		"^$":                                 {Conditions: grey, Strength: new(1.0), Texture: new(0.5)},
 		"^with no condition .* dps is":       {Method: "dps"},
@@ -134,10 +136,10 @@ func TestASettingThatChangesNothingIsNoticed(t *testing.T) {
 }
 
 func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
-	model := modelOf(t, []int{1, 4, 4}, func(x, t graph.Value) graph.Value { return x.Mul(t.Shift(-0.6).Sqrt()) })
-	for _, model.config.Clamp = range []bool{false, true} {
+	m := modelOf(t, []int{1, 4, 4}, func(x, t graph.Value) graph.Value { return x.Mul(t.Shift(-0.6).Sqrt()) })
+	for _, m.loaded.Config.Clamp = range []bool{false, true} {
 		for _, conditions := range [][]Condition{nil, {Distance(graph.Value.Norm)}} {
-			samples, err := model.Sample(t.Context(), Options{Steps: new(4), Conditions: conditions})
+			samples, err := m.Sample(t.Context(), Options{Steps: new(4), Conditions: conditions})
 			require.ErrorContains(t, err, "step 3 of 4")
 			assert.Empty(t, samples)
 		}
@@ -145,7 +147,7 @@ func TestNumbersThatAreNotFiniteNameTheirStep(t *testing.T) {
 }
 
 func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
-	picture, small := noisePicture(16, 1), noisePicture(8, 1)
+	picture, small := pictures.Random(16, 1), pictures.Random(8, 1)
 	with := func(c Condition) Options { return Options{Conditions: []Condition{c}} }
 	for want, options := range map[string]Options{
 		`unknown method "dsp"; choose from dps, euler`:           {Method: "dsp"},
@@ -153,7 +155,7 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"strength must be from 0":                                {Strength: new(math.NaN())},
 		"count must be from 1":                                   {Count: new(-1)},
 		"noise must be from 0 to 1, but is 25":                   {Noise: new(25.0)},
-		"the mask is 8x8 but the picture is 16x16":               with(Inpaint(picture, centreHole(8))),
+		"the mask is 8x8 but the picture is 16x16":               with(Inpaint(picture, pictures.CentreHole(8))),
 		"the mask marks no hole":                                 with(Inpaint(picture, image.NewGray(picture.Rect))),
 		"the mask is missing":                                    with(Inpaint(picture, nil)),
 		"the picture is missing":                                 with(Colorize(nil)),
@@ -170,11 +172,11 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"needs a picture to start from":                          {Start: new(0.5)},
 		"would ignore the conditions":                            {Method: "euler", Conditions: []Condition{Colorize(picture)}},
 		"takes no prompt":                                        {Prompt: "a cat"},
-		"every condition to be a measurement":                    {Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)}},
-		"the operator is not linear":                             {Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)}},
+		"every condition to be a linear measurement":             {Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)}},
+		"operator is not linear":                                 {Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)}},
 		"sigma must be from":                                     with(Deblur(picture, Blur{Sigma: new(-1.0)})),
 		"the kernel is all black":                                with(Deblur(picture, Blur{Kernel: image.NewGray(small.Rect)})),
-		"the kernel is 202x202":                                  with(Deblur(picture, Blur{Kernel: noisePicture(202, 1)})),
+		"the kernel is 202x202":                                  with(Deblur(picture, Blur{Kernel: pictures.Random(202, 1)})),
 		"weight must be from 0":                                  with(Denoise(picture).Weighted(-1)),
 		"a condition is empty":                                   with(Condition{}),
 		"wholly transparent":                                     with(Inpaint(picture, image.NewNRGBA(picture.Rect))),

@@ -1,11 +1,13 @@
 package fmps
 
 import (
-	"fmt"
 	"image"
 	"math"
 
 	"github.com/fmps/fmps/internal/device"
+	"github.com/fmps/fmps/internal/model"
+	"github.com/fmps/fmps/internal/model/manifest"
+	"github.com/fmps/fmps/internal/sampler"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -34,103 +36,85 @@ const (
 // changingInputs change with every step. The others are held for a job.
 var changingInputs = []string{"x", "scalars", "time", "fresh"}
 
-// timeRows is for how many steps at once the network's embedding of the time is computed.
+// timeRows is the number of steps whose timestep embeddings are computed at once.
 const timeRows = 32
 
-// stepRecipe's key has all that shapes the graph. A mask, a seed, a strength or a number of steps does not.
-func (r *run) stepRecipe(batch int, size image.Point) recipe {
-	key := fmt.Sprintf("%s, %T, %d of %v, part-way %t, previews %t, %d texts", r.name, r.noise, batch, size, r.start < 1, r.previews, len(r.cues.prompts))
-	step := r.goal.recipe(key, func() []graph.Value { return r.stepGraph(batch, size) })
-	step.changing = changingInputs
-	return step
+func (r *run) stepRecipe(batch int, size image.Point) model.Recipe {
+	outputs := func(denoiser model.Denoiser) []graph.Value { return r.stepGraph(denoiser, batch, size) }
+	return model.Recipe{Outputs: outputs, Changing: changingInputs}
 }
 
-func (r *run) stepGraph(batch int, size image.Point) []graph.Value {
-	config := r.model.config
-	shape, scalars, place := config.stateShape(batch, size), graph.Input("scalars", scalarCount), graph.Input("place", 3)
+// stepGraph takes a mask, a seed, a strength and the number of steps only as inputs, so those need no new plan.
+func (r *run) stepGraph(denoiser model.Denoiser, batch int, size image.Point) []graph.Value {
+	config := r.model.Config
+	shape, place, timestep := config.StateShape(batch, size), graph.Input("place", 3), graph.Input("time")
+	scalars := graph.Input("scalars", scalarCount)
 	scalar := func(i int) graph.Value { return scalars.Slice(0, i, 1).Reshape() }
-	s := state{
-		t: scalar(timeScalar), h: scalar(lengthScalar), r: scalar(strengthScalar), first: scalar(firstScalar),
-		origin: r.noise.value("start", shape, place), fresh: r.noise.value("fresh", shape, place),
-		kept: scalar(keptScalar).Mul(r.goal.invented(shape)), goal: r.goal,
+	s := sampler.State{
+		T: scalar(timeScalar), H: scalar(lengthScalar), R: scalar(strengthScalar), First: scalar(firstScalar),
+		Start: r.noise.Value("start", shape, place), Fresh: r.noise.Value("fresh", shape, place),
+		Kept: scalar(keptScalar).Mul(r.objective.Textured(shape)), Unit: config.StateUnit(), Objective: r.objective,
 	}
-	begin := s.origin.Mul(scalar(startNoiseScalar))
-	if r.start < 1 {
-		begin = begin.Add(r.goal.measurements[0].guess(shape).Mul(s.t.Complement()))
+	initial := s.Start.Mul(scalar(startNoiseScalar))
+	if r.guess != nil {
+		initial = initial.Add(r.guess.Value(shape).Mul(s.T.Complement()))
 	}
-	time := graph.Input("time")
-	s.x = graph.Where(s.first, begin, graph.Input("x", shape...))
-	s.v = config.velocity(s.x, s.t, func(x graph.Value) graph.Value { return r.cues.network(x, time) })
-	next := r.step(s)
+	s.X = graph.Where(s.First, initial, graph.Input("x", shape...))
+	s.V = manifest.Velocity(config, s.X, s.T, r.conditioning.Bind(denoiser, timestep))
+	next := r.sampler.Step(s)
 	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3)}
-	if r.previews {
-		guess := r.model.decode(s.clean())
-		outputs = append(outputs, guess, r.goal.reported(guess))
+	if r.options.Previews {
+		preview := r.model.Decode(s.Clean())
+		outputs = append(outputs, preview, r.objective.Reported(preview))
 	}
-	return graph.Tabulate(outputs, time, graph.Input("times", timeRows), scalar(rowScalar), changingInputs...)
+	return graph.Tabulate(outputs, timestep, graph.Input("times", timeRows), scalar(rowScalar), changingInputs...)
 }
 
-// startTime is never below that at which the measurement's own noise would be all the noise.
-func (r *run) startTime() float64 {
-	const earliest = 1e-3
-	if r.start == 1 {
-		return 1
-	}
-	if len(r.goal.measurements) == 0 {
-		graph.Refuse("a start below 1 needs a picture to start from, and piflow always needs a measurement")
-	}
-	sigma := r.goal.measurements[0].sigma
-	return max(r.start, sigma/(1+sigma), shiftTime(earliest, r.goal.unit))
-}
-
-// startNoise returns the deviation of the noise that a run starts with. A picture that was
-// measured as it is brings some of its own.
+// startNoise returns the standard deviation of the noise that a run adds at its start.
 func (r *run) startNoise() float64 {
-	t := r.times[0].t
-	if r.start == 1 {
+	t := r.timesteps[0].T
+	if r.guess == nil {
 		return math.Hypot(t, 1-t)
 	}
-	own := 0.0
-	if m := r.goal.measurements[0]; m.isIdentity() && !m.hasHole {
-		own = (1 - t) * m.sigma
-	}
+	own := (1 - t) * r.guess.OwnNoise
 	return math.Sqrt(max(t*t-own*own, 0))
 }
 
-// request describes one step of a job. It reads the magnitude, then the samples if they are wanted, and then any previews and distances.
-func (r *run) request(j job, step int) device.Run {
-	now, next := r.times[step], r.times[step+1]
-	request := device.Run{
-		Inputs: map[string][]float32{
-			"scalars": {
-				timeScalar: float32(now.t), rowScalar: float32(step % timeRows), lengthScalar: float32(now.t) - float32(next.t),
-				strengthScalar: float32(r.strength), keptScalar: float32(keptNoise(r.texture, now.t, next.t)),
-				firstScalar: float32(max(1-step, 0)), startNoiseScalar: float32(r.startNoise()),
-			},
-			"time":  {float32(now.input)},
-			"fresh": r.noise.numbers(step+1, j.first, j.batch),
+// request describes one step of a job. It reads the magnitude, then the samples if they are wanted, and then any
+// previews and distances.
+func (r *run) request(j job, step int) (request device.Run, err error) {
+	now, next := r.timesteps[step], r.timesteps[step+1]
+	inputs := map[string][]float32{
+		"scalars": {
+			timeScalar:       float32(now.T),
+			rowScalar:        float32(step % timeRows),
+			lengthScalar:     float32(now.T) - float32(next.T),
+			strengthScalar:   float32(*r.sampler.Strength),
+			keptScalar:       float32(sampler.KeptNoise(*r.sampler.Texture, now.T, next.T)),
+			firstScalar:      float32(max(1-step, 0)),
+			startNoiseScalar: float32(r.startNoise()),
 		},
-		Carry: map[string]int{"x": nextOutput},
-		Read:  []int{magnitudeOutput},
+		"time":  {float32(now.Input)},
+		"fresh": r.noise.Feed(step+1, j.first, j.batch),
 	}
 	if step == 0 {
-		request.Inputs["start"] = r.noise.numbers(0, j.first, j.batch)
-		request.Inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(r.model.config.stateShape(1, r.goal.canvas)[2])}
-		r.cues.feed(j.first, j.batch, request.Inputs)
-		r.goal.feed(j.tile.Rectangle, request.Inputs)
+		height := r.model.Config.StateShape(1, r.objective.Canvas)[2]
+		inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(height)}
+		inputs["start"] = r.noise.Feed(0, j.first, j.batch)
+		r.conditioning.Feed(j.first, j.batch, inputs)
+		err = r.objective.Feed(j.tile.Rectangle, inputs)
 	}
 	if step%timeRows == 0 {
-		times := make([]float32, timeRows)
-		for i := range times {
-			times[i] = float32(r.times[min(step+i, r.steps-1)].input)
+		for i := range timeRows {
+			inputs["times"] = append(inputs["times"], float32(r.timesteps[min(step+i, r.steps()-1)].Input))
 		}
-		request.Inputs["times"] = times
 	}
-	if step == r.steps-1 || r.states {
+	request = device.Run{Inputs: inputs, Carry: map[string]int{"x": nextOutput}, Read: []int{magnitudeOutput}}
+	if step == r.steps()-1 || r.options.States {
 		request.Read = append(request.Read, nextOutput)
 	}
-	if r.previews {
+	if r.options.Previews {
 		request.Read = append(request.Read, previewOutput, distanceOutput)
 	}
-	return request
+	return request, err
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/compile"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/models"
 )
 
@@ -25,41 +25,25 @@ func benchFolder() fs.FS {
 
 // BenchmarkStep times the steps of whole inpainting runs, and reports the GPU memory of each method.
 func BenchmarkStep(b *testing.B) {
-	model, err := Load(benchFolder())
+	m, err := Load(benchFolder())
 	require.NoError(b, err)
-	defer model.Close()
-	picture := newArray(model.config.Shape[0], model.config.size(), [2]float64{})
-	hole := maskOf(picture.Bounds(), picture.Bounds().Inset(picture.Shape[1]/16))
+	defer m.Close()
+	picture := zeros(m.loaded.Config.Shape[0], m.loaded.Config.Size())
+	hole := pictures.Mask(picture.Bounds(), picture.Bounds().Inset(picture.Shape[1]/16))
 	for _, method := range []string{"fmps", "fmps-gradient", "fmps-free"} {
 		b.Run(method, func(b *testing.B) {
 			options := Options{Conditions: []Condition{Inpaint(picture, hole)}, Method: method, Steps: new(10)}
 			// The first run compiles, and an idle GPU takes a while to raise its clock.
 			for start := time.Now(); time.Since(start) < time.Second; {
-				_, err := model.Sample(b.Context(), options)
+				_, err := m.Sample(b.Context(), options)
 				require.NoError(b, err)
 			}
 			options.Steps = new(min(b.N, MaxSteps))
 			b.ResetTimer()
-			_, err := model.Sample(b.Context(), options)
+			samples, err := m.Sample(b.Context(), options)
 			require.NoError(b, err)
 			b.StopTimer()
-			b.ReportMetric(float64(gpuBytes(b, model, options, model.cache.Device().Target))/1e6, "MB")
+			b.ReportMetric(float64(samples[0].Effort.Bytes)/1e6, "MB")
 		})
 	}
-}
-
-// gpuBytes returns the memory of a run's first program, weights and all.
-func gpuBytes(tb testing.TB, model *Model, options Options, target compile.Target) int {
-	tb.Helper()
-	r, err := model.newRun(tb.Context(), options, seeded(0))
-	require.NoError(tb, err)
-	first := r.jobsBySize()[0][0]
-	recipe := r.stepRecipe(first.batch, first.tile.Size())
-	plan, err := compile.Compile(recipe.outputs(), target, recipe.changing...)
-	require.NoError(tb, err)
-	total := 0
-	for _, buffer := range plan.Buffers {
-		total += buffer.Bytes()
-	}
-	return total
 }

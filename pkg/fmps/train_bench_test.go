@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/testkit/faces64"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/models"
 )
 
@@ -26,10 +27,10 @@ func benchmarkTraining(b *testing.B, folder fs.FS) {
 	require.NoError(b, err)
 	side := config.TrainingSize().X
 	config.Shape = []int{3, side, side}
-	model, err := LoadWith(folder, config)
+	m, err := LoadWith(folder, config)
 	require.NoError(b, err)
-	defer model.Close()
-	trainer, err := model.NewTrainer(b.Context(), []image.Image{noisePicture(side, 1)}, Training{Batch: new(batch)})
+	defer m.Close()
+	trainer, err := m.NewTrainer(b.Context(), []image.Image{pictures.Random(side, 1)}, Training{Batch: new(batch)})
 	require.NoError(b, err)
 	defer trainer.Close()
 	// Each is timed from its first step to its last, so that neither counts its compiling.
@@ -48,7 +49,7 @@ func benchmarkTraining(b *testing.B, folder fs.FS) {
 	for b.Loop() {
 		trained, sampled := timed(&training), timed(&forward)
 		require.NoError(b, trainer.Train(b.Context(), trainer.Steps()+steps+1, func(step int, _ float64) { trained(step) }))
-		_, err := model.Sample(b.Context(), Options{Count: new(batch), Steps: new(steps + 1), OnStep: func(p Progress) { sampled(p.Step) }})
+		_, err := m.Sample(b.Context(), Options{Count: new(batch), Steps: new(steps + 1), OnStep: func(p Progress) { sampled(p.Step) }})
 		require.NoError(b, err)
 	}
 	adapter, err := Adapter(b.Context())

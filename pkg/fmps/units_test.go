@@ -7,6 +7,7 @@ import (
 	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	ox "github.com/fmps/fmps/internal/testkit/onnxtest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -28,15 +29,15 @@ func requireSameInAnyUnits(t *testing.T, modelIn func(unit float64) *Model, opti
 func TestAStepOfAPixelModelIsTheSameInAnyUnits(t *testing.T) {
 	modelIn := func(unit float64) *Model { // Its pixels are independent, with a deviation of half the unit.
 		folder := withConfig(ox.GuidedFolder(), `[-1, 1]`, fmt.Sprintf("[%v, %v]", -unit, unit))
-		model := load(t, withConfig(folder, `"mean.onnx"}}`, `"mean.onnx", "compare": "gram"}}`))
-		model.config.Prediction = "clean"
-		model.network = func(x, t graph.Value, _ ...graph.Value) graph.Value {
+		m := load(t, withConfig(folder, `"mean.onnx"}}`, `"mean.onnx", "compare": "gram"}}`))
+		m.loaded.Config.Prediction = "clean"
+		m.loaded.Denoiser = func(x, t graph.Value, _ ...graph.Value) graph.Value {
 			signal := t.Complement().Scale(unit * unit / 4)
 			return x.Mul(signal).Div(signal.Mul(t.Complement()).Add(t.Square())).Shift(0.1 * unit)
 		}
-		return model
+		return m
 	}
-	picture := noisePicture(16, 1)
+	picture := pictures.Random(16, 1)
 	blurred, denoised := Deblur(picture, Blur{Sigma: new(1.0)}), Denoise(picture)
 	for _, options := range []Options{
 		{Method: "flower", Conditions: []Condition{blurred}, Noise: new(0.0)},
@@ -55,7 +56,7 @@ func TestALatentModelIsTheSameInAnyUnits(t *testing.T) {
 		scaled := fmt.Sprintf(`"scale": %v, "shift": %v`, 2/unit, 0.25*unit)
 		return load(t, withConfig(folder, `"scale": 2, "shift": 0.25`, scaled))
 	}
-	conditions := []Condition{Denoise(noisePicture(16, 1)), Match("tint", flat(4, red, nil))}
+	conditions := []Condition{Denoise(pictures.Random(16, 1)), Match("tint", flat(4, red, nil))}
 	for _, method := range []string{"fmps", "dps"} {
 		options := Options{Method: method, Conditions: conditions, Steps: new(3), Noise: new(0.1)}
 		requireSameInAnyUnits(t, modelIn, options)

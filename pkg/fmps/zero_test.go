@@ -6,20 +6,24 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/fmps/fmps/internal/model"
+	"github.com/fmps/fmps/internal/model/manifest"
+	"github.com/fmps/fmps/internal/testkit/pictures"
 )
 
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestANilFolderIsAnError(t *testing.T) {
-	assert.ErrorIs(t, errorOf(Load(nil)), errNoFolder)
-	assert.ErrorIs(t, errorOf(LoadWith(nil, tiny(t).Config())), errNoFolder)
-	assert.ErrorIs(t, errorOf(OpenNetwork(nil, "guide.onnx")), errNoFolder)
-	assert.ErrorIs(t, errorOf(ReadConfig(nil)), errNoFolder)
-	assert.ErrorIs(t, errorOf(ReadArray(nil, "y.npy")), errNoFolder)
+	assert.ErrorIs(t, errorOf(Load(nil)), manifest.ErrNoFolder)
+	assert.ErrorIs(t, errorOf(LoadWith(nil, tiny(t).Config())), manifest.ErrNoFolder)
+	assert.ErrorIs(t, errorOf(OpenNetwork(nil, "guide.onnx")), manifest.ErrNoFolder)
+	assert.ErrorIs(t, errorOf(ReadConfig(nil)), manifest.ErrNoFolder)
+	assert.ErrorIs(t, errorOf(ReadArray(nil, "y.npy")), manifest.ErrNoFolder)
 }
 
 func TestANilOrZeroModelIsAnError(t *testing.T) {
-	ctx, picture := t.Context(), noisePicture(16, 1)
+	ctx, picture := t.Context(), pictures.Random(16, 1)
 	for _, m := range []*Model{nil, {}} {
 		assert.ErrorIs(t, errorOf(m.Sample(ctx, Options{})), errNoModel)
 		assert.ErrorIs(t, errorOf(m.Identify(ctx, picture)), errNoModel)
@@ -36,17 +40,17 @@ func TestANilOrZeroModelIsAnError(t *testing.T) {
 }
 
 func TestANilOrZeroNetworkIsAnError(t *testing.T) {
-	ctx, model, picture := t.Context(), tiny(t), noisePicture(16, 1)
+	ctx, m, picture := t.Context(), tiny(t), pictures.Random(16, 1)
 	for _, n := range []*Network{nil, {}} {
-		assert.ErrorIs(t, errorOf(model.Features(ctx, n, picture)), errNoNetwork)
+		assert.ErrorIs(t, errorOf(m.Features(ctx, n, picture)), model.ErrNoNetwork)
 		measured := Options{Conditions: []Condition{Measured(n.Apply, picture)}}
-		assert.ErrorIs(t, errorOf(model.Sample(ctx, measured)), errNoNetwork)
+		assert.ErrorIs(t, errorOf(m.Sample(ctx, measured)), model.ErrNoNetwork)
 		assert.Empty(t, n.Name())
 		assert.Empty(t, n.Files())
 		assert.NotPanics(t, n.Close)
 	}
 	guided := Options{Conditions: []Condition{Style(picture).Using(&Network{})}}
-	assert.ErrorIs(t, errorOf(model.Sample(ctx, guided)), errNoNetwork)
+	assert.ErrorIs(t, errorOf(m.Sample(ctx, guided)), model.ErrNoNetwork)
 }
 
 func TestNoGuessIsNotConvincing(t *testing.T) {

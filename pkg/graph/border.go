@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/fmps/fmps/internal/filter"
+
 // A Border says which of n positions stands in for position p, which may lie outside them.
 type Border func(p, n int) int
 
@@ -7,20 +9,13 @@ type Border func(p, n int) int
 func Edge(p, n int) int { return min(max(p, 0), n-1) }
 
 // Wrap continues from the other end.
-func Wrap(p, n int) int { return (p%n + n) % n }
+func Wrap(p, n int) int { return filter.Wrap(p, n) }
 
 // Reflect mirrors about the outermost position, so that -1 reads 1.
-func Reflect(p, n int) int {
-	period := max(2*n-2, 1)
-	p = Wrap(p, period)
-	return min(p, period-p)
-}
+func Reflect(p, n int) int { return filter.Reflect(p, n) }
 
 // Mirror mirrors and repeats the outermost position, so that -1 reads 0.
-func Mirror(p, n int) int {
-	p = Wrap(p, 2*n)
-	return min(p, 2*n-1-p)
-}
+func Mirror(p, n int) int { return filter.Mirror(p, n) }
 
 // Extend lengthens an axis on both sides, with the positions that a border gives.
 func (v Value) Extend(axis, before, after int, border Border) Value {

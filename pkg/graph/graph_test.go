@@ -25,7 +25,7 @@ func TestValuesWorkedByHand(t *testing.T) {
 		"pad":           {x.Pad(1, 1, 0, 9), graph.Shape{2, 4}, []float64{9, 0, 1, 2, 9, 3, 4, 5}},
 		"concat":        {graph.Concat(0, graph.Iota(1), graph.Iota(2), graph.Iota(3)), graph.Shape{6}, []float64{0, 0, 1, 0, 1, 2}},
 		"gather":        {x.Gather(1, graph.Const([]int{2, -4}, 1, 2)), graph.Shape{2, 1, 2}, []float64{2, 0, 5, 3}},
-		"resample":      {x.Resample(0, [][]graph.Tap{{{0, 0.5}, {1, 2}}, {}}), graph.Shape{2, 3}, []float64{6, 8.5, 11, 0, 0, 0}},
+		"resample":      {x.Resample(0, [][]graph.Tap{{{Position: 0, Weight: 0.5}, {Position: 1, Weight: 2}}, {}}), graph.Shape{2, 3}, []float64{6, 8.5, 11, 0, 0, 0}},
 		"mean":          {x.Mean(0), graph.Shape{1, 3}, []float64{1.5, 2.5, 3.5}},
 		"norm":          {x.Norm(), graph.Shape{2, 1}, []float64{math.Sqrt(5), math.Sqrt(50)}},
 		"normalize":     {x.Normalize(1.75, 0), graph.Shape{2, 3}, []float64{-0.75, -0.75, -0.75, 0.75, 0.75, 0.75}},

@@ -1,15 +1,13 @@
 package graph
 
 import (
-	"math"
 	"slices"
+
+	"github.com/fmps/fmps/internal/filter"
 )
 
-// Tap is one term of a weighted sum of positions along an axis.
-type Tap struct {
-	Position int
-	Weight   float64
-}
+// Tap is one term of a weighted sum along an axis. It is a struct of a Position int and a Weight float64.
+type Tap = filter.Tap
 
 // Resample applies a sparse matrix along an axis: position j of the result is the weighted sum
 // that rows[j] lists. It expresses resizing, pooling and separable filters, with any border.
@@ -39,18 +37,7 @@ func (v Value) Resample(axis int, rows [][]Tap) Value {
 }
 
 // Cubic returns Keys's interpolation kernel, as a function of distance. PyTorch's a is -0.75, and Pillow's -0.5.
-func Cubic(a float64) func(d float64) float64 {
-	return func(d float64) float64 {
-		switch d = math.Abs(d); {
-		case d < 1:
-			return ((a+2)*d-(a+3))*d*d + 1
-		case d < 2:
-			return a * (((d-5)*d+8)*d - 4)
-		default:
-			return 0
-		}
-	}
-}
+func Cubic(a float64) func(d float64) float64 { return filter.Cubic(a) }
 
 // gatherGradient adds each element of dy to the position it was read from. WebGPU has no atomic
 // float addition, so every position collects its own terms.

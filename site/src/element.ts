@@ -7,7 +7,7 @@ import { asFmpsError, FmpsError } from "./errors.js";
 import type { DemoEventMap, Report } from "./events.js";
 import { ModelLease } from "./lease.js";
 import type { Model } from "./model.js";
-import { SETTINGS } from "./options.js";
+import { SETTINGS } from "./attributes.js";
 import { requireWebGPU } from "./support.js";
 
 /** A change to one of these sets the demo up afresh. */

@@ -19,6 +19,7 @@ export { FmpsDemo } from "./element.js";
 export { toFile, toPNG } from "./encode.js";
 export type { DemoDetails, DemoEventMap } from "./events.js";
 export { FmpsError, type ErrorCode } from "./errors.js";
-export { load, type LoadOptions, type Model, type SampleOptions, type TrainOptions } from "./model.js";
+export { load, type Model } from "./model.js";
+export type { LoadOptions, SampleOptions, TrainOptions } from "./options.js";
 export type { Picture } from "./pictures.js";
 export type { GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./protocol.js";

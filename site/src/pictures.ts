@@ -1,11 +1,9 @@
+import { MAX_PIXELS, MAX_SIDE } from "./constants.js";
 import { expect, FmpsError, messageOf, UNDECODABLE } from "./errors.js";
 import type { Pixels, Tensor } from "./protocol.js";
 
 /** A URL, anything that `createImageBitmap` takes, or numbers, which may be in a .npy file. */
 export type Picture = string | URL | ImageBitmapSource | Float32Array | Tensor;
-
-/** These are package fmps's. Here they apply before the browser decodes a picture. */
-const [MOST_PIXELS, LONGEST_SIDE] = [100e6, 65535];
 
 function isTensor(picture: unknown): picture is Tensor {
   return !(picture instanceof ImageData) && (picture as Partial<Tensor> | undefined)?.data instanceof Float32Array;
@@ -33,9 +31,10 @@ export async function prepare(picture: Picture, role: string): Promise<Pixels> {
     throw unreadable(picture, role, source instanceof Blob ? UNDECODABLE : error);
   };
   const [width, height] = await sizeOf(source).catch(fail);
+  // The engine checks this too, but only after the browser has decoded the picture.
   expect(
-    width * height <= MOST_PIXELS && Math.max(width, height) <= LONGEST_SIDE,
-    `the ${role} is ${width}x${height}, over the limit of ${MOST_PIXELS / 1e6} megapixels and ${LONGEST_SIDE} pixels a side`,
+    width * height <= MAX_PIXELS && Math.max(width, height) <= MAX_SIDE,
+    `the ${role} is ${width}x${height}, over the limit of ${MAX_PIXELS / 1e6} megapixels and ${MAX_SIDE} pixels a side`,
   );
   if (source instanceof ImageData && source.colorSpace === "srgb" && source.data instanceof Uint8ClampedArray) return source;
   if (source instanceof Blob) return { file: source, name: nameOf(picture, role) };

@@ -2,7 +2,8 @@
 
 import type { ErrorCode } from "./errors.js";
 
-export interface ModelInfo {
+/** What a model can do. Go derives it from model.json, as manifest.Outline. */
+export interface Outline {
   readonly name: string;
   readonly channels: number;
   readonly width: number;
@@ -10,6 +11,8 @@ export interface ModelInfo {
   /** Whether it works at each picture's own size. If not, pictures are resized for it. */
   readonly anySize: boolean;
   readonly takesPrompt: boolean;
+  /** The values of `<fmps-demo>`'s `task` that it has. */
+  readonly tasks: readonly string[];
   /** What `match` and its like can ask of it, by name. */
   readonly guides: Readonly<Record<string, GuideInfo>>;
   /** Whether its folder names an operator for `solve`. */
@@ -19,6 +22,9 @@ export interface ModelInfo {
   /** How many labels it takes, and their names if they have any. */
   readonly classes: number;
   readonly labels: readonly string[];
+}
+
+export interface ModelInfo extends Outline {
   /** The name of the GPU that it runs on. */
   readonly adapter: string;
 }

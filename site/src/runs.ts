@@ -4,7 +4,7 @@ import { Condition } from "./conditions.js";
 import { call } from "./connection.js";
 import { originals } from "./encode.js";
 import { expect, expectOptions, FmpsError } from "./errors.js";
-import type { SampleOptions, TrainOptions } from "./model.js";
+import type { SampleOptions, TrainOptions } from "./options.js";
 import { prepare, type Picture } from "./pictures.js";
 import type { ConditionMessage, LoadProgress, Output, Result, StepProgress } from "./protocol.js";
 import { networkSource } from "./sources.js";

@@ -24,11 +24,22 @@ const (
 // About how many bytes the host takes to hold a field of the file, a number and a primitive.
 const fieldBytes, numberBytes, primitiveBytes = 64, 16, 256
 
-func checkCount(what string, count, most int) {
+func overLimit(what string, count, most int) error {
 	if count > most {
-		graph.Refuse("it has more than the limit of %d %s", most, what)
+		return fmt.Errorf("it has more than the limit of %d %s", most, what)
+	}
+	return nil
+}
+
+// checkCount is for the sizes in an expression.
+func checkCount(what string, count, most int) {
+	if err := overLimit(what, count, most); err != nil {
+		graph.Refuse("%w", err)
 	}
 }
+
+// limit ends the reading of a file that has too many of something.
+func (d *decoder) limit(what string, count, most int) { d.fail(overLimit(what, count, most)) }
 
 func checkTable(sizes ...int) {
 	entries := 1.0

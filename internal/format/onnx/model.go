@@ -91,8 +91,7 @@ func (m *Model) Files() []string {
 // Close closes the model's files. Graphs built from it can no longer be loaded.
 func (m *Model) Close() { m.files.close() }
 
-func (m *Model) parse(d *decoder) (err error) {
-	defer graph.Catch(&err)
+func (m *Model) parse(d *decoder) error {
 	if err := refuseImpostor(d); err != nil {
 		return err
 	}
@@ -159,9 +158,9 @@ func (m *Model) parseGraph(d *decoder, message extent) {
 		case 12:
 			m.Outputs = append(m.Outputs, parsePort(d, f.contents))
 		}
-		checkCount("nodes", len(m.nodes), mostNodes)
-		checkCount("initializers", max(len(m.initializers), len(m.Inputs)), mostNodes) // Old exporters list those as inputs.
-		checkCount("outputs", len(m.Outputs), longestList)
+		d.limit("nodes", len(m.nodes), mostNodes)
+		d.limit("initializers", max(len(m.initializers), len(m.Inputs)), mostNodes) // Old exporters list those as inputs.
+		d.limit("outputs", len(m.Outputs), longestList)
 	}
 	m.nodes = sortNodes(m.nodes)
 	m.Inputs = slices.DeleteFunc(m.Inputs, func(p Port) bool { _, filled := m.initializers[p.Name]; return filled })
@@ -186,7 +185,7 @@ func parsePort(d *decoder, message extent) Port {
 			} else {
 				port.Shape = append(port.Shape, int(size.number))
 			}
-			checkCount("axes", len(port.Shape), highestRank)
+			d.limit("axes", len(port.Shape), highestRank)
 		}
 	}
 	return port

@@ -42,7 +42,7 @@ func parseNode(d *decoder, message extent, files *folder) *node {
 		case 7:
 			domain = d.text(f)
 		}
-		checkCount("inputs or outputs of one node", max(len(n.inputs), len(n.outputs)), longestList)
+		d.limit("inputs or outputs of one node", max(len(n.inputs), len(n.outputs)), longestList)
 	}
 	if !isStandard(domain) {
 		n.op = domain + "." + n.op
@@ -71,7 +71,7 @@ func parseAttribute(d *decoder, message extent, files *folder) (name string, a a
 		case 5:
 			_, a.tensor = parseTensor(d, f.contents, files)
 		}
-		checkCount("numbers in an attribute", len(a.numbers), longestList)
+		d.limit("numbers in an attribute", len(a.numbers), longestList)
 	}
 	return name, a
 }

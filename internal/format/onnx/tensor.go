@@ -26,8 +26,7 @@ type Tensor struct {
 const largestEager = 1 << 10
 
 // ReadTensor reads a file that holds one tensor, as those of ONNX's test cases do.
-func ReadTensor(fsys fs.FS, name string) (_ Tensor, err error) {
-	defer graph.Catch(&err)
+func ReadTensor(fsys fs.FS, name string) (Tensor, error) {
 	data, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return Tensor{}, err
@@ -101,7 +100,9 @@ func (t tensorProto) load(own *decoder, files *folder) (_ Tensor, err error) {
 	if !ok {
 		return Tensor{}, t.element.unsupported()
 	}
-	checkCount("axes", len(t.shape), highestRank)
+	if err := overLimit("axes", len(t.shape), highestRank); err != nil {
+		return Tensor{}, err
+	}
 	t.shape.Check()
 	size := t.shape.Size()
 	if own.weightBytes += int64(size * element.bytes); own.weightBytes > mostWeightBytes {

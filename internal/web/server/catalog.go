@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/fmps/fmps/internal/format/strictjson"
+	"github.com/fmps/fmps/internal/model/manifest"
 )
 
 const catalogFile = "catalog.json"
@@ -20,8 +21,10 @@ type catalog map[string]listing
 
 // A listing is what the page knows of a model before it downloads any of it.
 type listing struct {
-	Config any              `json:"config"`
-	Files  map[string]int64 `json:"files"`
+	Outline manifest.Outline `json:"outline"`
+	// Guides names the network of each guide, which other tasks need not download.
+	Guides map[string]string `json:"guides"`
+	Files  map[string]int64  `json:"files"`
 
 	fingerprint []byte // of the files' contents
 }
@@ -51,9 +54,15 @@ func listingOf(folder fs.FS) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
-	var config any
-	if err := strictjson.Decode(text, &config); err != nil {
+	var object json.RawMessage
+	if err := strictjson.Decode(text, &object); err != nil {
 		return listing{}, fmt.Errorf("model.json: %w", err)
+	}
+	var config manifest.Config
+	_ = json.Unmarshal(object, &config) // A model with a bad key is listed, and the page names the key when it is run.
+	guides := map[string]string{}
+	for name, guide := range config.Guides {
+		guides[name] = guide.Network
 	}
 	sizes, err := filesOf(folder)
 	if err != nil {
@@ -63,7 +72,7 @@ func listingOf(folder fs.FS) (listing, error) {
 	for _, name := range slices.Sorted(maps.Keys(sizes)) {
 		hash.Write(middleOf(folder, name, sizes[name]))
 	}
-	return listing{Config: config, Files: sizes, fingerprint: hash.Sum(nil)}, nil
+	return listing{manifest.OutlineOf(config), guides, sizes, hash.Sum(nil)}, nil
 }
 
 // middleOf returns up to 64 KiB of a file. That tells retrained weights of the same size apart, however large they are.
@@ -82,7 +91,7 @@ func middleOf(folder fs.FS, name string, size int64) []byte {
 
 // files returns those of a site's files that depend on the models.
 func (c catalog) files(site fs.FS) map[string][]byte {
-	text, _ := json.Marshal(c) // It holds only numbers, and what was decoded from JSON.
+	text, _ := json.Marshal(c) // It holds only text and whole numbers.
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(c)) {
 		hash.Write(c[name].fingerprint)

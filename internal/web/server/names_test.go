@@ -34,7 +34,7 @@ func TestAModelsNamesStayText(t *testing.T) {
 	var catalog map[string]listing
 	listed := get(t, tree, "/catalog.json")
 	require.NoError(t, json.Unmarshal(listed.Body.Bytes(), &catalog))
-	assert.Subset(t, catalog[name].Config, map[string]any{"name": markup, "credit": markup})
+	assert.Equal(t, []string{markup, markup}, []string{catalog[name].Outline.Name, catalog[name].Outline.Credit})
 	assert.Contains(t, catalog[name].Files, file)
 	assert.NotContains(t, listed.Body.String()+get(t, tree, "/"+ServiceWorker).Body.String(), "<")
 	for path, want := range map[string]int{path: http.StatusOK, path + "\r\nSet-Cookie: a": http.StatusNotFound} {

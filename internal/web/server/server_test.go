@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -42,7 +43,10 @@ func get(t *testing.T, tree Tree, path string, headers ...string) *httptest.Resp
 
 func TestOnlyFilesAreServed(t *testing.T) {
 	assert.Contains(t, get(t, tree, "/").Body.String(), "<head>")
-	assert.JSONEq(t, `{"m": {"config": {}, "files": {"model.json": 5, "a\"<b.html": 4}}}`, get(t, tree, "/catalog.json").Body.String())
+	var listed catalog
+	require.NoError(t, json.Unmarshal(get(t, tree, "/catalog.json").Body.Bytes(), &listed))
+	assert.Len(t, listed, 1)
+	assert.Equal(t, map[string]int64{"model.json": 5, `a"<b.html`: 4}, listed["m"].Files)
 	assert.Equal(t, "sandbox", get(t, tree, "/models/m/a%22%3Cb.html").Header().Get("Content-Security-Policy"))
 	for _, path := range []string{"/models/", "/models/m/", "/models/m", "/models/n/model.json", "/models/m/.git/config", "/" + WholeScript, "/../go.mod", "/x-AAAA2222.js"} {
 		response := get(t, tree, path)

@@ -2,26 +2,18 @@
 
 import { inlined, wasmAddress } from "../assets.js";
 import { FmpsError } from "../errors.js";
-import type { GuideInfo } from "../protocol.js";
 import { ModelLease, type ModelFolder } from "../lease.js";
-import type { Outline } from "../studio/tasks.js";
+import type { Outline } from "../protocol.js";
 
 interface Listing {
-  config: {
-    shape?: number[];
-    decoder?: { shape?: number[] };
-    guides?: Record<string, Partial<GuideInfo> & { network: string }>;
-    tiles?: unknown;
-    prompt?: unknown;
-    operator?: unknown;
-    credit?: string;
-  };
+  outline: Outline;
+  /** The network of each guide. */
+  guides: Record<string, string>;
   files: Record<string, number>;
 }
 
 export interface Offering {
   outline: Outline;
-  credit: string;
   lease: ModelLease;
   /** Its folder's URL, unless it has none. */
   address: string | undefined;
@@ -38,33 +30,22 @@ export async function readCatalog(): Promise<Map<string, Offering>> {
   const response = await fetch(siteFile("catalog.json"));
   if (!response.ok) throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
   const listings = (await response.json()) as Record<string, Listing>;
-  // A model.json that makes no sense is left out. Asking for that model by name says what is wrong with it.
+  // A model whose files cannot be unpacked is left out.
   const offerings = await Promise.allSettled(Object.entries(listings).map(([name, listing]) => listed(name, listing)));
   return new Map(offerings.flatMap((one) => (one.status === "fulfilled" ? [[one.value.outline.name, one.value]] : [])));
 }
 
-async function listed(name: string, { config, files }: Listing): Promise<Offering> {
-  const [, height = 1, width = 1] = config.decoder?.shape ?? config.shape ?? [];
-  const guides = Object.entries(config.guides ?? {});
+async function listed(name: string, { outline, guides, files }: Listing): Promise<Offering> {
   const needed = Object.entries(files).filter(([file]) => !/\.(md|png)$/.test(file));
   const addressOf = (file: string): string => siteFile(`models/${name}/${file}`);
   const unpack = async ([file]: [string, number]): Promise<File> => new File([await (await fetch(addressOf(file))).blob()], file);
   const address = isSingleFile ? undefined : addressOf("");
   return {
-    outline: {
-      name,
-      width,
-      height,
-      anySize: !!config.tiles,
-      takesPrompt: !!config.prompt,
-      solves: !!config.operator,
-      guides: Object.fromEntries(guides.map(([guide, { compare = "", parts = [] }]) => [guide, { compare, parts }])),
-    },
-    credit: config.credit ?? "",
+    outline: { ...outline, name },
     lease: new ModelLease(address ?? (await Promise.all(needed.map(unpack)))),
     address,
     files: (task) => {
-      const unused = guides.filter(([guide]) => task && guide !== task).map(([, { network }]) => network);
+      const unused = Object.entries(guides).flatMap(([guide, network]) => (task && guide !== task ? [network] : []));
       return address ? needed.filter(([file]) => !unused.includes(file)).map(([file, size]) => [addressOf(file), size]) : [];
     },
   };
@@ -76,7 +57,6 @@ export async function unlisted(folder: ModelFolder): Promise<Offering> {
   const model = await lease.model();
   return {
     outline: model,
-    credit: model.credit,
     lease,
     address: typeof folder === "string" ? folder : undefined,
     files: () => [],

@@ -1,6 +1,6 @@
 // Decides what the studio shows, from what the user has chosen.
 
-import { offers, RESTORING } from "../studio/tasks.js";
+import { RESTORING } from "../studio/tasks.js";
 import type { Offering } from "./catalog.js";
 import { EXAMPLES, GENERAL_MODEL, type Example } from "./examples.js";
 
@@ -17,7 +17,7 @@ export interface Choice {
 export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "inpaint" : task);
 
 export function candidates({ model }: Choice, models: Map<string, Offering>, task: string): [string, Offering][] {
-  return [...models].filter(([name, { outline }]) => (model ?? name) === name && offers(outline, task));
+  return [...models].filter(([name, { outline }]) => (model ?? name) === name && outline.tasks.includes(task));
 }
 
 export function examplesFor(choice: Choice, models: Map<string, Offering>): Example[] {

@@ -54,7 +54,7 @@ async function show(change: Partial<Choice>, settings: Record<string, string> = 
   });
   Object.assign(choice, next);
   showChoices();
-  part("credit").textContent = `Model ${offering.outline.name}. ${offering.credit}`;
+  part("credit").textContent = `Model ${offering.outline.name}. ${offering.outline.credit}`;
   try {
     // An example's settings come and go with it. The user's own stay.
     const leaving = Object.entries(exampleSettings).filter(([name, value]) => before[name] === value);

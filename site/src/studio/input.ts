@@ -4,12 +4,12 @@ import { call } from "../connection.js";
 import { button, h } from "../dom.js";
 import { FmpsError } from "../errors.js";
 import { bitmapOf, fetchPicture, prepare } from "../pictures.js";
-import type { GuideInfo } from "../protocol.js";
+import type { GuideInfo, Outline } from "../protocol.js";
 import { cutOut, type Size } from "./canvas.js";
 import { Easel } from "./easel.js";
 import { Layer } from "./layer.js";
 import { Layers } from "./layers.js";
-import type { Inputs, Outline, Task } from "./tasks.js";
+import type { Inputs, Task } from "./tasks.js";
 import { picker, save } from "./transfer.js";
 
 export interface Given {

@@ -1,14 +1,12 @@
 // The fields for a run's settings. An empty one leaves the choice to the model.
 
+import type { SETTINGS } from "../attributes.js";
+import { DEFAULT_FACTOR, DEFAULT_SIGMA, METHODS } from "../constants.js";
 import { h } from "../dom.js";
 import { expect } from "../errors.js";
-import { METHODS, type SampleOptions } from "../model.js";
-import type { SETTINGS } from "../options.js";
+import type { SampleOptions } from "../options.js";
 
 type Field = HTMLInputElement | HTMLSelectElement;
-
-/** What the engine enlarges by, unless it is told. */
-const USUAL_FACTOR = 4;
 
 const number = (placeholder: string, min: number, step = "any"): Field =>
   h("input", { type: "number", placeholder, min: String(min), step });
@@ -16,8 +14,8 @@ const number = (placeholder: string, min: number, step = "any"): Field =>
 export class Settings {
   readonly #fields = {
     prompt: ["Prompt", h("input", { type: "text", placeholder: "long red hair, glasses" })],
-    factor: ["Factor", number(String(USUAL_FACTOR), 1, "1")],
-    sigma: ["Blur's sigma", number("3", 0)],
+    factor: ["Factor", number(String(DEFAULT_FACTOR), 1, "1")],
+    sigma: ["Blur's sigma", number(String(DEFAULT_SIGMA), 0)],
     seed: ["Seed", number("0", 0, "1")],
     steps: ["Steps", number("best", 1, "1")],
     strength: ["Strength", number("best", 0)],
@@ -54,7 +52,7 @@ export class Settings {
 
   /** How many times larger than the picture a result is. */
   get growth(): number {
-    return this.#labels.get("factor")?.hidden ? 1 : (this.options().factor ?? USUAL_FACTOR);
+    return this.#labels.get("factor")?.hidden ? 1 : (this.options().factor ?? DEFAULT_FACTOR);
   }
 
   offer(names: string[]): void {

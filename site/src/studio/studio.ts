@@ -3,13 +3,13 @@
 import { adopt, button, h } from "../dom.js";
 import { asFmpsError, expect } from "../errors.js";
 import type { Report } from "../events.js";
-import type { LoadProgress, StepProgress } from "../protocol.js";
+import type { LoadProgress, Outline, StepProgress } from "../protocol.js";
 import type { ModelLease } from "../lease.js";
 import { InputPane, type Crop, type Given } from "./input.js";
 import { Settings } from "./settings.js";
 import { duration, Stopwatch } from "./stopwatch.js";
 import styles from "./studio.css";
-import { taskFor, type Outline, type Task } from "./tasks.js";
+import { taskFor, type Task } from "./tasks.js";
 import { acceptDrops } from "./transfer.js";
 import { Viewer } from "./viewer.js";
 

@@ -3,10 +3,7 @@
 import { colorize, deblur, denoise, inpaint, match, solve, upscale, type Condition } from "../conditions.js";
 import { FmpsError } from "../errors.js";
 import type { Picture } from "../pictures.js";
-import type { ModelInfo } from "../protocol.js";
-
-/** As much of a model as is known before it is downloaded. */
-export type Outline = Pick<ModelInfo, "name" | "width" | "height" | "anySize" | "takesPrompt" | "guides" | "solves">;
+import type { Outline } from "../protocol.js";
 
 export type Paint = "mask" | "ink" | "parts";
 
@@ -76,20 +73,14 @@ const CREATING: Record<string, Task> = {
 
 export const TASKS = new Map(Object.entries({ ...RESTORING, ...CREATING }));
 
-export function offers(model: Outline, name: string): boolean {
-  if (name === "solve") return model.solves;
-  if (name === "prompt") return model.takesPrompt;
-  return Object.hasOwn(RESTORING, name) || name === "generate" || Object.hasOwn(model.guides, name);
-}
-
 /** Lists the known tasks, and then those of the model's other guides. */
 export function taskNames(model?: Outline): string[] {
   return [...new Set([...TASKS.keys(), ...Object.keys(model?.guides ?? {})])];
 }
 
 export function taskFor(model: Outline, name: string): Task {
-  if (!offers(model, name)) {
-    const others = taskNames(model).filter((other) => offers(model, other));
+  if (!model.tasks.includes(name)) {
+    const others = taskNames(model).filter((other) => model.tasks.includes(other));
     throw new FmpsError("input", `model ${model.name} has no task "${name}"; choose from ${others.join(", ")}`);
   }
   const known = TASKS.get(name);
