@@ -145,7 +145,10 @@ func (r *restoration) read(p Problem, size image.Point) (*raster.Original, error
 	}
 	original.KeepAlpha(size)
 	if len(p.Conditions) == 1 && r.channels == 0 { // Another condition may ask for colours, and Colorize does.
-		original.KeepTones()
+		original.KeepGrey()
+	}
+	if len(restorationsAmong(p.Conditions)) == 1 { // With several, no one picture's gain could be undone.
+		original.Brighten()
 	}
 	return original, nil
 }

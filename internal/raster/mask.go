@@ -24,7 +24,10 @@ func HoleOf(mask, picture image.Image) (Hole, error) {
 			hole = append(hole, level >= 0.5)
 		}
 	} else {
-		coverageOf, err := coverageRule(mask, picture)
+		if picture != nil && hasErasedPart(mask) && isErasedFrom(picture, mask) {
+			mask = erasedPart(picture, mask)
+		}
+		coverageOf, err := coverageRule(mask)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +51,7 @@ func level(p color.NRGBA64) uint16 { return max(p.R, p.G, p.B) }
 
 // coverageRule returns how far a pixel is in the hole. It never looks at the colour of a transparent pixel, which
 // encoders and browsers change.
-func coverageRule(mask, picture image.Image) (func(color.NRGBA64) uint16, error) {
+func coverageRule(mask image.Image) (func(color.NRGBA64) uint16, error) {
 	c := censusOf(mask)
 	painted := func(p color.NRGBA64) uint16 { return uint16(uint32(level(p)) * uint32(p.A) / math.MaxUint16) }
 	erased := func(p color.NRGBA64) uint16 { return math.MaxUint16 - p.A }
@@ -61,7 +64,6 @@ func coverageRule(mask, picture image.Image) (func(color.NRGBA64) uint16, error)
 		return func(p color.NRGBA64) uint16 { return min(level(p), 1) * math.MaxUint16 }, nil
 	case share == 1:
 		return painted, nil
-	case picture != nil && isErasedFrom(picture, mask):
 	case c.white > 0 && c.black > 0 && mostly(c.white+c.black):
 		return painted, nil
 	case share >= 0.6, !mostly(c.inFewColors(mask)):
@@ -121,21 +123,51 @@ func isErasedFrom(picture, mask image.Image) bool {
 	const tolerance = 8 << 8
 	near := func(a, b uint16) bool { return max(a, b)-min(a, b) <= tolerance }
 	original, at, size := ReaderOf(picture), ReaderOf(mask), mask.Bounds().Size()
-	kept, varied, first := false, false, color.NRGBA64{}
+	kept, erased, varied, first := 0, 0, false, color.NRGBA64{}
 	for i := range size.X * size.Y {
 		p, q := at(i%size.X, i/size.X), original(i%size.X, i/size.X)
 		if p.A < math.MaxUint16 {
-			varied = varied || q.A == 0
+			if isErased(q, p) {
+				erased++
+			}
 			continue
 		}
-		if !near(p.R, q.R) || !near(p.G, q.G) || !near(p.B, q.B) {
+		if !near(p.R, q.R) || !near(p.G, q.G) || !near(p.B, q.B) || !near(p.A, q.A) {
 			return false
 		}
-		if !kept {
-			kept, first = true, p
+		if kept == 0 {
+			first = p
 		}
-		varied = varied || p != first
+		kept, varied = kept+1, varied || p != first
 	}
-	// A stroke of one colour may match the picture under it by chance, unless the picture is erased too.
-	return kept && varied
+	// A stroke of one colour may match the picture under it by chance, but not most of a cut-out.
+	return varied || (kept > erased && !IsOpaque(picture))
+}
+
+func hasErasedPart(mask image.Image) bool {
+	for p := range Pixels(mask) {
+		if p.A < HalfLevel {
+			return true
+		}
+	}
+	return false
+}
+
+func isErased(before, after color.NRGBA64) bool { return int(before.A)-int(after.A) >= HalfLevel }
+
+// erasedPart returns, in white on black, what the mask lacks of the picture. So a cut-out keeps its transparent ground.
+// If the mask lacks nothing, the picture was erased too, and this is all that is transparent.
+func erasedPart(picture, mask image.Image) image.Image {
+	original, at, size := ReaderOf(picture), ReaderOf(mask), mask.Bounds().Size()
+	lacks := false
+	for i := 0; i < size.X*size.Y && !lacks; i++ {
+		lacks = isErased(original(i%size.X, i/size.X), at(i%size.X, i/size.X))
+	}
+	return Layout{Grey: true}.Draw(size, func(x, y int) color.NRGBA64 {
+		before := uint16(math.MaxUint16)
+		if lacks {
+			before = original(x, y).A
+		}
+		return color.NRGBA64{G: before - min(at(x, y).A, before)}
+	})
 }

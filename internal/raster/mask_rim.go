@@ -21,7 +21,7 @@ const halfCovered = 128
 // A JPEG's ringing falls away from an edge too. But it also leaves specks that no rim leads down to, and pits in the
 // white. So a rim ends at three times the height of the ripples near it.
 func (c coverage) hole() Hole {
-	background := slices.Min(c.levels)
+	background := c.background()
 	h := c.downhill(background)
 
 	specks, pits := newRippleMap(c.size), newRippleMap(c.size)
@@ -29,7 +29,7 @@ func (c coverage) hole() Hole {
 		if h[i] {
 			pits.note(i, c.pit(i))
 		} else {
-			specks.note(i, level-background)
+			specks.note(i, max(level, background)-min(level, background))
 		}
 	}
 	for i, level := range c.levels {
@@ -41,6 +41,15 @@ func (c coverage) hole() Hole {
 		}
 	}
 	return h
+}
+
+// background returns the commonest level below half. The darkest might be one speck, or an edge's undershoot.
+func (c coverage) background() uint8 {
+	var counts [1 << 8]int
+	for _, level := range c.levels {
+		counts[level]++
+	}
+	return uint8(slices.Index(counts[:], slices.Max(counts[:halfCovered])))
 }
 
 // A rippleMap has the highest ripple in each cell of a mask.
@@ -97,27 +106,32 @@ func (c coverage) neighbours(of int) iter.Seq[int] {
 }
 
 // downhill marks what is at least half covered, and all above the background that can be reached from there without
-// a step up.
+// a step up. A rim keeps falling, so a path ends once it has been level for a few pixels.
 func (c coverage) downhill(background uint8) Hole {
+	const longestLevelRun = 8
+	type visit struct{ pixel, levelRun int }
 	h := make(Hole, len(c.levels))
-	var pending []int
-	spread := func(from int) {
-		for to := range c.neighbours(from) {
-			if level := c.levels[to]; !h[to] && level > background && level <= min(c.levels[from], halfCovered-1) {
-				h[to], pending = true, append(pending, to)
+	var queue []visit
+	spread := func(from visit) {
+		for to := range c.neighbours(from.pixel) {
+			level, next := c.levels[to], visit{pixel: to}
+			if level == c.levels[from.pixel] {
+				next.levelRun = from.levelRun + 1
+			}
+			falls := level <= min(c.levels[from.pixel], halfCovered-1) && next.levelRun <= longestLevelRun
+			if !h[to] && level > background && falls {
+				h[to], queue = true, append(queue, next)
 			}
 		}
 	}
 	for i, level := range c.levels {
-		if level < halfCovered {
-			continue
+		if level >= halfCovered {
+			h[i] = true
+			spread(visit{pixel: i})
 		}
-		h[i] = true
-		for spread(i); len(pending) > 0; {
-			last := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			spread(last)
-		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		spread(queue[0])
 	}
 	return h
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"math"
 	"math/rand/v2"
@@ -109,4 +110,49 @@ func TestAPictureWithMostOfItErasedIsStillItsOwnMask(t *testing.T) {
 		photograph.Pix[4*i+3] = 255
 	}
 	assert.False(t, holeOf(t, photograph, nil)[0], "its many colours tell it from strokes")
+}
+
+func TestAGroundThatIsNotBlackStaysOutOfTheHole(t *testing.T) {
+	want := discs(1, 1e-9)
+	on := func(ground func(i int) uint8) *image.Gray {
+		mask := image.NewGray(want.Rect)
+		for i, level := range want.Pix {
+			mask.Pix[i] = max(level, ground(i))
+		}
+		return mask
+	}
+	var encoded bytes.Buffer
+	require.NoError(t, jpeg.Encode(&encoded, on(func(int) uint8 { return 16 }), &jpeg.Options{Quality: 90}))
+	compressed, err := jpeg.Decode(&encoded)
+	require.NoError(t, err)
+	assert.Equal(t, holeOf(t, want, nil), holeOf(t, compressed, nil))
+	assert.Equal(t, holeOf(t, want, nil), holeOf(t, on(func(i int) uint8 { return uint8(20 * min(i, 1)) }), nil))
+
+	twoTone := pictures.Mask(want.Rect, image.Rect(0, 0, 4, 4))
+	draw.Draw(twoTone, image.Rect(4, 0, 96, 30), image.NewUniform(color.Gray{20}), image.Point{}, draw.Src)
+	assert.False(t, holeOf(t, twoTone, nil)[20], "a plateau is no rim")
+}
+
+// logo returns black rectangles on a transparent ground.
+func logo(marks ...image.Rectangle) *image.NRGBA {
+	picture := image.NewNRGBA(image.Rect(0, 0, 32, 32))
+	for _, mark := range marks {
+		draw.Draw(picture, mark, image.Black, image.Point{}, draw.Src)
+	}
+	return picture
+}
+
+func TestOnACutOutOnlyWhatIsPaintedOrErasedIsTheHole(t *testing.T) {
+	body, speck := image.Rect(2, 2, 20, 20), image.Rect(25, 25, 27, 27)
+	picture, inside := logo(body, speck), image.Rect(5, 5, 9, 9)
+	for name, c := range map[string]struct {
+		mask image.Image
+		hole image.Rectangle
+	}{
+		"a black stroke over a speck": {logo(speck.Inset(-2)), speck.Inset(-2)},
+		"a black stroke on black":     {logo(inside), inside},
+		"a speck that is erased":      {logo(body), speck},
+	} {
+		assert.Equal(t, holeOf(t, pictures.Mask(picture.Rect, c.hole), nil), holeOf(t, c.mask, picture), name)
+	}
 }

@@ -3,6 +3,8 @@ package raster
 import (
 	"fmt"
 	"image"
+	"image/color"
+	"iter"
 	"math/bits"
 )
 
@@ -46,26 +48,44 @@ func (o *Original) SetMask(mask image.Image) error {
 // KeepAlpha gives results of this size the picture's alpha. Call it after SetMask.
 func (o *Original) KeepAlpha(size image.Point) { o.alpha = alphaFor(o.picture, o.Hole, size) }
 
-// KeepTones keeps a grey picture grey, and brightens one that uses only the low bits of 16. Call it after SetMask.
-func (o *Original) KeepTones() {
-	var brightest uint16
-	i, missing, neutral := 0, 0, true
-	for p := range Pixels(o.picture) {
-		if o.Hole != nil && o.Hole[i] {
-			missing++
-		} else if p.A > 0 {
-			brightest, neutral = max(brightest, p.R, p.G, p.B), neutral && IsNeutral(p)
-		}
-		i++
+// KeepGrey keeps the results of a grey picture grey. Call it after SetMask.
+func (o *Original) KeepGrey() {
+	neutral, missing := true, o.values.Size.X*o.values.Size.Y
+	for p := range o.outsideHole() {
+		neutral, missing = neutral && (p.A == 0 || IsNeutral(p)), missing-1
 	}
 	// A large hole may hide everything that had a colour, such as a face on white.
-	layout := LayoutOf(o.picture)
-	o.grey = layout.Grey || (neutral && missing <= i/8)
+	o.grey = LayoutOf(o.picture).Grey || (neutral && missing <= o.values.Size.X*o.values.Size.Y/8)
+}
 
-	// Scanners and microscopes store 10 to 14 bits unscaled, which a model would see as almost black.
+// Brighten sets the gain of a picture that uses only the low bits of 16. Scanners and microscopes store 10 to 14 bits
+// so, which a model would see as almost black. Call it after SetMask.
+func (o *Original) Brighten() {
 	const fewestBits, mostBits = 10, 14
-	if used := bits.Len16(brightest); layout.Deep && used > 0 && used <= mostBits {
+	if !LayoutOf(o.picture).Deep {
+		return
+	}
+	var brightest uint16
+	for p := range o.outsideHole() {
+		if p.A > 0 {
+			brightest = max(brightest, p.R, p.G, p.B)
+		}
+	}
+	if used := bits.Len16(brightest); used > 0 && used <= mostBits {
 		o.Gain = float32(int(1) << (16 - max(used, fewestBits)))
+	}
+}
+
+func (o *Original) outsideHole() iter.Seq[color.NRGBA64] {
+	return func(yield func(color.NRGBA64) bool) {
+		at, size := ReaderOf(o.picture), o.values.Size
+		for y := range size.Y {
+			for x := range size.X {
+				if (o.Hole == nil || !o.inHole(x, y)) && !yield(at(x, y)) {
+					return
+				}
+			}
+		}
 	}
 }
 

@@ -98,8 +98,13 @@ func (r Result) Render(layout Layout) image.Image {
 	if layout.Deep {
 		steps = math.MaxUint16
 	}
+	white := uint16(math.MaxUint16)
+	if r.original != nil {
+		white /= uint16(r.original.Gain) // Data of 12 bits stays within 12 bits.
+	}
 	for at, p := range r.sampled() {
 		shown := p.shown(at.X-p.bounds.Min.X, at.Y-p.bounds.Min.Y, steps)
+		shown.R, shown.G, shown.B = min(shown.R, white), min(shown.G, white), min(shown.B, white)
 		if r.original != nil && r.original.alpha != nil {
 			shown.A = r.original.alpha.Alpha16At(at.X, at.Y).A
 		}

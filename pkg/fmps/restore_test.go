@@ -184,3 +184,28 @@ func TestFindingNoNoiseIsNoticed(t *testing.T) {
 	sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(image.NewGray(image.Rect(0, 0, 16, 16)))}, OnNotice: func(n string) { notices += n }})
 	assert.Contains(t, notices, "almost no noise")
 }
+
+func TestTwelveBitsGiveWhatSixteenDoAndStayTwelve(t *testing.T) {
+	scan := func(shift int) image.Image {
+		return raster.Layout{Deep: true, Grey: true}.Draw(image.Pt(16, 16), func(x, y int) color.NRGBA64 {
+			return color.NRGBA64{G: uint16(4095*(x%2)-y*(x%2)) << shift}
+		})
+	}
+	tint := Distance(func(x graph.Value) graph.Value { return x.Slice(1, 0, 1).Shift(-3).Norm() })
+	for name, conditions := range map[string]func(image.Image) []Condition{
+		"colorize":           func(p image.Image) []Condition { return []Condition{Colorize(p)} },
+		"a second condition": func(p image.Image) []Condition { return []Condition{Denoise(p), tint.Weighted(3)} },
+	} {
+		var results [2]*image.NRGBA64
+		for i := range results {
+			samples, err := tiny(t).Sample(t.Context(), Options{Conditions: conditions(scan(4 * i)), Noise: new(0.0)})
+			require.NoError(t, err)
+			results[i] = samples[0].Image().(*image.NRGBA64)
+		}
+		for i := range 256 {
+			dark, full := results[0].NRGBA64At(i%16, i/16).R, results[1].NRGBA64At(i%16, i/16).R
+			require.InDelta(t, float64(full)/16, dark, 1, name)
+			require.LessOrEqual(t, dark, uint16(4095), name)
+		}
+	}
+}

@@ -26,6 +26,12 @@ func describesPicture(tag uint16) bool {
 	return true
 }
 
+// describesLayout recognises the descriptions in which ImageJ, OME and tifffile say how a stack's pages are arranged.
+func describesLayout(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("ImageJ=")) || bytes.HasPrefix(text, []byte(`{"shape"`)) ||
+		bytes.Contains(text, []byte("openmicroscopy.org/Schemas"))
+}
+
 // describesShot does the same for the EXIF directory, of which only the standard's own tags are kept.
 func describesShot(tag uint16) bool {
 	switch tag {
@@ -49,7 +55,7 @@ func keptEXIF(first directory) directory {
 		copied := directory{order: d.order, fields: map[uint16]field{}}
 		for _, tag := range slices.Sorted(maps.Keys(d.fields)) {
 			f := d.fields[tag]
-			if !keeps(tag) || entrySize+len(f.values) >= room {
+			if !keeps(tag) || (tag == tagDescription && describesLayout(f.values)) || entrySize+len(f.values) >= room {
 				continue
 			}
 			room -= entrySize + len(f.values) + 1

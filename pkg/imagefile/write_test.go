@@ -111,3 +111,17 @@ func TestEncodeRefusesWhatItCannotWrite(t *testing.T) {
 	require.ErrorContains(t, imagefile.Encode(io.Discard, imagefile.Picture{}, imagefile.PNG), "missing or empty")
 	require.ErrorContains(t, imagefile.Encode(io.Discard, read(t, "plain.png"), imagefile.GIF), "only PNG, JPEG and TIFF")
 }
+
+func TestAStacksLayoutIsNotKeptAsADescription(t *testing.T) {
+	const prose = "A stack from ImageJ"
+	for _, text := range []string{
+		prose, "ImageJ=1.54f\nimages=3\n", `{"shape": [3, 8, 8]}`,
+		`<?xml version="1.0"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"/>`,
+	} {
+		stack := imagefile.Picture{Image: image.NewGray(image.Rect(0, 0, 8, 8))}
+		stack.Metadata.Text = map[string]string{"Description": text}
+		file := encoded(t, stack, imagefile.TIFF)
+		require.Contains(t, string(file), text)
+		assert.Equal(t, text == prose, bytes.Contains(encoded(t, readBack(t, file), imagefile.TIFF), []byte(text)), text)
+	}
+}
