@@ -5,6 +5,7 @@ WASM := GOOS=js GOARCH=wasm
 TEST_IN_CHROMIUM := go build -o bin/wasmexec ./internal/testkit/browser/wasmexec && \
 	$(WASM) go test -count=1 -exec '"$(CURDIR)/bin/wasmexec"'
 VENV := .cache/venv
+TYPESCRIPT := 'site/src/**/*.ts' 'bench/src/*.ts'
 WORKLOADS := .cache/workloads
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
@@ -42,6 +43,8 @@ lint: node_modules $(VENV) bin/golangci-lint ## Lint and type-check everything
 	npx tsc -p site/tsconfig.service.json
 	npx tsc -p bench
 	npx eslint .
+	npx prettier --check --log-level warn $(TYPESCRIPT)
+	npx dpdm --no-tree --no-warning --no-progress --exit-code circular:1 $(TYPESCRIPT)
 	$(VENV)/bin/ruff check tools
 	$(VENV)/bin/ruff format --check tools
 	cd tools && ../$(VENV)/bin/mypy .

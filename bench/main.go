@@ -73,7 +73,8 @@ func build(ctx context.Context, site string) error {
 		return err
 	}
 	scripts, err := bundle.Script(api.BuildOptions{
-		EntryPoints: []string{"bench/src/page.ts", "bench/src/worker.ts"}, Format: api.FormatESModule, Splitting: true, Inject: []string{loader},
+		EntryPoints: []string{"bench/src/page.ts", "bench/src/worker.ts"}, Format: api.FormatESModule, Splitting: true,
+		Inject: []string{loader},
 	})
 	return errors.Join(err, scripts.Write(site),
 		toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(site, "fmps.wasm")),
@@ -84,7 +85,9 @@ func build(ctx context.Context, site string) error {
 func handler(site string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, "bench/src/index.html") })
-	for prefix, folder := range map[string]string{"": site, "/workloads": *workloads, "/onnxruntime": "node_modules/onnxruntime-web/dist"} {
+	for prefix, folder := range map[string]string{
+		"": site, "/workloads": *workloads, "/onnxruntime": "node_modules/onnxruntime-web/dist",
+	} {
 		mux.Handle(prefix+"/", http.StripPrefix(prefix, http.FileServer(http.Dir(folder))))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -109,7 +112,8 @@ func printTable(ctx context.Context, address string) error {
 	if err := chromedp.Do(tab, chromedp.Navigate(address)); err != nil {
 		return err
 	}
-	next := fmt.Sprintf(`import("/page.js").then(async ({ run }) => (await (globalThis.table ??= run(%s)).next()).value ?? "")`, choice)
+	next := fmt.Sprintf(`import("/page.js").then(async ({ run }) => (await (globalThis.table ??= run(%s)).next()).value `+
+		`?? "")`, choice)
 	for {
 		text, err := browser.Await[string](tab, next)
 		if text == "" {

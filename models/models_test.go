@@ -55,7 +55,9 @@ func TestBundledModelsMatchPyTorch(t *testing.T) {
 func TestAChangedNumberFailsTheCheck(t *testing.T) {
 	device, err := device.Shared(t.Context())
 	require.NoError(t, err)
-	for file, want := range map[string]string{"output_0.pb": "output 0: element 9215", "gradient_0.pb": "the gradient: element 9215"} {
+	for file, want := range map[string]string{
+		"output_0.pb": "output 0: element 9215", "gradient_0.pb": "the gradient: element 9215",
+	} {
 		folder := caseOf(t, models.Photo)
 		data := folder["test_data_set_0/"+file].Data
 		last := data[len(data)-4:]

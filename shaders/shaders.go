@@ -90,7 +90,8 @@ func (c Constants) expand(out *strings.Builder, lines []string) {
 func closingLines(lines []string) (otherwise, end int) {
 	depth := 0
 	for i, line := range lines {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "#else" && depth == 1:
 			otherwise = i
 		case line == "#end":

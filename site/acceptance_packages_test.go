@@ -43,8 +43,10 @@ func project(t *testing.T, files map[string]string) string {
 func repository(t *testing.T) string {
 	t.Helper()
 	folder := t.TempDir()
-	shell(t, "..", fmt.Sprintf(`git ls-files -co --exclude-standard | while read -r f; do [ ! -e "$f" ] || echo "$f"; done | tar cf - -T - | tar xf - -C %q`, folder))
-	shell(t, folder, `git init -qb main; git add -A; git -c user.name=test -c user.email=test@example.org commit -qm all; git tag v0.0.1`)
+	shell(t, "..", fmt.Sprintf(`git ls-files -co --exclude-standard | while read -r f; do [ ! -e "$f" ] || echo "$f"; `+
+		`done | tar cf - -T - | tar xf - -C %q`, folder))
+	shell(t, folder, `git init -qb main; git add -A; git -c user.name=test -c user.email=test@example.org commit -qm `+
+		`all; git tag v0.0.1`)
 	return folder
 }
 
@@ -64,8 +66,10 @@ func (u user) denoisesByOneClick() {
 
 func TestAcceptanceTheEmbedWorksInMkDocs(t *testing.T) {
 	folder := project(t, map[string]string{
-		"mkdocs.yml": "site_name: Manual\ntheme: {name: mkdocs, highlightjs: false}\nextra_javascript:\n  - {path: fmps/fmps.js, type: module}\n",
-		"docs/guide/noise.md": "# Noise\n\n" + `<fmps-demo model="../../fmps/models/photo/" task="denoise" src="../../fmps/examples/scene-noisy.png"
+		"mkdocs.yml": "site_name: Manual\ntheme: {name: mkdocs, highlightjs: false}\nextra_javascript:\n  - {path: " +
+			"fmps/fmps.js, type: module}\n",
+		"docs/guide/noise.md": "# Noise\n\n" + `<fmps-demo model="../../fmps/models/photo/" task="denoise"
+			src="../../fmps/examples/scene-noisy.png"
   alt="Three balls, with noise"></fmps-demo>`,
 	})
 	require.NoError(t, serverAlone(t, "-export", filepath.Join(folder, "docs", "fmps")).Run())
@@ -89,10 +93,12 @@ func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			app := project(t, map[string]string{
 				"package.json": `{"type": "module"}`,
-				"index.html":   `<script type="module" src="main.ts"></script><fmps-demo model="models/photo/" task="denoise" src="noisy.png"></fmps-demo>`,
+				"index.html": `<script type="module" src="main.ts"></script><fmps-demo model="models/photo/" task="denoise" ` +
+					`src="noisy.png"></fmps-demo>`,
 				"main.ts": `import "fmps";
 					import { load, type Model } from "fmps";
-					document.querySelector("fmps-demo")?.addEventListener("result", ({ detail }) => console.log(detail.pictures.length));
+					document.querySelector("fmps-demo")?.addEventListener("result",
+						({ detail }) => console.log(detail.pictures.length));
 					// @ts-expect-error: The declarations know the methods.
 					export const wrong = () => load("m").then((model: Model) => model.sample({ method: "none" }));`,
 			})
@@ -100,7 +106,8 @@ func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {
 				mkdir public; cp -r node_modules/fmps/models public; cp %[3]q/site/examples/scene-noisy.png public/noisy.png
 				%[3]q/node_modules/.bin/tsc --noEmit --strict --module nodenext main.ts
 				npx vite build`, source, vite, root))
-			assert.Contains(t, shell(t, app, `node -e 'import("fmps").then((m) => console.log(typeof m.load))'`), "function", "a server may import it")
+			assert.Contains(t, shell(t, app, `node -e 'import("fmps").then((m) => console.log(typeof m.load))'`), "function",
+				"a server may import it")
 			newUser(t, serveFolder(t, filepath.Join(app, "dist"))).denoisesByOneClick()
 		})
 	}
@@ -108,10 +115,12 @@ func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {
 
 func TestAcceptanceGoInstallsTheCommand(t *testing.T) {
 	folder, module := t.TempDir(), "github.com/fmps/fmps"
-	require.NoError(t, imagefile.Write(filepath.Join(folder, "in.png"), imagefile.Picture{Image: example(t, "scene-noisy")}))
+	require.NoError(t, imagefile.Write(filepath.Join(folder, "in.png"),
+		imagefile.Picture{Image: example(t, "scene-noisy")}))
 	// A cache of its own keeps this made-up version out of the real one, which still serves the dependencies.
 	cache := strings.TrimSpace(shell(t, ".", "go mod download; go env GOMODCACHE"))
-	shell(t, folder, fmt.Sprintf(`export GOBIN="$PWD" GOMODCACHE="$PWD/modules" GOFLAGS="-modcacherw -trimpath" GOPRIVATE=%[1]s GOSUMDB=off GOPROXY="file://%[3]s/cache/download,$(go env GOPROXY)"
+	shell(t, folder, fmt.Sprintf(`export GOBIN="$PWD" GOMODCACHE="$PWD/modules" GOFLAGS="-modcacherw -trimpath"
+		export GOPRIVATE=%[1]s GOSUMDB=off GOPROXY="file://%[3]s/cache/download,$(go env GOPROXY)"
 		export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://%[2]s.insteadOf GIT_CONFIG_VALUE_0=https://%[1]s
 		go install %[1]s/cmd/fmps@v0.0.1
 		./fmps denoise in.png -o out.png`, module, repository(t), cache))

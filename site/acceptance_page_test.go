@@ -91,9 +91,13 @@ func (u user) inspect(name string) {
 	await[any](u.tab, u.t, string(axe)+";0")
 	for _, width := range []int64{360, 1180} {
 		for _, theme := range []string{"dark", "light"} {
-			media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}}
+			media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{
+				Name: "prefers-color-scheme", Value: theme,
+			}}}
 			u.do(chromedp.EmulateViewport(width, 900), command(emulation.SetEmulatedMedia, media))
-			assert.Empty(u.t, ask[[]string](u, `axe.run().then((r) => r.violations.map((v) => v.id + ": " + v.nodes.map((n) => n.html).join()))`), "%s, %d, %s", name, width, theme)
+			assert.Empty(u.t, ask[[]string](u,
+				`axe.run().then((r) => r.violations.map((v) => v.id + ": " + v.nodes.map((n) => n.html).join()))`), "%s, %d, %s",
+				name, width, theme)
 			assert.LessOrEqual(u.t, ask[int64](u, "document.documentElement.scrollWidth"), width)
 			u.photograph(fmt.Sprintf("%s-%d-%s", name, width, theme))
 		}
@@ -124,7 +128,8 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 
 	address, stop := startServer(t)
 	defer stop()
-	u := newUser(t, address, onEachPage(`globalThis.refused = []; addEventListener("securitypolicyviolation", (e) => refused.push(e.blockedURI));
+	u := newUser(t, address, onEachPage(`globalThis.refused = [];
+		addEventListener("securitypolicyviolation", (e) => refused.push(e.blockedURI));
 		addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML("beforeend",
 			"<meta http-equiv=Content-Security-Policy content=\"default-src 'self' blob: 'wasm-unsafe-eval'\">"))`))
 	u.waitFor(`/first run downloads [56]\.\d MB/.test(one("form")?.textContent)`)
@@ -175,7 +180,8 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		u.status("^Done")
 	}
 	u.inspect("sketch")
-	assert.Empty(t, ask[[]string](u, `refused.filter((address) => address.startsWith("http"))`), "no request goes to another origin")
+	assert.Empty(t, ask[[]string](u, `refused.filter((address) => address.startsWith("http"))`),
+		"no request goes to another origin")
 
 	u.do(chromedp.Navigate(address + "how.html"))
 	u.click("Try it")

@@ -40,12 +40,16 @@ func TestTheBrowserAndGoAgree(t *testing.T) {
 	model, err := fmps.Load(onnxtest.Folder(-1))
 	require.NoError(t, err)
 	defer model.Close()
-	samples, err := model.Sample(t.Context(), fmps.Options{Conditions: []fmps.Condition{fmps.Deblur(picture, fmps.Blur{Sigma: new(1.0)})}, Seed: 1 << 40, Noise: new(0.1)})
+	samples, err := model.Sample(t.Context(), fmps.Options{Conditions: []fmps.Condition{fmps.Deblur(picture,
+		fmps.Blur{Sigma: new(1.0)})}, Seed: 1 << 40, Noise: new(0.1)})
 	require.NoError(t, err)
 
 	mux, address := newHost(t)
-	mux.HandleFunc("/picture.png", func(w http.ResponseWriter, _ *http.Request) { assert.NoError(t, png.Encode(w, picture)) })
-	got := await[[]int](visit(t, browser.SwiftShader, address), t, `import("/docs/fmps.js").then(async ({ load, deblur }) => {
+	mux.HandleFunc("/picture.png", func(w http.ResponseWriter, _ *http.Request) {
+		assert.NoError(t, png.Encode(w, picture))
+	})
+	tab := visit(t, browser.SwiftShader, address)
+	got := await[[]int](tab, t, `import("/docs/fmps.js").then(async ({ load, deblur }) => {
 		const model = await load("tiny");
 		const [result] = await model.sample({ conditions: [deblur("picture.png", { sigma: 1 })], seed: 2 ** 40, noise: 0.1 });
 		return [...result.data];
@@ -63,7 +67,8 @@ const outcome = `import(%q).then(async ({ load }) => {
 func TestTheScriptWorksFromASecondOrigin(t *testing.T) {
 	_, page := newHost(t)
 	_, scripts := newHost(t)
-	assert.Equal(t, "ok, ok", await[string](visit(t, browser.SwiftShader, page), t, fmt.Sprintf(outcome, scripts+"/docs/fmps.js")))
+	assert.Equal(t, "ok, ok",
+		await[string](visit(t, browser.SwiftShader, page), t, fmt.Sprintf(outcome, scripts+"/docs/fmps.js")))
 }
 
 func TestTroubleInTheWorkerIsNamed(t *testing.T) {
@@ -91,12 +96,14 @@ func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			mux, address := newHost(t)
 			prependToWorker(t, mux, c.prelude)
-			assert.Regexp(t, c.want, await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js")))
+			assert.Regexp(t, c.want,
+				await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js")))
 		})
 	}
 }
 
 func TestThePageOffersEveryMethod(t *testing.T) {
 	_, address := newHost(t)
-	assert.Equal(t, fmps.Methods(), ask[[]string](newUser(t, address+"/docs/"), `until(() => one("select[name=method]")).then((s) => [...s.options].slice(1).map((o) => o.value))`))
+	assert.Equal(t, fmps.Methods(), ask[[]string](newUser(t, address+"/docs/"),
+		`until(() => one("select[name=method]")).then((s) => [...s.options].slice(1).map((o) => o.value))`))
 }

@@ -38,7 +38,8 @@ func newDocsHost(t *testing.T, body, policy string) *docsHost {
 	h.ServeMux, _ = newHost(t)
 	h.HandleFunc("/article", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
-		_, _ = fmt.Fprint(w, `<!doctype html><meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">`, body)
+		_, _ = fmt.Fprint(w, `<!doctype html><meta name="viewport" content="width=device-width"><link rel="icon" `+
+			`href="data:,">`, body)
 	})
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.mu.Lock()
@@ -66,11 +67,14 @@ func TestAnIdleEmbedCostsLittleAndOneClickGivesAResult(t *testing.T) {
 	host := newDocsHost(t, script+`<style>button { display: none }</style>`+denoises, "")
 	u := newUser(t, host.address)
 	u.waitFor(`labelled("Try it") && one("img[alt='A face']").naturalWidth`)
-	assert.Less(t, ask[int](u, `performance.getEntriesByType("resource").filter((r) => !r.name.endsWith(".png")).reduce((n, r) => n + r.decodedBodySize, 0)`), 15_000)
+	assert.Less(t, ask[int](u,
+		`performance.getEntriesByType("resource").filter((r) => !r.name.endsWith(".png")).reduce((n, `+
+			`r) => n + r.decodedBodySize, 0)`), 15_000)
 
 	u.click("Try it")
 	u.status("^Done")
-	assert.Equal(t, []string{"progress download", "load", "progress sample", "result"}, ask[[]string](u, `[...new Set(heard)]`))
+	assert.Equal(t, []string{"progress download", "load", "progress sample", "result"},
+		ask[[]string](u, `[...new Set(heard)]`))
 }
 
 func TestEmbedsShareOneEngineAndOneModel(t *testing.T) {
@@ -90,9 +94,11 @@ func TestEmbedsShareOneEngineAndOneModel(t *testing.T) {
 }
 
 func TestALazyEmbedLoadsWhenItComesNear(t *testing.T) {
-	host := newDocsHost(t, script+`<div style="height: 5000px"></div><fmps-demo model="/guided/" task="solve" src="/means.npy" loading="lazy" scrubber></fmps-demo>`, "")
+	host := newDocsHost(t, script+`<div style="height: 5000px"></div><fmps-demo model="/guided/" task="solve" `+
+		`src="/means.npy" loading="lazy" scrubber></fmps-demo>`, "")
 	host.HandleFunc("/means.npy", func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprintf(w, "\x93NUMPY\x01\x00v\x00%-117s\n\x01\xff\xff", "{'descr': '|i1', 'fortran_order': False, 'shape': (3,), }")
+		_, _ = fmt.Fprintf(w, "\x93NUMPY\x01\x00v\x00%-117s\n\x01\xff\xff",
+			"{'descr': '|i1', 'fortran_order': False, 'shape': (3,), }")
 	})
 	u := newUser(t, host.address)
 	u.waitFor(`labelled("Try it")`)
@@ -113,10 +119,12 @@ func TestAFingerScrollsUntilItIsToldToPaint(t *testing.T) {
 		before := ask[float64](u, "scrollY")
 		for i := range 8 {
 			kind := map[bool]input.DispatchTouchEventType{true: "touchStart", false: "touchMove"}[i == 0]
-			u.do(command(input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: []*input.TouchPoint{{X: x, Y: y - 15*float64(i)}}}))
+			u.do(command(input.DispatchTouchEvent,
+				input.DispatchTouchEventParams{Type: kind, TouchPoints: []*input.TouchPoint{{X: x, Y: y - 15*float64(i)}}}))
 		}
 		after := ask[float64](u, "new Promise(requestAnimationFrame).then(() => scrollY)")
-		u.do(command(input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchCancel", TouchPoints: []*input.TouchPoint{}}))
+		u.do(command(input.DispatchTouchEvent,
+			input.DispatchTouchEventParams{Type: "touchCancel", TouchPoints: []*input.TouchPoint{}}))
 		return after != before, u.savedPicture("Save mask").NRGBAAt(64, 80).R > 0
 	}
 	scrolled, painted := swipe()
@@ -131,9 +139,11 @@ func TestWithoutWebGPUAnEmbedShowsItsPosterAndSaysWhy(t *testing.T) {
 	address, _ := url.Parse(host.address)
 	lan := browser.Adapter{"host-resolver-rules": "MAP workshop.test 127.0.0.1", "no-proxy-server": true}
 	for want, tab := range map[string]user{
-		"graphics acceleration":   {t, visit(t, browser.None, host.address, onEachPage(userScript))},
-		"use a current Chrome":    newUser(t, host.address, onEachPage("delete Navigator.prototype.gpu")),
-		"https or from localhost": {t, visit(t, lan, "http://workshop.test:"+address.Port()+"/article", onEachPage(userScript))},
+		"graphics acceleration": {t, visit(t, browser.None, host.address, onEachPage(userScript))},
+		"use a current Chrome":  newUser(t, host.address, onEachPage("delete Navigator.prototype.gpu")),
+		"https or from localhost": {
+			t, visit(t, lan, "http://workshop.test:"+address.Port()+"/article", onEachPage(userScript)),
+		},
 	} {
 		tab.status(want)
 		tab.waitFor(`one("img[src$='icon.svg']") && !labelled("Try it") && heard.includes("error no-webgpu")`)
@@ -154,7 +164,9 @@ func TestAnEmbedWorksOnUnhelpfulHosts(t *testing.T) {
 
 	_, other := newHost(t)
 	foreign := strings.Replace(script, "/docs", other+"/docs", 1) + denoises
-	for policy, want := range map[string]string{"": "^Done", policy + " " + other: "allow blob: workers or host the files yourself"} {
+	for policy, want := range map[string]string{
+		"": "^Done", policy + " " + other: "allow blob: workers or host the files yourself",
+	} {
 		u.do(chromedp.Navigate(newDocsHost(t, foreign, policy).address))
 		u.click("Try it")
 		u.status(want)
@@ -170,7 +182,8 @@ func TestAnEmbedRecoversOnceItsServerIsMended(t *testing.T) {
 	})
 	u := newUser(t, host.address)
 	for _, c := range [][2]string{
-		{"<!doctype html>", "an HTML page"}, {"version https://git-lfs.github.com/spec/v1", "Git LFS"}, {string(network[:200]), "cut short"}, {string(network), "^Done"},
+		{"<!doctype html>", "an HTML page"}, {"version https://git-lfs.github.com/spec/v1", "Git LFS"},
+		{string(network[:200]), "cut short"}, {string(network), "^Done"},
 	} {
 		served.Store(c[0])
 		u.click("Try it")

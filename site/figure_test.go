@@ -35,7 +35,8 @@ func share(points [][2]float64, meets func([2]float64) bool) (total float64) {
 }
 
 func TestTheFigureLearnsEveryModeAndIsSteered(t *testing.T) {
-	u := newUser(t, tinySite(t)+"how.html", onEachPage(`globalThis.results = []; document.addEventListener("result", (e) => results.push(e.detail), true)`))
+	u := newUser(t, tinySite(t)+"how.html",
+		onEachPage(`globalThis.results = []; document.addEventListener("result", (e) => results.push(e.detail), true)`))
 	u.click("Try it")
 	t.Log(u.status("^Trained"))
 	ends := u.ends()
@@ -50,7 +51,8 @@ func TestTheFigureLearnsEveryModeAndIsSteered(t *testing.T) {
 	}
 	assert.Greater(t, onBoth("fmps"), 0.85)
 	assert.Greater(t, min(onBoth("fmps-gradient"), onBoth("fmps-free")), 1.5*onBoth("plain"))
-	t.Logf("on the line and in the cloud: %.2f plain, %.2f gradient, %.2f free, %.2f fmps", onBoth("plain"), onBoth("fmps-gradient"), onBoth("fmps-free"), onBoth("fmps"))
+	t.Logf("on the line and in the cloud: %.2f plain, %.2f gradient, %.2f free, %.2f fmps", onBoth("plain"),
+		onBoth("fmps-gradient"), onBoth("fmps-free"), onBoth("fmps"))
 	u.photograph("figure")
 
 	u.click("Point")

@@ -47,7 +47,10 @@ func TestFirefoxAgreesWithGoOnEachKindOfJob(t *testing.T) {
 		model, script, prompt string
 		condition             fmps.Condition
 	}{
-		{models.Photo, `inpaint(example("scene-scratched"), example("scene-mask"))`, "", fmps.Inpaint(example("scene-scratched"), example("scene-mask"))},
+		{
+			models.Photo, `inpaint(example("scene-scratched"), example("scene-mask"))`, "",
+			fmps.Inpaint(example("scene-scratched"), example("scene-mask")),
+		},
 		{models.Photo, `upscale(example("scene-small"))`, "", fmps.Upscale(example("scene-small"), fmps.DefaultFactor)},
 		{models.Photo, `deblur(example("scene-blurred"))`, "", fmps.Deblur(example("scene-blurred"), fmps.Blur{})},
 		{models.Photo, `denoise(example("scene-noisy"))`, "", fmps.Denoise(example("scene-noisy"))},
@@ -61,7 +64,8 @@ func TestFirefoxAgreesWithGoOnEachKindOfJob(t *testing.T) {
 			model, err := fmps.Load(models.Folder(job.model))
 			require.NoError(t, err)
 			defer model.Close()
-			want, err := model.Sample(t.Context(), fmps.Options{Conditions: []fmps.Condition{job.condition}, Steps: new(4), Prompt: job.prompt})
+			want, err := model.Sample(t.Context(),
+				fmps.Options{Conditions: []fmps.Condition{job.condition}, Steps: new(4), Prompt: job.prompt})
 			require.NoError(t, err)
 			var got []byte
 			evaluate(t, fmt.Sprintf(`import("/docs/fmps.js").then(async (api) => {
@@ -84,7 +88,8 @@ func TestFirefoxShowsThePage(t *testing.T) {
 		const saved = new Promise((resolve) => (HTMLAnchorElement.prototype.click = function () { resolve(this.href); }));
 		await until(() => document.querySelector("button.primary")?.textContent);
 		document.querySelector("button.primary").click();
-		const status = await until(() => [...document.querySelectorAll("[role=status]")].find((s) => /^Done/.test(s.textContent) || s.matches(".failed")));
+		const status = await until(() => [...document.querySelectorAll("[role=status]")]
+			.find((s) => /^Done/.test(s.textContent) || s.matches(".failed")));
 		if (status.matches(".failed")) throw new Error(status.textContent);
 		[...document.querySelectorAll("button")].find((button) => button.textContent === "Save").click();
 		return (await createImageBitmap(await (await fetch(await saved)).blob())).width;

@@ -35,12 +35,14 @@ const hundredRuns = `(async () => {
 			await document.body.appendChild(copy).run();
 			copy.remove();
 			const loading = new AbortController();
-			await load("/weighty/", { signal: loading.signal, onProgress: ({ file }) => file === "model.onnx" && loading.abort() }).catch(() => {});
+			await load("/weighty/", { signal: loading.signal,
+				onProgress: ({ file }) => file === "model.onnx" && loading.abort() }).catch(() => {});
 		}
 		const [controller, picture] = [new AbortController(), new ImageData(20 + 4 * (i % 4), 32)];
 		picture.data.fill(200);
 		const onStep = () => i % 3 === 0 && controller.abort();
-		const run = model.sample({ conditions: [denoise(await toPNG(picture))], noise: 0.1, steps: 4, onStep, signal: controller.signal });
+		const run = model.sample({ conditions: [denoise(await toPNG(picture))], noise: 0.1, steps: 4,
+			onStep, signal: controller.signal });
 		await run.catch((error) => { if (error.name !== "AbortError") throw error; });
 	}
 	await model.dispose();
@@ -56,7 +58,8 @@ func TestMemoryStaysFlatInLongUse(t *testing.T) {
 	prependToWorker(t, mux, meterScript)
 	weighty := ox.TiledFolder()
 	weighty["model.onnx"].Data = ox.Model(18, ox.Input("x", -1, 3, -1, -1), ox.Input("t", -1),
-		ox.Initializer("w", make([]float32, 3*3*11*11), 3, 3, 11, 11), ox.Node("v = Conv x w", ox.Attributes{"auto_pad": "SAME_UPPER"}), ox.Output("v"))
+		ox.Initializer("w", make([]float32, 3*3*11*11), 3, 3, 11, 11),
+		ox.Node("v = Conv x w", ox.Attributes{"auto_pad": "SAME_UPPER"}), ox.Output("v"))
 	mux.Handle("/weighty/", http.StripPrefix("/weighty", http.FileServerFS(weighty)))
 	mux.HandleFunc("/isolated", func(w http.ResponseWriter, _ *http.Request) { // Only such a page may measure its memory.
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")

@@ -47,7 +47,8 @@ func TestThePageFreesWhatIsReplaced(t *testing.T) {
 }
 
 func TestARemovedEmbedHoldsNothing(t *testing.T) {
-	const demo = `<fmps-demo model="/tiny/" task="inpaint" src="/docs/examples/face.png" mask="/docs/examples/face-mask.png" steps="3"></fmps-demo>`
+	const demo = `<fmps-demo model="/tiny/" task="inpaint" src="/docs/examples/face.png" ` +
+		`mask="/docs/examples/face-mask.png" steps="3"></fmps-demo>`
 	u := newUser(t, newDocsHost(t, script+demo, "").address, onEachPage(heldScript))
 	sheets := ask[[]int](u, `(async () => {
 		await customElements.whenDefined("fmps-demo");

@@ -26,18 +26,23 @@ const (
 // markedFolder has markup for every name, and a guide that paints parts in a colour.
 func markedFolder(colour string) fstest.MapFS {
 	folder := onnxtest.Folder(-1)
-	folder[folderName] = &fstest.MapFile{Data: onnxtest.Model(18, onnxtest.Input("x", 1, 3, 16, 16), onnxtest.Node("y = Relu x"), onnxtest.Output("y"))}
+	folder[folderName] = &fstest.MapFile{Data: onnxtest.Model(18, onnxtest.Input("x", 1, 3, 16, 16),
+		onnxtest.Node("y = Relu x"), onnxtest.Output("y"))}
 	part := fmt.Sprintf(`{"name": %q, "color": %q}`, markup, colour)
-	folder["model.json"].Data = []byte(strings.Replace(onnxtest.Config, `"tiny"`, fmt.Sprintf(`%[1]q, "credit": %[1]q, "license": %[1]q,
-		"guides": {%[1]q: {"network": %[2]q, "compare": "parts", "parts": [%[3]s, {"name": "b", "color": "#00ff00"}, {"name": "c", "color": "#0000ff"}]}}`,
+	folder["model.json"].Data = []byte(strings.Replace(onnxtest.Config, `"tiny"`, fmt.Sprintf(`%[1]q,
+		"credit": %[1]q, "license": %[1]q,
+		"guides": {%[1]q: {"network": %[2]q, "compare": "parts",
+			"parts": [%[3]s, {"name": "b", "color": "#00ff00"}, {"name": "c", "color": "#0000ff"}]}}`,
 		markup, folderName, part), 1))
 	return folder
 }
 
 func TestAModelsNamesStayText(t *testing.T) {
 	badNode, badLabel := onnxtest.Folder(1), onnxtest.Folder(1)
-	node := onnxtest.Bytes(1, onnxtest.Bytes(1, "x"), onnxtest.Bytes(2, "y"), onnxtest.Bytes(3, markup), onnxtest.Bytes(4, "Unknown"))
-	badNode["model.onnx"].Data = onnxtest.Model(18, onnxtest.Input("x", 1, 3, 16, 16), onnxtest.Input("t", 1), node, onnxtest.Output("y"))
+	node := onnxtest.Bytes(1, onnxtest.Bytes(1, "x"), onnxtest.Bytes(2, "y"), onnxtest.Bytes(3, markup),
+		onnxtest.Bytes(4, "Unknown"))
+	badNode["model.onnx"].Data = onnxtest.Model(18, onnxtest.Input("x", 1, 3, 16, 16), onnxtest.Input("t", 1), node,
+		onnxtest.Output("y"))
 	badLabel["model.json"].Data = []byte(strings.Replace(onnxtest.Config, `"range"`,
 		fmt.Sprintf(`"labels": {"count": 1, "names": [%q], "default": %q}, "range"`, markup, markup+"?"), 1))
 	tree := treeOf(t, built, map[string]fs.FS{
@@ -78,7 +83,9 @@ func TestAModelsNamesStayText(t *testing.T) {
 	}
 	assert.Zero(t, host.count("asked"), "a colour is no address")
 
-	host.HandleFunc("/pasted", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<!doctype html>", snippet) })
+	host.HandleFunc("/pasted", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, "<!doctype html>", snippet)
+	})
 	u.do(chromedp.Navigate(strings.TrimSuffix(host.address, "article") + "pasted"))
 	u.click("Try it")
 	paintsAndRuns()

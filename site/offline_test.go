@@ -32,7 +32,9 @@ func deploy(t *testing.T) (address string, put func(bundle.Files), stop func()) 
 		current.Store(new(http.StripPrefix(subfolder, handlerOf(t, treeOf(t, files, tinyModels())))))
 	}
 	put(built)
-	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*current.Load()).ServeHTTP(w, r) }))
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		(*current.Load()).ServeHTTP(w, r)
+	}))
 	t.Cleanup(host.Close)
 	return host.URL + subfolder + "/?task=denoise&steps=2", put, host.Close
 }

@@ -168,7 +168,8 @@ func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 	u.choose("tint")
 	u.pick("picture", fileOf(t, `"><img src=x>.png`, greyPNG(t, 4, 4, 9)))
 	u.waitFor(`snippet.value.includes("src=x")`)
-	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", `"><img src=x>.png`}, ask[[]string](u, `((all) => [...all.map((e) => e.tagName), ...["task", "src"].map((a) => all[1].getAttribute(a))])(
+	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", `"><img src=x>.png`}, ask[[]string](u, `((all) =>
+		[...all.map((e) => e.tagName), ...["task", "src"].map((a) => all[1].getAttribute(a))])(
 		[...new DOMParser().parseFromString(snippet.value, "text/html").querySelectorAll("head *, body *")])`))
 }
 

@@ -48,8 +48,10 @@ const mendPhoto = `import("/docs/fmps.js").then(async ({ load, inpaint }) => {
 	const [w, h] = [stored.width, stored.height];
 	const [width, height] = orientation < 5 ? [w, h] : [h, w];
 	const storedAt = [
-		(x, y) => y * w + x, (x, y) => y * w + w - 1 - x, (x, y) => (h - 1 - y) * w + w - 1 - x, (x, y) => (h - 1 - y) * w + x,
-		(x, y) => x * w + y, (x, y) => (h - 1 - x) * w + y, (x, y) => (h - 1 - x) * w + w - 1 - y, (x, y) => x * w + w - 1 - y,
+		(x, y) => y * w + x, (x, y) => y * w + w - 1 - x,
+		(x, y) => (h - 1 - y) * w + w - 1 - x, (x, y) => (h - 1 - y) * w + x,
+		(x, y) => x * w + y, (x, y) => (h - 1 - x) * w + y,
+		(x, y) => (h - 1 - x) * w + w - 1 - y, (x, y) => x * w + w - 1 - y,
 	][orientation - 1];
 	const mask = new OffscreenCanvas(width, height);
 	Object.assign(mask.getContext("2d"), { fillStyle: "white" }).fillRect(4090, 4090, 20, 20);

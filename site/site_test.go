@@ -122,7 +122,9 @@ func prependToWorker(t *testing.T, mux *http.ServeMux, script string) {
 }
 
 // visit opens a browser. Any actions come before the page does.
-func visit(t *testing.T, adapter browser.Adapter, address string, before ...chromedp.Action[chromedp.Void]) context.Context {
+func visit(
+	t *testing.T, adapter browser.Adapter, address string, before ...chromedp.Action[chromedp.Void],
+) context.Context {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	t.Cleanup(cancel)

@@ -75,7 +75,8 @@ func (b box) at(x, y float64) (float64, float64) { return b.X + x*b.Width, b.Y +
 // find waits for the element that an expression gives, and brings it into view.
 func (u user) find(expression string) box {
 	u.t.Helper()
-	return ask[box](u, `until(() => %s, 30).then((e) => (e.scrollIntoView({ block: "center" }), e.getBoundingClientRect().toJSON()))`, expression)
+	return ask[box](u, `until(() => %s, 30).then((e) => (e.scrollIntoView({ block: "center" }), `+
+		`e.getBoundingClientRect().toJSON()))`, expression)
 }
 
 func (u user) click(label string) {
@@ -92,7 +93,9 @@ func (u user) fill(field, text string) {
 // status waits for a message that matches, or for a failure.
 func (u user) status(pattern string) string {
 	u.t.Helper()
-	status := ask[string](u, `until(() => all("[role=status]").find((s) => new RegExp(%q).test(s.textContent) || s.matches(".failed"))?.textContent)`, pattern)
+	status := ask[string](u,
+		`until(() => all("[role=status]").find((s) => new RegExp(%q).test(s.textContent) || `+
+			`s.matches(".failed"))?.textContent)`, pattern)
 	require.Regexp(u.t, pattern, status)
 	return status
 }
@@ -130,8 +133,11 @@ func (u user) choose(title string) {
 
 func (u user) savedFile(label string) []byte {
 	u.t.Helper()
-	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && b.checkVisibility())`, label)).at(0.5, 0.5)))
-	file, err := base64.StdEncoding.DecodeString(ask[string](u, `until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => btoa(Array.from(bytes, (b) => String.fromCharCode(b)).join("")))`))
+	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && `+
+		`b.checkVisibility())`, label)).at(0.5, 0.5)))
+	file, err := base64.StdEncoding.DecodeString(ask[string](u,
+		`until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => btoa(Array.from(bytes, `+
+			`(b) => String.fromCharCode(b)).join("")))`))
 	require.NoError(u.t, err)
 	return file
 }
@@ -149,9 +155,13 @@ const surface = `one("[role=application]")`
 func (u user) stroke(pointer input.DispatchMouseEventPointerType, height float64) {
 	u.t.Helper()
 	area := u.find(surface)
-	for i, kind := range []input.DispatchMouseEventType{chromedp.MouseMoved, chromedp.MousePressed, chromedp.MouseMoved, chromedp.MouseReleased} {
+	for i, kind := range []input.DispatchMouseEventType{
+		chromedp.MouseMoved, chromedp.MousePressed, chromedp.MouseMoved, chromedp.MouseReleased,
+	} {
 		x, y := area.at(0.3+0.4*float64(i/2), height)
-		u.do(command(input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: x, Y: y, Button: "left", ClickCount: 1, Buttons: int64(min(i, 3-i)), PointerType: pointer}))
+		u.do(command(input.DispatchMouseEvent, input.DispatchMouseEventParams{
+			Type: kind, X: x, Y: y, Button: "left", ClickCount: 1, Buttons: int64(min(i, 3-i)), PointerType: pointer,
+		}))
 	}
 }
 
@@ -181,7 +191,9 @@ func (u user) photograph(name string) {
 // greyPNG returns a picture of one level, with any rectangles in white.
 func greyPNG(t *testing.T, width, height int, level uint8, white ...image.Rectangle) []byte {
 	t.Helper()
-	picture := &image.Gray{Pix: bytes.Repeat([]byte{level}, width*height), Stride: width, Rect: image.Rect(0, 0, width, height)}
+	picture := &image.Gray{
+		Pix: bytes.Repeat([]byte{level}, width*height), Stride: width, Rect: image.Rect(0, 0, width, height),
+	}
 	for _, area := range white {
 		for y := area.Min.Y; y < area.Max.Y; y++ {
 			copy(picture.Pix[y*width+area.Min.X:], bytes.Repeat([]byte{255}, area.Dx()))

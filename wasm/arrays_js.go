@@ -20,7 +20,8 @@ func fromTensor(pixels js.Value, channels int, config fmps.Config) (*fmps.Array,
 		scale := math.Sqrt(float64(len(a.Values)) / float64(channels*own[1]*own[2]))
 		a.Shape = [3]int{channels, int(math.Round(scale * float64(own[1]))), int(math.Round(scale * float64(own[2])))}
 		if a.Shape[0]*a.Shape[1]*a.Shape[2] != len(a.Values) {
-			return nil, fmt.Errorf("%d numbers are not %d channels in the model's proportions; pass {data, shape}", len(a.Values), channels)
+			return nil, fmt.Errorf("%d numbers are not %d channels in the model's proportions; pass {data, shape}",
+				len(a.Values), channels)
 		}
 		return a, nil
 	}

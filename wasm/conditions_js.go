@@ -78,7 +78,9 @@ func restores(description js.Value) bool {
 
 // conditionOf also returns the metadata of a file that is restored alone, and so in its own numbers. Masks and
 // kernels are no colours, and every other picture is taken in sRGB.
-func conditionOf(ctx context.Context, description js.Value, alone bool, config fmps.Config) (fmps.Condition, *imagefile.Metadata, error) {
+func conditionOf(
+	ctx context.Context, description js.Value, alone bool, config fmps.Config,
+) (fmps.Condition, *imagefile.Metadata, error) {
 	kind := description.Get("kind").String()
 	r := request{options: []byte(description.Get("options").String()), guide: description.Get("guide").String()}
 	read := readPlanes

@@ -40,7 +40,8 @@ func (b blob) Open(name string) (fs.File, error) {
 
 func (b blob) ReadAt(into []byte, offset int64) (n int, err error) {
 	defer promise.Catch(&err)
-	part := js.Global().Get("FileReaderSync").New().Call("readAsArrayBuffer", b.Call("slice", offset, offset+int64(len(into))))
+	part := js.Global().Get("FileReaderSync").New().Call("readAsArrayBuffer",
+		b.Call("slice", offset, offset+int64(len(into))))
 	return js.CopyBytesToGo(into, js.Global().Get("Uint8Array").New(part)), nil
 }
 

@@ -80,7 +80,8 @@ func save(_ context.Context, call js.Value) (any, error) {
 	if format == "" {
 		return nil, fmt.Errorf("cannot write %s: its name must end in .png, .jpg or .tif", name)
 	}
-	bounds, pixels := image.Rect(0, 0, call.Get("width").Int(), call.Get("height").Int()), make([]byte, original.Get("pixels").Length())
+	bounds := image.Rect(0, 0, call.Get("width").Int(), call.Get("height").Int())
+	pixels := make([]byte, original.Get("pixels").Length())
 	js.CopyBytesToGo(pixels, original.Get("pixels"))
 	picture := imagefile.Picture{Image: &image.NRGBA{Pix: pixels, Stride: 4 * bounds.Dx(), Rect: bounds}}
 	if len(pixels) == 8*bounds.Dx()*bounds.Dy() {
@@ -101,7 +102,9 @@ func animate(_ context.Context, call js.Value) (any, error) {
 	pictures := call.Get("pictures")
 	frames := make([]imagefile.Frame, pictures.Length())
 	for i := range frames {
-		frames[(i+1)%len(frames)] = imagefile.Frame{Image: fromImageData(pictures.Index(i)), Milliseconds: uint16(milliseconds / len(frames))}
+		frames[(i+1)%len(frames)] = imagefile.Frame{
+			Image: fromImageData(pictures.Index(i)), Milliseconds: uint16(milliseconds / len(frames)),
+		}
 	}
 	frames[0].Milliseconds = milliseconds
 	var file bytes.Buffer
@@ -110,5 +113,6 @@ func animate(_ context.Context, call js.Value) (any, error) {
 }
 
 func toFile(data []byte, name string, format imagefile.Format) js.Value {
-	return js.Global().Get("File").New([]any{toBytes(data)}, name, object{"type": "image/" + strings.ToLower(string(format))})
+	return js.Global().Get("File").New([]any{toBytes(data)}, name,
+		object{"type": "image/" + strings.ToLower(string(format))})
 }

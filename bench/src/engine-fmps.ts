@@ -34,7 +34,10 @@ const sampler: Engine = async (workload, _, [x]) => {
 
 export const engine: Engine = async (workload, work, inputs) => {
   if (work === "guided" && workload.isFlow) return sampler(workload, work, inputs);
-  const read = async (file: string): Promise<[string, Uint8Array]> => [file, await (await download(workload, file)).bytes()];
+  const read = async (file: string): Promise<[string, Uint8Array]> => [
+    file,
+    await (await download(workload, file)).bytes(),
+  ];
   const files = Promise.all(["model.onnx", ...workload.weights].map(read));
   await startProgram("/network.wasm", ignore);
   return repeated(await openNetwork(Object.fromEntries(await files), inputs, work === "guided"));

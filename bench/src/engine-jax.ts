@@ -39,14 +39,21 @@ export const engine: Engine = async (workload, work, [x, ...further]) => {
   const others = further.map(({ data, shape, whole }) => np.array(whole ? Int32Array.from(data) : data).reshape(shape));
   const compiled = jit((sample: np.Array, given: np.Array[]) => {
     const network: Network = (input) => {
-      const { output } = model.run({ x: input, ...Object.fromEntries(given.map((array, i) => [further[i]?.name ?? "", array])) });
+      const { output } = model.run({
+        x: input,
+        ...Object.fromEntries(given.map((array, i) => [further[i]?.name ?? "", array])),
+      });
       if (!output) throw new Error("the network has no output of that name");
       return output;
     };
     return work === "forward" ? network(sample) : (workload.isFlow ? guidedStep : gradient)(network, sample);
   });
   const start = (): np.Array => np.array(x.data).reshape(x.shape);
-  const once = (sample: np.Array): np.Array => compiled(sample, others.map((array) => array.ref));
+  const once = (sample: np.Array): np.Array =>
+    compiled(
+      sample,
+      others.map((array) => array.ref),
+    );
   if (work === "forward" || !workload.isFlow) return repeated(() => once(start()).data());
 
   // As in FMPS's loop, the sample stays on the GPU, and the next step is queued while one is waited for.

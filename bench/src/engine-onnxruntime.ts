@@ -9,7 +9,8 @@ export function engineOn(provider: "webgpu" | "wasm"): Engine {
     const model = await (await download(workload, workload.fixed)).bytes();
     const session = await ort.InferenceSession.create(model, { executionProviders: [provider] });
     const feeds: Record<string, ort.Tensor> = {};
-    for (const { name, data, shape, whole } of inputs) feeds[name] = new ort.Tensor(whole ? BigInt64Array.from(data, BigInt) : data, shape);
+    for (const { name, data, shape, whole } of inputs)
+      feeds[name] = new ort.Tensor(whole ? BigInt64Array.from(data, BigInt) : data, shape);
     return repeated(async () => (await session.run(feeds)).output?.data as Float32Array);
   };
 }

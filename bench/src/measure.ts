@@ -42,7 +42,8 @@ class Contestant {
     if ((this.#times[0] ?? 0) > TOO_SLOW) return;
     const last = this.#times.at(-1) ?? (await this.#ask({ times: 1, idle: false })).milliseconds;
     const times = Math.min(Math.ceil(ROUND_TIME / last), MOST_TIMES);
-    const total = times === 1 && this.#times.length === 0 ? last : (await this.#ask({ times, idle: false })).milliseconds;
+    const total =
+      times === 1 && this.#times.length === 0 ? last : (await this.#ask({ times, idle: false })).milliseconds;
     this.#times.push(total / times);
   }
 
@@ -64,7 +65,10 @@ class Contestant {
     if (this.engine === "onnxruntime-web, wasm") return { hostTime: NaN, dispatches: NaN };
     const short = await this.#ask({ times: 1, idle: true });
     const long = await this.#ask({ times: 1 + MOST_TIMES, idle: true });
-    return { hostTime: (long.milliseconds - short.milliseconds) / MOST_TIMES, dispatches: (long.dispatches - short.dispatches) / MOST_TIMES };
+    return {
+      hostTime: (long.milliseconds - short.milliseconds) / MOST_TIMES,
+      dispatches: (long.dispatches - short.dispatches) / MOST_TIMES,
+    };
   }
 
   #ask(request: Request): Promise<Timing> {

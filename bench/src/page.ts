@@ -54,7 +54,11 @@ function show(text: string, table: HTMLTableElement, notes: HTMLElement): void {
 }
 
 const [start, copy] = document.querySelectorAll("button");
-const [table, notes, progress] = [document.querySelector("table"), document.querySelector("output"), document.querySelector("progress")];
+const [table, notes, progress] = [
+  document.querySelector("table"),
+  document.querySelector("output"),
+  document.querySelector("progress"),
+];
 if (start && copy && table && notes && progress) {
   let markdown = "";
   copy.onclick = () => navigator.clipboard.writeText(markdown);

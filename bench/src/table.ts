@@ -39,7 +39,9 @@ export function row(workload: Workload, work: Work, results: Results): string {
       .join(" / ");
 
   const ours = figure("FMPS", "time");
-  const peers = ON_WEBGPU.slice(1).filter((engine) => results.has(engine)).map((engine) => figure(engine, "time"));
+  const peers = ON_WEBGPU.slice(1)
+    .filter((engine) => results.has(engine))
+    .map((engine) => figure(engine, "time"));
   return line([
     workload.name,
     work,

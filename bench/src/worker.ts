@@ -20,7 +20,11 @@ let runner: Runner;
 async function timed(work: () => Promise<unknown>): Promise<Timing> {
   const [start, dispatches] = [performance.now(), meter.dispatches];
   await work();
-  return { milliseconds: performance.now() - start, dispatches: meter.dispatches - dispatches, peakBytes: meter.peakBytes };
+  return {
+    milliseconds: performance.now() - start,
+    dispatches: meter.dispatches - dispatches,
+    peakBytes: meter.peakBytes,
+  };
 }
 
 function check(want: Float32Array, got: ArrayLike<number>): void {
@@ -36,7 +40,9 @@ async function serve(request: Request): Promise<Timing> {
     return timed(() => runner(request.times));
   }
   const { engine, workload, work } = request;
-  const inputs = await Promise.all(workload.inputs.map(async (input) => ({ ...input, data: await readTensor(workload, input.file) })));
+  const inputs = await Promise.all(
+    workload.inputs.map(async (input) => ({ ...input, data: await readTensor(workload, input.file) })),
+  );
   let output: ArrayLike<number> = [];
   const timing = await timed(async () => {
     runner = await (await engines[engine]())(workload, work, inputs as Input[] as [Input, ...Input[]]);

@@ -60,7 +60,8 @@ func checkClashes(inputs []input, folder string) error {
 			}
 			sources[strings.ToLower(name)] = in.name
 			if _, err := os.Lstat(name); err == nil && besideInputs {
-				return fmt.Errorf("writing %s would overwrite the input of that name, or a picture beside it; choose another folder", name)
+				return fmt.Errorf("writing %s would overwrite the input of that name, or a picture beside it; "+
+					"choose another folder", name)
 			}
 		}
 	}

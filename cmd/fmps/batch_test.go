@@ -34,7 +34,8 @@ func TestABatchGoesOnPastABadFile(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join("my photos", name), []byte("hello"), 0o644))
 	}
 	var out, log bytes.Buffer
-	err := run(t.Context(), []string{"colorize", "my photos", "in.png", "--model", "tiny", "-o", "new/out"}, console{&out, &log})
+	err := run(t.Context(), []string{"colorize", "my photos", "in.png", "--model", "tiny", "-o", "new/out"},
+		console{&out, &log})
 	require.EqualError(t, err, "2 of 6 inputs failed")
 	assert.Regexp(t, `^fmps: my photos.b.png: is not a PNG.*\nfmps: my photos.e.heic: is not a PNG.*\n$`, log.String())
 	assert.Equal(t, []string{"a.jpg.png", "a.png", "c,d.png", "in.png"}, filesIn(t, "new/out"))
@@ -55,7 +56,8 @@ func TestOneMaskServesAWholeBatch(t *testing.T) {
 func TestABatchReplacesNothingBesideItsInputs(t *testing.T) {
 	workspace(t)
 	require.NoError(t, writePicture("in.jpg", ramp(8)))
-	require.ErrorContains(t, run(t.Context(), strings.Fields("denoise in.jpg --model tiny -o ."), console{}), "writing in.png would overwrite")
+	require.ErrorContains(t, run(t.Context(), strings.Fields("denoise in.jpg --model tiny -o ."), console{}),
+		"writing in.png would overwrite")
 	assert.Equal(t, ramp(16), pixels(t, "in.png"))
 }
 
@@ -73,7 +75,8 @@ func TestEachInputOfABatchMayHaveItsOwnMask(t *testing.T) {
 	require.NoError(t, os.Mkdir("masks", 0o755))
 	require.NoError(t, os.Rename("mask.png", "masks/IN.PNG"))
 	var log bytes.Buffer
-	err := run(t.Context(), strings.Fields("inpaint small.png in.png --mask masks --model tiny --count 2 -o out"), console{&log, &log})
+	err := run(t.Context(), strings.Fields("inpaint small.png in.png --mask masks --model tiny --count 2 -o out"),
+		console{&log, &log})
 	require.EqualError(t, err, "1 of 2 inputs failed")
 	assert.Contains(t, log.String(), "small.png: masks must have one mask called small")
 	assert.Equal(t, []string{"in-1.png", "in-2.png"}, filesIn(t, "out"))
@@ -85,7 +88,9 @@ func TestABatchNamesThePicturesThatItPassesOver(t *testing.T) {
 	workspace(t)
 	require.NoError(t, os.Mkdir("card", 0o755))
 	require.NoError(t, writePicture("card/a.jpg", ramp(16)))
-	for name, data := range map[string][]byte{"a.DNG": nil, "b.cr3": nil, "c.HIF": scenario.Fixture(t, "scan-10.heic").Data, "notes.txt": nil} {
+	for name, data := range map[string][]byte{
+		"a.DNG": nil, "b.cr3": nil, "c.HIF": scenario.Fixture(t, "scan-10.heic").Data, "notes.txt": nil,
+	} {
 		require.NoError(t, os.WriteFile("card/"+name, data, 0o644))
 	}
 	var log bytes.Buffer
@@ -113,7 +118,8 @@ func TestABatchReportsABadOptionOnceAndLeavesNoFolder(t *testing.T) {
 		require.ErrorContains(t, err, want, line)
 		assert.NoDirExists(t, "new", line)
 	}
-	require.EqualError(t, run(t.Context(), strings.Fields("denoise a.png b.png --model tiny -o new/out"), console{io.Discard, io.Discard}), "2 of 2 inputs failed")
+	require.EqualError(t, run(t.Context(), strings.Fields("denoise a.png b.png --model tiny -o new/out"),
+		console{io.Discard, io.Discard}), "2 of 2 inputs failed")
 	assert.NoDirExists(t, "new")
 }
 
@@ -125,11 +131,14 @@ func TestEachPageOfATIFFGetsAResult(t *testing.T) {
 	}
 	const job = "denoise --model tiled --method flower --steps 2 --noise 0 "
 	assert.Equal(t, "a-1.tif\na-2.tif\na-3.tif\n", succeed(t, job+"scan-pages.tif -o a.tif"))
-	for name, corner := range map[string][]uint8{"a-1.tif": {200, 40, 90}, "a-2.tif": {50, 80, 200}, "a-3.tif": {40, 160, 60}} {
+	for name, corner := range map[string][]uint8{
+		"a-1.tif": {200, 40, 90}, "a-2.tif": {50, 80, 200}, "a-3.tif": {40, 160, 60},
+	} {
 		assert.InDeltaSlice(t, corner, pixels(t, name).Pix[:3], 2, name)
 	}
 	succeed(t, job+"scan-pages.tif scan-thumbnail.tif -o out")
-	assert.Equal(t, []string{"scan-pages-1.png", "scan-pages-2.png", "scan-pages-3.png", "scan-thumbnail.png"}, filesIn(t, "out"))
+	assert.Equal(t, []string{"scan-pages-1.png", "scan-pages-2.png", "scan-pages-3.png", "scan-thumbnail.png"},
+		filesIn(t, "out"))
 	assert.Equal(t, image.Pt(48, 32), pixels(t, "out/scan-thumbnail.png").Rect.Size())
 
 	require.NoError(t, writePicture("scan-pages-2.png", ramp(16)))

@@ -44,7 +44,8 @@ type evalCommand struct {
 // Validate refuses a flag that would be ignored.
 func (cmd evalCommand) Validate() error {
 	switch {
-	case (cmd.Task != "upscale" && cmd.Factor != fmps.DefaultFactor) || (cmd.Task != "deblur" && cmd.blurFlags != blurFlags{}):
+	case (cmd.Task != "upscale" && cmd.Factor != fmps.DefaultFactor) ||
+		(cmd.Task != "deblur" && cmd.blurFlags != blurFlags{}):
 		return errors.New("--factor goes only with upscale, and --sigma and --kernel only with deblur")
 	case cmd.Network != "" && slices.Contains(restorations, cmd.Task):
 		return errors.New("--network goes only with solve or a guide")
@@ -68,7 +69,8 @@ func (cmd evalCommand) Run(ctx context.Context, c console) error {
 	var opened networks
 	defer opened.close()
 	study := evaluate.Study{Model: model, Title: cmd.title(), Options: cmd.options()}
-	study.Options.Noise, study.Options.Count, study.Options.OnNotice = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count, c.onceEach()
+	study.Options.Noise, study.Options.Count = cmp.Or(cmd.Noise, new(paperNoise)), cmd.Count
+	study.Options.OnNotice = c.onceEach()
 	if study.Task, err = cmd.task(model, folder, &opened); err != nil {
 		return err
 	}
@@ -123,7 +125,8 @@ func show(c console, report *evaluate.Report, pictures int) error {
 		}
 	}
 	if slices.ContainsFunc(report.Methods, func(row *evaluate.Row) bool { return row.Scores != nil }) {
-		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n", report.Table(), report.Task, printable(report.Model), pictures-len(report.Skipped), report.Adapter)
+		c.printf("%s\nTask: %s. Model: %s. Pictures: %d. Adapter: %s.\n",
+			report.Table(), report.Task, printable(report.Model), pictures-len(report.Skipped), report.Adapter)
 	}
 	if len(failures) > 0 {
 		return errors.New(strings.Join(failures, "; "))
@@ -153,7 +156,9 @@ func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (
 		if network == nil {
 			network, err = opened.openIn(folder, config.Operator.Network)
 		}
-		return evaluate.Measuring(network.Apply, func(y image.Image) fmps.Condition { return fmps.Solve(y).Using(network) }), err
+		return evaluate.Measuring(network.Apply, func(y image.Image) fmps.Condition {
+			return fmps.Solve(y).Using(network)
+		}), err
 	case cmd.Task == "solve":
 		return evaluate.Task{}, fmt.Errorf("model %s names no operator; give one with --network", config.Name)
 	case isGuide || network != nil:
@@ -176,7 +181,9 @@ func (cmd evalCommand) reals(ctx context.Context, c console, study evaluate.Stud
 }
 
 // openStore takes a fingerprint of the program, the adapter, the task and every file that it reads.
-func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder fs.FS, opened networks) (*evaluate.Store, error) {
+func (cmd evalCommand) openStore(
+	ctx context.Context, model *fmps.Model, folder fs.FS, opened networks,
+) (*evaluate.Store, error) {
 	adapter, noAdapter := fmps.Adapter(ctx)
 	program, noProgram := os.Executable()
 	names, err := model.Files(ctx)
@@ -200,7 +207,8 @@ func (cmd evalCommand) openStore(ctx context.Context, model *fmps.Model, folder 
 			}
 		}
 	}
-	return evaluate.OpenStore(cmd.Output, cmd.title(), fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
+	return evaluate.OpenStore(cmd.Output, cmd.title(),
+		fmt.Sprintf("%x %s %d %v", hash.Sum(nil), adapter, cmd.Factor, *cmp.Or(cmd.Sigma, new(0.0))))
 }
 
 // studied returns a folder's pictures. A text file with a picture's name holds its prompt.

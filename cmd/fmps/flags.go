@@ -40,7 +40,8 @@ func loadModel(name string) (model *fmps.Model, folder fs.FS, err error) {
 	case isFolder(name):
 		folder = modelFolder(name)
 	default:
-		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)", name, strings.Join(models.Names(), ", "))
+		return nil, nil, fmt.Errorf("model %q is neither a folder nor a bundled model (%s)",
+			name, strings.Join(models.Names(), ", "))
 	}
 	if model, err = fmps.Load(folder); err != nil {
 		return nil, nil, fmt.Errorf("model %s: %w", name, err)
@@ -58,7 +59,8 @@ type blurFlags struct {
 }
 
 func (f blurFlags) blur() (blur fmps.Blur, err error) {
-	if blur.Sigma = f.Sigma; f.Kernel != "" {
+	blur.Sigma = f.Sigma
+	if f.Kernel != "" {
 		blur.Kernel, err = readPlane(f.Kernel)
 	}
 	return blur, err

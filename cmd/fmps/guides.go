@@ -24,7 +24,9 @@ type guideFlags struct {
 
 // references returns the file for each guide that is asked for.
 func (f guideFlags) references() map[string]string {
-	files := map[string]string{"sketch": f.Sketch, "segmentation": f.Segmentation, "identity": f.Identity, "style": f.Style}
+	files := map[string]string{
+		"sketch": f.Sketch, "segmentation": f.Segmentation, "identity": f.Identity, "style": f.Style,
+	}
 	maps.DeleteFunc(files, func(_, file string) bool { return file == "" })
 	maps.Copy(files, f.Match)
 	return files

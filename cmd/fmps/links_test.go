@@ -15,7 +15,8 @@ import (
 
 func TestALinkMayNotLeadOutOfAModel(t *testing.T) {
 	workspace(t)
-	network := ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Input("t", 1), ox.External("w", "data", 0, 1), ox.Node("v = Mul x w"), ox.Output("v"))
+	network := ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Input("t", 1), ox.External("w", "data", 0, 1),
+		ox.Node("v = Mul x w"), ox.Output("v"))
 	require.NoError(t, os.WriteFile("tiny/model.onnx", network, 0o644))
 	require.NoError(t, os.WriteFile("private", make([]byte, 4), 0o644))
 	require.NoError(t, os.Symlink("../private", "tiny/data"))
@@ -50,7 +51,8 @@ func TestOnlyTheHuggingFaceCacheMayLinkAWholeModel(t *testing.T) {
 
 func TestAModelsNameCannotCommandTheTerminal(t *testing.T) {
 	workspace(t)
-	require.NoError(t, os.WriteFile("tiny/model.json", []byte(strings.Replace(ox.Config, "tiny", `\u001b[2J\nok`, 1)), 0o644))
+	require.NoError(t, os.WriteFile("tiny/model.json", []byte(strings.Replace(ox.Config, "tiny", `\u001b[2J\nok`, 1)),
+		0o644))
 	var out, log bytes.Buffer
 	require.NoError(t, run(t.Context(), strings.Fields("colorize small.png --model tiny -o out.png"), console{&out, &log}))
 	assert.Regexp(t, `^fmps: model  \[2J ok works at .*\n$`, log.String())

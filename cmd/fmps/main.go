@@ -86,7 +86,8 @@ func run(ctx context.Context, args []string, c console) error {
 		kong.Writers(c.out, c.log),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),
-		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint, decimal), kong.KindMapper(reflect.Uint64, decimal),
+		kong.KindMapper(reflect.Int, decimal), kong.KindMapper(reflect.Uint, decimal),
+		kong.KindMapper(reflect.Uint64, decimal),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(c),
 		kong.Vars{

@@ -71,7 +71,8 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 	for _, line := range []string{
 		"generate", "generate --seed 1", "generate --steps 3", "inpaint in.png --mask mask.png", "upscale small.png",
 		"upscale in.png --factor 1", "deblur in.png", "deblur in.png --sigma 1", "deblur in.png --kernel small.png",
-		"denoise in.png --noise 0.3", "colorize in.png", "colorize in.png --method fmps-free", "colorize in.png --strength 0.1",
+		"denoise in.png --noise 0.3", "colorize in.png", "colorize in.png --method fmps-free",
+		"colorize in.png --strength 0.1",
 		"generate --shift 3", "colorize in.png --start 0.5", "colorize in.png --texture 0.5",
 	} {
 		assert.Equal(t, "out.png\n", succeed(t, line+" --model tiny -o out.png"))
@@ -89,7 +90,8 @@ func TestTheBundledModelsAreTheDefaults(t *testing.T) {
 	assert.InDeltaSlice(t, pixels(t, "odd.png").Pix, pixels(t, "out.png").Pix, 3, "a clean picture stays as it is")
 
 	var out, log bytes.Buffer
-	require.NoError(t, run(t.Context(), []string{"generate", "--prompt", "a wizard", "--steps", "1", "-o", "out.png"}, console{&out, &log}))
+	require.NoError(t, run(t.Context(), []string{"generate", "--prompt", "a wizard", "--steps", "1", "-o", "out.png"},
+		console{&out, &log}))
 	assert.Equal(t, image.Pt(128, 128), pixels(t, "out.png").Rect.Size())
 	assert.Regexp(t, `^fmps: model faces does not know .*"wizard".*\n$`, log.String())
 }
@@ -118,7 +120,9 @@ func TestMistakesAreNamedAndNothingIsWritten(t *testing.T) {
 	whole, err := os.ReadFile("in.png")
 	require.NoError(t, err)
 	require.NoError(t, os.Mkdir("tiny.png", 0o755))
-	for name, data := range map[string][]byte{"half.png": whole[:len(whole)/2], "text.png": []byte("hello"), "x-2.png": whole} {
+	for name, data := range map[string][]byte{
+		"half.png": whole[:len(whole)/2], "text.png": []byte("hello"), "x-2.png": whole,
+	} {
 		require.NoError(t, os.WriteFile(name, data, 0o644))
 	}
 	for line, want := range map[string]string{

@@ -60,7 +60,9 @@ func (cmd packCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(files, func(name string) bool { return name == "model.json" || slices.Contains(network.Files(), name) })
+	others := slices.DeleteFunc(files, func(name string) bool {
+		return name == "model.json" || slices.Contains(network.Files(), name)
+	})
 	if err := cmd.write(ctx, network, config, others); err != nil {
 		return err
 	}
@@ -71,17 +73,19 @@ func (cmd packCommand) Run(ctx context.Context, c console) error {
 // config also reports whether its convention is only assumed.
 func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Config, assumed bool, err error) {
 	config, err = fmps.ReadConfig(source)
-	if assumed = errors.Is(err, fs.ErrNotExist) || (err == nil && config.Velocity != filepath.Base(cmd.Network)); assumed {
+	assumed = errors.Is(err, fs.ErrNotExist) || (err == nil && config.Velocity != filepath.Base(cmd.Network))
+	if assumed {
 		folder, _ := filepath.Abs(cmd.Output) // Without it, the name is merely missing.
 		config = fmps.Config{
 			Format: fmps.Format, Name: filepath.Base(folder), Velocity: filepath.Base(cmd.Network),
 			Prediction: "velocity", Time: fmps.Times{Noise: 1}, Range: []float64{-1, 1},
 		}
 		if len(network.Inputs) == 0 || len(network.Inputs[0].Shape) != 4 {
-			return config, false, errors.New("the network's first input must be the sample, of shape [n, channels, rows, columns]; " +
+			return config, false, errors.New("the network's first input must be the sample, as NCHW; " +
 				"if it takes the time first, export it with tools/export.py --time-first")
 		}
-		if config.Shape = network.Inputs[0].Shape[1:]; len(network.Inputs) > 1 && network.Inputs[1].Element.Whole() {
+		config.Shape = network.Inputs[0].Shape[1:]
+		if len(network.Inputs) > 1 && network.Inputs[1].Element.Whole() {
 			// Only a diffusion model counts its time in whole numbers.
 			config.Prediction, config.Time, config.Diffusion = "noise", fmps.Times{Noise: 999}, fmps.DDPM()
 		}
@@ -105,7 +109,8 @@ func (cmd packCommand) config(source fs.FS, network *onnx.Model) (config fmps.Co
 	if cmd.Labels != 0 {
 		config.Labels = &fmps.Labels{Count: cmd.Labels}
 	} else if len(network.Inputs) == 3 && config.Labels == nil && config.Prompt == nil {
-		return config, false, errors.New("the network has a third input; if that is a class label, give the number of classes with --labels N")
+		return config, false, errors.New("the network has a third input; if that is a class label, " +
+			"give the number of classes with --labels N")
 	}
 	return config, assumed, nil
 }
@@ -192,5 +197,6 @@ func (cmd packCommand) writeFiles(folder string, network *onnx.Model, config fmp
 		return err
 	}
 	structure, err := network.Save(data, onnx.Saving{Location: weights, Halve: cmd.F16})
-	return errors.Join(err, data.Sync(), data.Close(), whole.Create(filepath.Join(folder, config.Velocity), bytes.NewReader(structure)))
+	return errors.Join(err, data.Sync(), data.Close(),
+		whole.Create(filepath.Join(folder, config.Velocity), bytes.NewReader(structure)))
 }

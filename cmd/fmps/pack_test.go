@@ -33,8 +33,10 @@ func TestAPackedModelDrawsTheSamePictures(t *testing.T) {
 	// Its model.json is wrong on purpose, and the example puts that right.
 	text, err := os.ReadFile("full/model.json")
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile("full/model.json", []byte(strings.Replace(string(text), `"data": 0`, `"data": 7`, 1)), 0o644))
-	assert.Contains(t, succeed(t, "pack full/model.onnx --f16 --example want.png -o deep/half"), "Found velocity, with time 1 at noise and 0 at data.")
+	require.NoError(t, os.WriteFile("full/model.json", []byte(strings.Replace(string(text), `"data": 0`, `"data": 7`, 1)),
+		0o644))
+	assert.Contains(t, succeed(t, "pack full/model.onnx --f16 --example want.png -o deep/half"),
+		"Found velocity, with time 1 at noise and 0 at data.")
 	succeed(t, "generate --steps 8 --model deep/half -o half.png")
 	assert.InDeltaSlice(t, pixels(t, "want.png").Pix, pixels(t, "half.png").Pix, 2)
 	assert.Equal(t, sizeOf(t, "full/model.onnx.data")/2, sizeOf(t, "deep/half/model.onnx.data"))

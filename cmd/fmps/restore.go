@@ -50,7 +50,8 @@ func byName(masks []string) func(input string) (string, error) {
 				return mask, nil
 			}
 		}
-		return "", fmt.Errorf("%s must have one mask called %s, but has %d", filepath.Dir(masks[0]), stem(filepath.Base(input)), len(found))
+		return "", fmt.Errorf("%s must have one mask called %s, but has %d",
+			filepath.Dir(masks[0]), stem(filepath.Base(input)), len(found))
 	}
 }
 

@@ -63,7 +63,9 @@ func (s *session) optionsWith(conditions ...fmps.Condition) fmps.Options {
 }
 
 // sample writes a result to each output.
-func (s *session) sample(ctx context.Context, options fmps.Options, outputs []string, metadata imagefile.Metadata) error {
+func (s *session) sample(
+	ctx context.Context, options fmps.Options, outputs []string, metadata imagefile.Metadata,
+) error {
 	bar := newProgressBar(s.log)
 	options.OnStep = func(p fmps.Progress) { bar.show(p.Step, p.Steps) }
 	samples, err := s.model.Sample(ctx, options)

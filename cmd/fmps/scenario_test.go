@@ -67,7 +67,8 @@ func TestRefusalsFitInAGigabyte(t *testing.T) {
 	}
 	program := built(t)
 	client(func(t *testing.T, args []string) error {
-		process := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -d 1000000 && exec "$0" "$@"`, program}, args...)...)
+		process := exec.CommandContext(t.Context(), "sh",
+			append([]string{"-c", `ulimit -d 1000000 && exec "$0" "$@"`, program}, args...)...)
 		out, err := process.CombinedOutput()
 		require.EqualError(t, err, "exit status 1", "%.500s", out)
 		t.Logf("refused in %v of the CPU", process.ProcessState.UserTime()+process.ProcessState.SystemTime())

@@ -73,7 +73,8 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if err := cmd.drawSamples(ctx); err != nil {
 		return err
 	}
-	c.printf("Wrote %s at step %d, with its samples in samples.png. Pictures: %d.\n", cmd.Output, trainer.Steps(), len(examples))
+	c.printf("Wrote %s at step %d, with its samples in samples.png. Pictures: %d.\n",
+		cmd.Output, trainer.Steps(), len(examples))
 	return nil
 }
 
@@ -107,7 +108,8 @@ func (cmd trainCommand) resume(c console, trainer *fmps.Trainer, checkpoint []by
 		return err
 	}
 	kept := filepath.Join(cmd.Output, checkpointFile+"-format1")
-	c.notify("the checkpoint is of an older format, which cannot show that it is of this training; a copy is kept as " + kept)
+	c.notify("the checkpoint is of an older format, which cannot show that it is of this training; " +
+		"a copy is kept as " + kept)
 	return whole.Replace(kept, checkpoint)
 }
 
@@ -209,7 +211,8 @@ func (cmd trainCommand) drawSamples(ctx context.Context) error {
 	}
 	grid := image.NewNRGBA(image.Rect(0, 0, columns*size.X, rows*size.Y))
 	for i, sample := range samples {
-		draw.Copy(grid, image.Pt(i%columns*size.X, i/columns*size.Y), sample.Picture(), image.Rectangle{Max: size}, draw.Src, nil)
+		corner := image.Pt(i%columns*size.X, i/columns*size.Y)
+		draw.Copy(grid, corner, sample.Picture(), image.Rectangle{Max: size}, draw.Src, nil)
 	}
 	return imagefile.Write(filepath.Join(cmd.Output, "samples.png"), imagefile.Picture{Image: grid})
 }

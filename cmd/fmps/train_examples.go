@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/image/draw"
 
 	"github.com/fmps/fmps/internal/evaluate"
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/pkg/fmps"
 )
 
@@ -55,7 +54,7 @@ func readExample(name string, config fmps.Config) (image.Image, error) {
 	}
 	size, least := example.Bounds().Size(), config.TrainingSize()
 	switch array, isArray := example.(*fmps.Array); {
-	case isArray && slices.ContainsFunc(array.Values, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }):
+	case isArray && !raster.AllFinite(array.Values):
 		return nil, errors.New("it holds numbers that are not finite")
 	case isArray && array.Shape[0] != config.Shape[0]:
 		return nil, fmt.Errorf("it has %d channels, and the model %d", array.Shape[0], config.Shape[0])
@@ -72,7 +71,8 @@ func readExample(name string, config fmps.Config) (image.Image, error) {
 
 func cropAndResize(picture image.Image, size image.Point) image.Image {
 	bounds := picture.Bounds()
-	crop := image.Pt(min(bounds.Dx(), max(bounds.Dy()*size.X/size.Y, 1)), min(bounds.Dy(), max(bounds.Dx()*size.Y/size.X, 1)))
+	crop := image.Pt(min(bounds.Dx(), max(bounds.Dy()*size.X/size.Y, 1)),
+		min(bounds.Dy(), max(bounds.Dx()*size.Y/size.X, 1)))
 	middle := image.Rectangle{Max: crop}.Add(bounds.Min).Add(bounds.Size().Sub(crop).Div(2))
 	resized := image.NewRGBA64(image.Rectangle{Max: size})
 	draw.CatmullRom.Scale(resized, resized.Rect, picture, middle, draw.Src, nil)

@@ -49,7 +49,9 @@ func TestTrainGoesOnAndOverwritesNothing(t *testing.T) {
 	require.NoDirExists(t, "a")
 
 	succeed(t, "generate --model learner -o set/good.npy")
-	for _, flags := range [][]string{{"-o", "a", "--steps", "4"}, {"-o", "a", "--steps", "9"}, {"-o", "b", "--steps", "9"}} {
+	for _, flags := range [][]string{
+		{"-o", "a", "--steps", "4"}, {"-o", "a", "--steps", "9"}, {"-o", "b", "--steps", "9"},
+	} {
 		log, err := train(flags...)
 		require.NoError(t, err)
 		assert.Regexp(t, `(?s)broken.png is left out.*\tloss \d`, log)
@@ -145,10 +147,12 @@ func TestATrainingOfFormat1GoesOn(t *testing.T) {
 	before := contentsOf(t, "trained/.checkpoint")
 	weights := contentsOf(t, "trained/model.onnx.data")
 	var log bytes.Buffer
-	require.NoError(t, run(t.Context(), strings.Fields("train pictures --from model --steps 2 -o trained"), console{&log, &log}))
+	require.NoError(t, run(t.Context(), strings.Fields("train pictures --from model --steps 2 -o trained"),
+		console{&log, &log}))
 	assert.Regexp(t, `older format.*\nGoing on from step 2`, log.String())
 	assert.Equal(t, weights, contentsOf(t, "trained/model.onnx.data"))
-	assert.True(t, strings.HasSuffix(contentsOf(t, "trained/.checkpoint"), before[32:]), "the steps and every state are kept")
+	assert.True(t, strings.HasSuffix(contentsOf(t, "trained/.checkpoint"), before[32:]),
+		"the steps and every state are kept")
 	assert.Equal(t, before, contentsOf(t, "trained/.checkpoint-format1"))
 
 	assert.Contains(t, succeed(t, "train pictures --from model --steps 4 -o trained"), "at step 4")

@@ -40,7 +40,8 @@ func checkOutputs(outputs, inputs []string) error {
 			return fmt.Errorf("cannot write %s: its name must end in .png, .jpg, .tif or .npy", name)
 		}
 		existing, err := os.Lstat(name)
-		if err == nil && slices.ContainsFunc(bySize[existing.Size()], func(input os.FileInfo) bool { return os.SameFile(existing, input) }) {
+		same := func(input os.FileInfo) bool { return os.SameFile(existing, input) }
+		if err == nil && slices.ContainsFunc(bySize[existing.Size()], same) {
 			return fmt.Errorf("writing %s would overwrite the input of that name; choose another", name)
 		}
 		if err := whole.CheckReplaceable(name); err != nil {

@@ -87,7 +87,8 @@ func TestOnSwiftShaderLayersOfAnySizeShareAShader(t *testing.T) {
 	var outputs []graph.Value
 	for _, c := range []int{16, 32, 64} {
 		x := graph.Input(fmt.Sprint(c), 1, 1024/c, 1024/c, c).Transpose(0, 3, 1, 2)
-		outputs = append(outputs, x.Conv(graphtest.New(1).Weight(c, c, 3, 3), graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}).Transpose(0, 2, 3, 1))
+		outputs = append(outputs, x.Conv(graphtest.New(1).Weight(c, c, 3, 3),
+			graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}).Transpose(0, 2, 3, 1))
 	}
 	target := gpuTarget
 	target.Software, target.SwiftShader = true, true
@@ -182,7 +183,8 @@ func TestNoDispatchOutlastsASubmit(t *testing.T) {
 func TestWhatNoDeviceCanRunIsRefused(t *testing.T) {
 	for want, v := range map[string]graph.Value{
 		"256 MiB is larger than this GPU's limit of 128 MiB": graph.Input("x", 256, 512, 512).Exp(),
-		"the kernel is too large":                            graph.Input("x", 1, 1, 300, 300).Conv(graph.Input("k", 1, 1, 299, 299), graph.Window{}),
+		"the kernel is too large": graph.Input("x", 1, 1, 300,
+			300).Conv(graph.Input("k", 1, 1, 299, 299), graph.Window{}),
 	} {
 		_, err := Compile([]graph.Value{v}, gpuTarget)
 		assert.ErrorContains(t, err, want)

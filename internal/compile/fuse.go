@@ -128,7 +128,8 @@ func (f *fuser) walk(v graph.Value, start access, rows pattern, visit func(graph
 			if seen[state{arg, a}] {
 				continue
 			}
-			if seen[state{arg, a}] = true; f.stored[arg] {
+			seen[state{arg, a}] = true
+			if f.stored[arg] {
 				visit(arg, a)
 			} else {
 				descend(arg, a)
@@ -158,7 +159,8 @@ func (k *kernel) holds(member graph.Value) access {
 // accepts reports whether v can join: it must need only those elements of the other members that
 // its own invocation has, and the kernel must stay within the device's buffers.
 func (k *kernel) accepts(v graph.Value, target Target) bool {
-	if v.Op().Kind() == graph.Contraction || len(k.members) == mostMembers || k.stages[v] != k.stages[k.members[0]] || target.skips("fuse") {
+	if v.Op().Kind() == graph.Contraction || len(k.members) == mostMembers || k.stages[v] != k.stages[k.members[0]] ||
+		target.skips("fuse") {
 		return false
 	}
 	if k.contracts() && !fusesEpilogue(contractionOf(k.members[0]), target) {

@@ -65,9 +65,11 @@ func (c contraction) pixelTiles(t Tile) int {
 	return c.shape[0] * c.shape[1] * ceilDiv(c.shape[2], t.Pixels)
 }
 
-// taps returns how many of a kernel's row are handled together. Neighbouring windows overlap, so they can share their loads.
+// taps returns how many of a kernel's row are handled together. Neighbouring windows overlap, so they can share their
+// loads.
 func (c contraction) taps() int {
-	if taps := c.weights.Dim(1); (taps <= 4 || (c.depthwise && taps <= 8)) && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
+	taps := c.weights.Dim(1)
+	if (taps <= 4 || (c.depthwise && taps <= 8)) && c.window.Dilation[1] == 1 && c.window.Stride[1] < taps {
 		return taps
 	}
 	return 1
@@ -75,7 +77,8 @@ func (c contraction) taps() int {
 
 // span returns the distance between the columns that a tile loads, and their number.
 func (c contraction) span(t Tile) (spacing, columns int) {
-	if spacing = 1; c.taps() == 1 {
+	spacing = 1
+	if c.taps() == 1 {
 		spacing = c.window.Stride[1]
 	}
 	return spacing, (t.Pixels-1)*c.window.Stride[1]/spacing + c.taps()
@@ -88,7 +91,8 @@ func (w *writer) contraction(target Target) (shader, error) {
 	label := fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
 	inBlocks, outBlocks := c.inBlocks(), c.outBlocks()
 	if c.weights.Dim(0)*(c.weights.Dim(1)*(inBlocks+2)+2) > mostIterations {
-		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d", label, mostIterations)
+		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d",
+			label, mostIterations)
 	}
 	w.writeLoaders(c)
 	lanes := w.writeEpilogue(c)
@@ -99,15 +103,18 @@ func (w *writer) contraction(target Target) (shader, error) {
 	sizes := shaders.Constants{
 		"HEIGHT": c.input.Dim(1), "WIDTH": c.input.Dim(2), "GROUPS": c.shape[3], "IN_BLOCKS": inBlocks,
 		"OUT_HEIGHT": c.shape[1], "OUT_WIDTH": c.shape[2], "OUT_CHANNELS": c.shape[4], "OUT_BLOCKS": outBlocks,
-		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1), "TOP": c.window.Before[0], "LEFT": c.window.Before[1],
+		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
+		"TOP": c.window.Before[0], "LEFT": c.window.Before[1],
 		"ROW_TILES": ceilDiv(c.shape[2], t.Pixels), "PIXEL_TILES": c.pixelTiles(t), "CHANNEL_WORKGROUPS": channelWorkgroups,
 	}
 	constants := shaders.Constants{
-		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1], "DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
+		"STRIDE_Y": c.window.Stride[0], "STRIDE_X": c.window.Stride[1],
+		"DILATION_Y": c.window.Dilation[0], "DILATION_X": c.window.Dilation[1],
 		"PADDED": oneIf(c.padded()), "DEPTHWISE": oneIf(c.depthwise), "LANES": lanes, "SPACING": spacing, "SPAN": span,
 		"PIXELS": t.Pixels, "BLOCKS": t.Blocks, "TAPS": c.taps(), "TILE": t.Pixels * t.Blocks,
 		"ACROSS": t.Across, "DOWN": t.Down, "WORKGROUP": t.invocations(), "WORKGROUP_BLOCKS": t.Across * t.Blocks,
-		"SLICES": t.Slices, "SPLIT": oneIf(t.Slices > 1), "DEPTH": t.Depth, "STAGED": oneIf(t.Depth > 0), "STAGED_TAPS": t.Depth * c.taps(),
+		"SLICES": t.Slices, "SPLIT": oneIf(t.Slices > 1),
+		"DEPTH": t.Depth, "STAGED": oneIf(t.Depth > 0), "STAGED_TAPS": t.Depth * c.taps(),
 	}
 	workgroups := ceilDiv(c.pixelTiles(t), t.Down) * c.shape[3] * channelWorkgroups
 	written := w.assemble(label, shaders.Contract, constants, sizes, lanes, workgroups)
@@ -122,7 +129,8 @@ func (w *writer) writeLoaders(c contraction) {
 	x := inBlocksOfFour(c.input, 4)
 	f := w.newFunction(4)
 	position := []index.Expr{
-		f.Var("n", x.Dim(0)), f.Var("y", x.Dim(1)), f.Var("x", x.Dim(2)), f.Var("group", x.Dim(3)), f.vector("block", x.Dim(4)),
+		f.Var("n", x.Dim(0)), f.Var("y", x.Dim(1)), f.Var("x", x.Dim(2)), f.Var("group", x.Dim(3)),
+		f.vector("block", x.Dim(4)),
 	}
 	f.line("return %s;", f.value(x, index.Dot(position, x.Shape().Strides())))
 	f.close("input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f")
@@ -148,12 +156,14 @@ func (w *writer) writeLoaders(c contraction) {
 // writeEpilogue returns how many channels one call of it handles.
 func (w *writer) writeEpilogue(c contraction) (lanes int) {
 	f := w.newFunction(lanesFor(c.shape[4]))
-	if f.given[w.members[0]] = "sums"; f.lanes == 1 {
+	f.given[w.members[0]] = "sums"
+	if f.lanes == 1 {
 		f.line("var components = sums;") // wgpu indexes only variables dynamically.
 		f.given[w.members[0]] = f.let("components[channel & 3u]")
 	}
 	position := []index.Expr{
-		f.Var("n", c.shape[0]), f.Var("y", c.shape[1]), f.Var("x", c.shape[2]), f.Var("group", c.shape[3]), f.vector("channel", c.shape[4]),
+		f.Var("n", c.shape[0]), f.Var("y", c.shape[1]), f.Var("x", c.shape[2]), f.Var("group", c.shape[3]),
+		f.vector("channel", c.shape[4]),
 	}
 	for _, v := range w.members {
 		f.store(v, index.Dot(position, c.strides))

@@ -35,7 +35,8 @@ func (k *kernel) phases() []phase {
 			phases[passes].reductions = append(phases[passes].reductions, v)
 			passes++
 		}
-		if passesBefore[v] = passes; k.holds(v) == ownRow {
+		passesBefore[v] = passes
+		if k.holds(v) == ownRow {
 			phases[passes-1].results = append(phases[passes-1].results, v)
 		}
 	}
@@ -53,13 +54,15 @@ func (w *writer) rowFunction(known []phase) (f *function, row, element index.Exp
 		}
 	}
 	along := func(name string, reduced bool) (position, offset index.Expr) {
-		if position = f.Var(name, w.rows.count(reduced)); innermost.reduced == reduced {
+		position = f.Var(name, w.rows.count(reduced))
+		if innermost.reduced == reduced {
 			position = f.vector(name, w.rows.count(reduced))
 		}
 		var sizes, strides []int
 		stride := w.size
 		for _, s := range w.rows {
-			if stride /= s.size; s.reduced == reduced {
+			stride /= s.size
+			if s.reduced == reduced {
 				sizes, strides = append(sizes, s.size), append(strides, stride)
 			}
 		}
@@ -110,7 +113,8 @@ func (w *writer) reduction(target Target) shader {
 	constants["FOLD_LANES"] = oneIf(alongRow && lanes > 1)
 	constants["STORES_ELEMENTS"] = oneIf(perElement.body.Len() > 0)
 	label := fmt.Sprintf("rows %d of %d", w.rows.count(false), w.rows.count(true))
-	return w.assemble(label, shaders.Rows, constants, shaders.Constants{"ROWS": rows, "STEPS": steps}, lanes, ceilDiv(rows, together))
+	return w.assemble(label, shaders.Rows, constants, shaders.Constants{"ROWS": rows, "STEPS": steps}, lanes,
+		ceilDiv(rows, together))
 }
 
 func (w *writer) writePhase(earlier []phase, p phase) {

@@ -10,7 +10,9 @@ import (
 // planMemory gives each stored value a buffer. Once nothing will read a value again, its buffer
 // goes to a later one.
 func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
-	m := memory{storage: s, plan: &Plan{Inputs: map[string]int{}, Held: map[string]bool{}}, bufferOf: map[graph.Value]int{}}
+	m := memory{
+		storage: s, plan: &Plan{Inputs: map[string]int{}, Held: map[string]bool{}}, bufferOf: map[graph.Value]int{},
+	}
 	slices.SortStableFunc(shaders, func(a, b shader) int { return int(a.stage - b.stage) })
 
 	lastUse := map[graph.Value]int{}
@@ -32,7 +34,9 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 		if _, seen := sources[source]; !seen {
 			sources[source], m.plan.Shaders = len(m.plan.Shaders), append(m.plan.Shaders, source)
 		}
-		dispatch := Dispatch{Label: sh.label, Shader: sources[source], Workgroups: sh.workgroups, FLOPs: sh.flops, Bytes: sh.bytes}
+		dispatch := Dispatch{
+			Label: sh.label, Shader: sources[source], Workgroups: sh.workgroups, FLOPs: sh.flops, Bytes: sh.bytes,
+		}
 		for _, b := range sh.bindings {
 			dispatch.Buffers = append(dispatch.Buffers, m.buffer(b.value))
 			if b.written {
@@ -57,7 +61,8 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 
 	for _, b := range m.plan.Buffers {
 		if b.Bytes() > target.BufferBytes {
-			return nil, fmt.Errorf("%w: a tensor of %d MiB is larger than this GPU's limit of %d MiB", ErrTooLarge, ceilDiv(b.Bytes(), 1<<20), target.BufferBytes>>20)
+			return nil, fmt.Errorf("%w: a tensor of %d MiB is larger than this GPU's limit of %d MiB",
+				ErrTooLarge, ceilDiv(b.Bytes(), 1<<20), target.BufferBytes>>20)
 		}
 	}
 	return m.plan, nil

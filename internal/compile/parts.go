@@ -21,7 +21,8 @@ func (sh shader) parts() []shader {
 	parts := make([]shader, ceilDiv(sh.workgroups, each))
 	for i := range parts {
 		part := sh
-		part.workgroups, part.flops, part.bytes, part.sizes = each, sh.flops/len(parts), sh.bytes/len(parts), maps.Clone(sh.sizes)
+		part.workgroups, part.flops, part.bytes = each, sh.flops/len(parts), sh.bytes/len(parts)
+		part.sizes = maps.Clone(sh.sizes)
 		part.sizes["FIRST_WORKGROUP"] = i * each
 		parts[i] = part
 	}

@@ -121,7 +121,8 @@ func (p placer) cutRowMajor(v graph.Value) (graph.Value, pieces) {
 
 // in returns the elements of v in a layout, and in no particular shape.
 func (p placer) in(v graph.Value, l layout) graph.Value {
-	if v = v.Unshaped(); v.Op() == graph.OpBroadcast {
+	v = v.Unshaped()
+	if v.Op() == graph.OpBroadcast {
 		// Reordering before repeating keeps the broadcast outermost, where fusion looks for it.
 		if ps, ok := l.cut(v.Shape()); ok {
 			source := ps.collapsed(graph.RepeatedAxes(v))

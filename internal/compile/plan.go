@@ -21,7 +21,8 @@ func (p *Plan) Bytes() (total int) {
 	return total
 }
 
-// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform sizes, or else float32, which may start as Data.
+// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform sizes, or else float32, which may
+// start as Data.
 type Buffer struct {
 	Len     int
 	Data    []float64

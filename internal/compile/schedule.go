@@ -42,7 +42,8 @@ func softwareTile(c contraction, target Target) Tile {
 	switch {
 	case c.depthwise:
 		blocks = 1 // Its blocks share no loads.
-	case c.shape[2] < 4 && c.weights.Dim(0) > 4: // A gradient by a kernel has few pixels, which leaves room for more blocks.
+	// A gradient by a kernel has few pixels, which leaves room for more blocks.
+	case c.shape[2] < 4 && c.weights.Dim(0) > 4:
 		blocks = 4
 	case !target.SwiftShader: // Mesa keeps a tile in the CPU's registers, and no more would fit.
 	case c.taps() > 1:
@@ -59,7 +60,8 @@ func softwareTile(c contraction, target Target) Tile {
 // fusesEpilogue is false on SwiftShader for a large tile in a layer that is quickly done.
 // Without their epilogues, all such layers share one shader.
 func fusesEpilogue(c contraction, target Target) bool {
-	if !target.SwiftShader || c.depthwise || c.window.Stride[1] > 1 { // Few layers are strided, so they would share little.
+	// Few layers are strided, so they would share little.
+	if !target.SwiftShader || c.depthwise || c.window.Stride[1] > 1 {
 		return true
 	}
 	t := scheduleTile(c, target)
@@ -113,7 +115,8 @@ func scheduleRows(rows, steps int, target Target) (threads, together int) {
 		workgroup, mostThreads, busy, shortestLoop = 8, 32, 16, 64 // Barriers are slow there.
 	}
 	threads = 1
-	for threads < mostThreads && (steps > threads*longestLoop || (rows*threads < busy && steps >= 2*threads*shortestLoop)) {
+	for threads < mostThreads &&
+		(steps > threads*longestLoop || (rows*threads < busy && steps >= 2*threads*shortestLoop)) {
 		threads *= 2
 	}
 	return threads, min(max(workgroup/threads, 1), rows)

@@ -69,7 +69,9 @@ func (w *writer) bind(b binding) string {
 }
 
 // assemble completes the shader. Its Value type has the given number of lanes.
-func (w *writer) assemble(label string, template shaders.Template, constants, sizes shaders.Constants, lanes, workgroups int) shader {
+func (w *writer) assemble(
+	label string, template shaders.Template, constants, sizes shaders.Constants, lanes, workgroups int,
+) shader {
 	var source strings.Builder
 	fmt.Fprintf(&source, "alias Value = %s;\n", vectorType("f32", lanes))
 	templates := []shaders.Template{shaders.Grid, template}

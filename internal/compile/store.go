@@ -66,7 +66,8 @@ func (s *storage) uploaded(v graph.Value) bool {
 func operands(v graph.Value) []graph.Value {
 	var result []graph.Value
 	for _, arg := range v.Args() {
-		if arg = arg.Unshaped(); !slices.Contains(result, arg) {
+		arg = arg.Unshaped()
+		if !slices.Contains(result, arg) {
 			result = append(result, arg)
 		}
 	}
@@ -96,7 +97,8 @@ func (s *storage) storeWhatIsNeeded(v graph.Value) {
 	}
 	for _, arg := range operands(v) {
 		switch {
-		case v.Op() == graph.OpMatMul && s.stages[arg] > atLoad && underStrides(arg).Op() != graph.OpWeight && !isLiteral(underStrides(arg)):
+		case v.Op() == graph.OpMatMul && s.stages[arg] > atLoad && underStrides(arg).Op() != graph.OpWeight &&
+			!isLiteral(underStrides(arg)):
 			s.stored[underStrides(arg)] = true // Attention's heads are read where they lie.
 		case kind == graph.Contraction:
 			s.stored[arg] = true // It is read many times over, so it lies just as the kernel wants it.
@@ -166,7 +168,8 @@ func (s *storage) storeWhatIsCostly(reused map[graph.Value]bool, mostReads int) 
 		if v.Op().Kind() == graph.Elementwise && reused[v] && !c.cheapFor(v) {
 			s.stored[v] = true
 		}
-		if costs[v] = c; s.stored[v] {
+		costs[v] = c
+		if s.stored[v] {
 			costs[v] = loadCost(v)
 		}
 	}

@@ -69,8 +69,8 @@ func (h *histogram) paperAndContrast(size image.Point) (paper, contrast int) {
 	return paper, 0
 }
 
-// strokeDistance asks for a line near every stroke, and penalises lines far from all of them. The penalty is weak, since
-// a sketch leaves most things out.
+// strokeDistance asks for a line near every stroke, and penalises lines far from all of them. The penalty is weak,
+// since a sketch leaves most things out.
 func strokeDistance(g guide, x, ink graph.Value) graph.Value {
 	const extraWeight = 3
 	nearness := g.planes(x, 1)

@@ -25,7 +25,10 @@ type Cache struct {
 
 // NewCache returns an empty cache.
 func (d *Device) NewCache() *Cache {
-	return &Cache{device: d, plans: pool[compile.Key, keptPlan]{}, pipelines: pool[string, pipeline]{}, weights: pool[compile.PackingKey, buffer]{}}
+	return &Cache{
+		device: d, plans: pool[compile.Key, keptPlan]{}, pipelines: pool[string, pipeline]{},
+		weights: pool[compile.PackingKey, buffer]{},
+	}
 }
 
 // Device returns the device that the cache is on.

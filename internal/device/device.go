@@ -100,7 +100,8 @@ func (d *driver) run(commands []command, transfers []transfer) error {
 func fitOneSubmit(commands []command) int {
 	var total time.Duration
 	for i, c := range commands {
-		if total += c.time; total > compile.LongestSubmit && i > 0 {
+		total += c.time
+		if total > compile.LongestSubmit && i > 0 {
 			return i
 		}
 	}

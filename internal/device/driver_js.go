@@ -103,7 +103,8 @@ func (d *driver) await(ctx context.Context, result promise.Result) (js.Value, er
 	value, err := result(ctx)
 	if err != nil && ctx.Err() == nil {
 		// A pending call is rejected just before the loss itself is announced.
-		_, _ = promise.Await(ctx, js.Global().Get("Promise").Call("race", []any{d.device.Get("lost"), d.queue.Call("onSubmittedWorkDone")}))
+		_, _ = promise.Await(ctx,
+			js.Global().Get("Promise").Call("race", []any{d.device.Get("lost"), d.queue.Call("onSubmittedWorkDone")}))
 		err = failure(err)
 	}
 	if lost := d.lost(); lost != nil {
@@ -148,7 +149,8 @@ func (d *Device) compile(sources []string) compilation {
 	started := d.do(func() error {
 		for _, source := range sources {
 			stage := object{"module": d.driver.device.Call("createShaderModule", object{"code": source}), "entryPoint": "main"}
-			results = append(results, promise.Watch(d.driver.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": stage})))
+			results = append(results,
+				promise.Watch(d.driver.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": stage})))
 		}
 		return nil
 	})
@@ -182,7 +184,8 @@ func (d *driver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
 	for i, b := range buffers {
 		entries[i] = object{"binding": i, "resource": object{"buffer": b.Value}}
 	}
-	return bindGroup{d.device.Call("createBindGroup", object{"layout": p.Call("getBindGroupLayout", 0), "entries": entries})}, nil
+	return bindGroup{d.device.Call("createBindGroup",
+		object{"layout": p.Call("getBindGroupLayout", 0), "entries": entries})}, nil
 }
 
 func (d *driver) submit(commands []command, transfers []transfer) error {

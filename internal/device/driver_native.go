@@ -40,7 +40,9 @@ func open(context.Context) (*Device, error) {
 	// Left to itself, wgpu falls back to OpenGL, where these kernels are untested.
 	instance := newInstance(wgpu.InstanceBackendPrimary)
 	defer instance.Release()
-	adapter, err := instance.RequestAdapter(&wgpu.RequestAdapterOptions{PowerPreference: wgpu.PowerPreferenceHighPerformance})
+	adapter, err := instance.RequestAdapter(
+		&wgpu.RequestAdapterOptions{PowerPreference: wgpu.PowerPreferenceHighPerformance},
+	)
 	if err != nil {
 		return nil, fmt.Errorf("%w: no Vulkan, Metal or Direct3D 12 adapter was found; install your GPU's driver, "+
 			"or Mesa's Vulkan drivers (mesa-vulkan-drivers) to run on the CPU", ErrNoAdapter)
@@ -89,7 +91,9 @@ func (d *Device) compileInTurn(ctx context.Context, sources []string) ([]pipelin
 		}
 		err := d.do(func() error {
 			device := d.driver.device
-			module, err := device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source}})
+			module, err := device.CreateShaderModule(
+				&wgpu.ShaderModuleDescriptor{WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source}},
+			)
 			if err != nil {
 				return failure(err)
 			}

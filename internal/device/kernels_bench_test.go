@@ -100,7 +100,8 @@ func passesOf(b *testing.B, model string) []graph.Value {
 	}
 	v, err := network.Apply(nil, inputs...)
 	require.NoError(b, err)
-	return append([]graph.Value{graph.Input("nothing"), v[0]}, graph.Grads(v[0].Mul(graph.Input("dv", v[0].Shape()...)), by...)...)
+	return append([]graph.Value{graph.Input("nothing"), v[0]},
+		graph.Grads(v[0].Mul(graph.Input("dv", v[0].Shape()...)), by...)...)
 }
 
 // randomInputs are between 0 and 1, which suits a time too.
@@ -131,6 +132,7 @@ func printProfile(rows []*profileRow) {
 	fmt.Println("      ms  GFLOP/s       MB     GB/s  first ms  kernels")
 	for _, r := range rows {
 		fmt.Printf("%8.3f %8.1f %8.2f %8.1f %9.0f  %d x %s\n",
-			r.seconds*1e3, float64(r.flops)/r.seconds/1e9, float64(r.bytes)/1e6, float64(r.bytes)/r.seconds/1e9, r.first*1e3, r.count, r.label)
+			r.seconds*1e3, float64(r.flops)/r.seconds/1e9, float64(r.bytes)/1e6, float64(r.bytes)/r.seconds/1e9, r.first*1e3,
+			r.count, r.label)
 	}
 }

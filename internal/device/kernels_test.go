@@ -27,7 +27,10 @@ func eachSchedule(t *testing.T, name string, test func(*testing.T, compile.Targe
 	t.Helper()
 	for _, software := range []bool{true, false} {
 		t.Run(fmt.Sprintf("%s/software=%v", name, software), func(t *testing.T) {
-			test(t, compile.Target{Software: software, SwiftShader: software && testDevice(t).Target.SwiftShader, StorageBuffers: 8, BufferBytes: 128 << 20})
+			test(t, compile.Target{
+				Software: software, SwiftShader: software && testDevice(t).Target.SwiftShader, StorageBuffers: 8,
+				BufferBytes: 128 << 20,
+			})
 		})
 	}
 }
@@ -43,7 +46,9 @@ func run(t *testing.T, target compile.Target, inputs map[string][]float32, outpu
 		}
 	}
 	for _, dispatch := range slices.Concat(plan.Setup, plan.Prepare, plan.Step) {
-		storage := slices.DeleteFunc(slices.Clone(dispatch.Buffers), func(id int) bool { return plan.Buffers[id].Uniform != nil })
+		storage := slices.DeleteFunc(slices.Clone(dispatch.Buffers), func(id int) bool {
+			return plan.Buffers[id].Uniform != nil
+		})
 		require.LessOrEqual(t, len(storage), target.StorageBuffers, dispatch.Label)
 	}
 	cache := testDevice(t).NewCache()
@@ -53,7 +58,9 @@ func run(t *testing.T, target compile.Target, inputs map[string][]float32, outpu
 	return results
 }
 
-func requireMatchesHost(t *testing.T, target compile.Target, b *graphtest.Builder, tolerance float64, outputs ...graph.Value) {
+func requireMatchesHost(
+	t *testing.T, target compile.Target, b *graphtest.Builder, tolerance float64, outputs ...graph.Value,
+) {
 	t.Helper()
 	for i, got := range run(t, target, b.Float32(), outputs...) {
 		graphtest.RequireNear(t, graphtest.Eval(t, outputs[i], b.Data), got, tolerance, "output", i)
@@ -61,7 +68,9 @@ func requireMatchesHost(t *testing.T, target compile.Target, b *graphtest.Builde
 }
 
 func TestEachPrimitiveMatchesTheHost(t *testing.T) {
-	seeds := map[graph.Kind]int{graph.Elementwise: 3, graph.View: 6, graph.Reduction: 8, graph.Normalization: 8, graph.Contraction: 18}
+	seeds := map[graph.Kind]int{
+		graph.Elementwise: 3, graph.View: 6, graph.Reduction: 8, graph.Normalization: 8, graph.Contraction: 18,
+	}
 	for _, op := range slices.Sorted(maps.Keys(graphtest.Primitives)) {
 		for seed := range seeds[op.Kind()] {
 			eachSchedule(t, fmt.Sprint(op, "/", seed), func(t *testing.T, target compile.Target) {
@@ -82,12 +91,16 @@ func TestLargeAndAwkwardShapes(t *testing.T) {
 		"the largest tiles": func(b *graphtest.Builder) graph.Value {
 			return b.Normal(1, 2, 67, 63).Conv(b.Weight(69, 2, 3, 3), same)
 		},
-		"a long product":       func(b *graphtest.Builder) graph.Value { return b.Normal(2, 300_007).MatMul(b.Normal(300_007, 3)) },
-		"a long sum":           func(b *graphtest.Builder) graph.Value { return b.Positive(300_007).Sum(0) },
-		"a long maximum":       func(b *graphtest.Builder) graph.Value { return b.Positive(2, 100_003).Neg().Largest(1) },
-		"a long normalisation": func(b *graphtest.Builder) graph.Value { return b.Normal(20_000, 2, 4).Normalize(1e-5, 0, 2) },
-		"a single element":     func(b *graphtest.Builder) graph.Value { return b.Normal(1, 1).MatMul(b.Normal(1, 1)).Exp() },
-		"an input as it is":    func(b *graphtest.Builder) graph.Value { return b.Normal(5) },
+		"a long product": func(b *graphtest.Builder) graph.Value {
+			return b.Normal(2, 300_007).MatMul(b.Normal(300_007, 3))
+		},
+		"a long sum":     func(b *graphtest.Builder) graph.Value { return b.Positive(300_007).Sum(0) },
+		"a long maximum": func(b *graphtest.Builder) graph.Value { return b.Positive(2, 100_003).Neg().Largest(1) },
+		"a long normalisation": func(b *graphtest.Builder) graph.Value {
+			return b.Normal(20_000, 2, 4).Normalize(1e-5, 0, 2)
+		},
+		"a single element":  func(b *graphtest.Builder) graph.Value { return b.Normal(1, 1).MatMul(b.Normal(1, 1)).Exp() },
+		"an input as it is": func(b *graphtest.Builder) graph.Value { return b.Normal(5) },
 		"nine parts": func(b *graphtest.Builder) graph.Value {
 			parts := make([]graph.Value, 9)
 			for i := range parts {
@@ -119,7 +132,8 @@ func TestMoreWorkgroupsThanOneAxisHolds(t *testing.T) {
 	}
 	eachSchedule(t, "", func(t *testing.T, target compile.Target) {
 		pairs := x.Reshape(n, 1).Pad(1, 0, 1, 1)
-		results := run(t, target, map[string][]float32{"x": data}, x.Shift(1), pairs.Sum(1), pairs.MatMul(graph.Const([]int{1, 1}, 2)))
+		results := run(t, target, map[string][]float32{"x": data}, x.Shift(1), pairs.Sum(1),
+			pairs.MatMul(graph.Const([]int{1, 1}, 2)))
 		for kernel, got := range results {
 			for i, y := range got {
 				if y != float32(i+1) {
@@ -142,10 +156,12 @@ func TestHardNumbers(t *testing.T) {
 		x, y      graph.Value
 		tolerance float64
 	}{
-		"tanh":                 {large, large.Tanh(), 1e-6},
-		"silu":                 {large, large.Mul(large.Sigmoid()), 1e-6},
-		"gelu":                 {large, large.Mul(large.Scale(math.Sqrt2 / 2).Erf().Shift(1)), 1e-6},
-		"gelu by tanh":         {large, large.Mul(large.Mul(large.Square().Scale(0.044715).Shift(1)).Scale(0.8).Tanh().Shift(1)), 1e-6},
+		"tanh": {large, large.Tanh(), 1e-6},
+		"silu": {large, large.Mul(large.Sigmoid()), 1e-6},
+		"gelu": {large, large.Mul(large.Scale(math.Sqrt2 / 2).Erf().Shift(1)), 1e-6},
+		"gelu by tanh": {
+			large, large.Mul(large.Mul(large.Square().Scale(0.044715).Shift(1)).Scale(0.8).Tanh().Shift(1)), 1e-6,
+		},
 		"softmax":              {large, large.Softmax(0), 1e-6},
 		"large angles":         {angles, angles.Sin().Add(angles.Cos()), 1e-6},
 		"negative bases":       {bases, bases.Pow(variable(2, 3, -1, 0, 2, 0.5)), 1e-6},

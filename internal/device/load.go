@@ -25,7 +25,9 @@ func (p *Program) load(ctx context.Context) error {
 	defer c.mu.Unlock()
 	c.loads++
 	// The weights are reordered and uploaded while the shaders compile.
-	missing := slices.DeleteFunc(slices.Clone(p.plan.Shaders), func(source string) bool { return c.pipelines[source] != nil })
+	missing := slices.DeleteFunc(slices.Clone(p.plan.Shaders), func(source string) bool {
+		return c.pipelines[source] != nil
+	})
 	compiling := device.compile(missing)
 	if err := p.upload(ctx); err != nil {
 		return err
@@ -98,7 +100,9 @@ func (p *Program) loadBuffers(ctx context.Context, fresh pool[compile.PackingKey
 	return nil
 }
 
-func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey, buffer], packer *compile.Packer) (buffer, error) {
+func (p *Program) loadWeight(
+	spec compile.Buffer, fresh pool[compile.PackingKey, buffer], packer *compile.Packer,
+) (buffer, error) {
 	key := spec.Weight.Key()
 	entry := p.cache.weights[key]
 	if entry == nil {
@@ -112,7 +116,8 @@ func (p *Program) loadWeight(spec compile.Buffer, fresh pool[compile.PackingKey,
 		}
 		entry = &pooled[buffer]{resource: b}
 		fresh[key] = entry
-		if err := packer.Stream(spec.Weight, func(offset int, chunk []byte) error { return driver.write(b, offset, chunk) }); err != nil {
+		write := func(offset int, chunk []byte) error { return driver.write(b, offset, chunk) }
+		if err := packer.Stream(spec.Weight, write); err != nil {
 			return buffer{}, err
 		}
 		// Until a submit, the driver holds a second copy of all that was written.
@@ -133,7 +138,8 @@ func (p *Program) loadOwn(spec compile.Buffer) (buffer, error) {
 	if err != nil {
 		return b, err
 	}
-	if p.owned = append(p.owned, b); len(contents) > 0 {
+	p.owned = append(p.owned, b)
+	if len(contents) > 0 {
 		err = driver.write(b, 0, contents)
 	}
 	return b, err

@@ -45,7 +45,8 @@ var triggers = map[string]trigger{
 	},
 }
 
-// Each network is for one optional pass, which must change its plan. It runs with that pass off, or in the next round on.
+// Each network is for one optional pass, which must change its plan. It runs with that pass off, or in the next round
+// on.
 func TestRandomNetworksMatchTheHost(t *testing.T) {
 	optional := compile.Optional()
 	for seed := range *networks {

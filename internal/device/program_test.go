@@ -128,7 +128,8 @@ func TestTheCacheKeepsOnlyWhatIsRecentOrInUse(t *testing.T) {
 func TestWhatIsPreparedFollowsItsHeldInput(t *testing.T) {
 	cache := testDevice(t).NewCache()
 	defer cache.Close()
-	plan, err := compile.Compile([]graph.Value{graph.Input("x", 2).Mul(graph.Input("held", 2).Sum(0))}, cache.Device().Target, "x")
+	plan, err := compile.Compile([]graph.Value{graph.Input("x", 2).Mul(graph.Input("held", 2).Sum(0))},
+		cache.Device().Target, "x")
 	require.NoError(t, err)
 	require.NotEmpty(t, plan.Prepare)
 	program, err := cache.Load(t.Context(), plan)

@@ -19,7 +19,8 @@ package device
 extern void *wgpuCreateInstance(const void *descriptor);
 extern void wgpuDevicePushErrorScope(void *device, uint32_t filter);
 extern void wgpuDevicePopErrorScope(void *device, void (*callback)(uint32_t, const char *, void *), void *userdata);
-extern void wgpuBufferMapAsync(void *buffer, uint32_t mode, size_t offset, size_t size, void (*callback)(uint32_t, void *), void *userdata);
+extern void wgpuBufferMapAsync(void *buffer, uint32_t mode, size_t offset, size_t size,
+	void (*callback)(uint32_t, void *), void *userdata);
 
 enum { FILTER_OUT_OF_MEMORY = 1, MAP_READ = 1, INSTANCE_EXTRAS = 0x00030006 };
 enum { MAPPED = 0, PENDING = -1, ABANDONED = -2 };

@@ -25,7 +25,7 @@ type Task struct {
 
 // Measuring returns the task of undoing an operator, to whose output noise is added.
 func Measuring(operator fmps.Operator, condition func(measured image.Image) fmps.Condition) Task {
-	return Task{restores: true, unit: 1, pose: func(_ context.Context, truth *fmps.Array, noise float64, seed uint64) (fmps.Condition, image.Image, error) {
+	pose := func(_ context.Context, truth *fmps.Array, noise float64, seed uint64) (fmps.Condition, image.Image, error) {
 		measured, err := Apply(truth, operator)
 		if err != nil {
 			return fmps.Condition{}, nil, err
@@ -35,7 +35,8 @@ func Measuring(operator fmps.Operator, condition func(measured image.Image) fmps
 			measured.Values[i] += float32(random.NormFloat64() * noise * (truth.Range[1] - truth.Range[0]))
 		}
 		return condition(measured), measured, nil
-	}}
+	}
+	return Task{restores: true, unit: 1, pose: pose}
 }
 
 // Upscaling returns the task of enlarging by a factor.
@@ -55,7 +56,7 @@ func Inpainting() Task {
 		draw.Draw(mask, holeIn(mask.Rect), image.White, image.Point{}, draw.Src)
 		return fmps.Inpaint(y, mask)
 	})
-	return Task{restores: true, unit: 1, pose: func(ctx context.Context, truth *fmps.Array, noise float64, seed uint64) (fmps.Condition, image.Image, error) {
+	pose := func(ctx context.Context, truth *fmps.Array, noise float64, seed uint64) (fmps.Condition, image.Image, error) {
 		condition, measured, err := noisy.pose(ctx, truth, noise, seed)
 		if err != nil {
 			return condition, nil, err
@@ -64,21 +65,24 @@ func Inpainting() Task {
 		draw.Draw(shown, shown.Rect, measured, image.Point{}, draw.Src)
 		draw.Draw(shown, holeIn(shown.Rect), image.NewUniform(color.Gray{128}), image.Point{}, draw.Src)
 		return condition, shown, nil
-	}}
+	}
+	return Task{restores: true, unit: 1, pose: pose}
 }
 
 // Matching returns the task of following what a guide sees in the picture. The network may be nil.
 func Matching(model *fmps.Model, guide string, network *fmps.Network) Task {
-	return Task{unit: 1, pose: func(ctx context.Context, truth *fmps.Array, _ float64, _ uint64) (fmps.Condition, image.Image, error) {
+	pose := func(ctx context.Context, truth *fmps.Array, _ float64, _ uint64) (fmps.Condition, image.Image, error) {
 		reference, err := model.Trace(ctx, fmps.Match(guide, truth).Using(network))
 		return fmps.Match(guide, reference).Using(network), reference, err
-	}}
+	}
+	return Task{unit: 1, pose: pose}
 }
 
 // Fitted returns the middle of a picture, in the model's proportions and shrunk to its size by area.
 func Fitted(full *fmps.Array, config fmps.Config) (*fmps.Array, error) {
 	shape := config.PictureShape()
-	return middle(full, shape[1], shape[2], min(float64(full.Shape[1])/float64(shape[1]), float64(full.Shape[2])/float64(shape[2])))
+	return middle(full, shape[1], shape[2],
+		min(float64(full.Shape[1])/float64(shape[1]), float64(full.Shape[2])/float64(shape[2])))
 }
 
 // middle returns the middle of a picture. Each pixel is the mean of an area of scale by scale.
@@ -94,7 +98,8 @@ func middle(full *fmps.Array, height, width int, scale float64) (*fmps.Array, er
 			for j := range rows {
 				start := first + float64(j)*scale
 				for p := int(start); p < n && float64(p) < start+scale; p++ {
-					rows[j] = append(rows[j], graph.Tap{Position: p, Weight: (min(float64(p+1), start+scale) - max(float64(p), start)) / scale})
+					rows[j] = append(rows[j],
+						graph.Tap{Position: p, Weight: (min(float64(p+1), start+scale) - max(float64(p), start)) / scale})
 				}
 			}
 			x = x.Resample(axis, rows)

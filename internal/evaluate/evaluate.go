@@ -57,7 +57,9 @@ type Record struct {
 }
 
 // Run scores each method on each picture. It goes on past a picture that cannot be read, and a method that fails.
-func (s Study) Run(ctx context.Context, pictures []Picture, methods []Method, onRecord func(done, total int)) (*Report, error) {
+func (s Study) Run(
+	ctx context.Context, pictures []Picture, methods []Method, onRecord func(done, total int),
+) (*Report, error) {
 	report, err := s.newReport(ctx, methods)
 	if err != nil {
 		return nil, err
@@ -129,7 +131,8 @@ func (s Study) problem(ctx context.Context, picture Picture, i int) (p problem, 
 	if prompt != "" && s.Options.Prompt == "" && s.Model.Config().Prompt != nil {
 		p.options.Prompt = prompt
 	}
-	if p.condition, p.given, err = s.Task.pose(ctx, p.truth, *p.options.Noise, p.options.Seed); err != nil || s.Features == nil {
+	p.condition, p.given, err = s.Task.pose(ctx, p.truth, *p.options.Noise, p.options.Seed)
+	if err != nil || s.Features == nil {
 		return p, err
 	}
 	p.features, err = s.Model.Features(ctx, s.Features, p.truth)
@@ -138,14 +141,18 @@ func (s Study) problem(ctx context.Context, picture Picture, i int) (p problem, 
 
 func (s Study) solve(ctx context.Context, p problem, method Method) (Record, error) {
 	if shape := s.Model.Config().PictureShape(); method.settings.Method == Unguided && shape != p.truth.Shape {
-		return Record{}, fmt.Errorf("with no condition the model draws %dx%d, and the picture is %dx%d", shape[2], shape[1], p.truth.Shape[2], p.truth.Shape[1])
+		return Record{}, fmt.Errorf("with no condition the model draws %dx%d, and the picture is %dx%d",
+			shape[2], shape[1], p.truth.Shape[2], p.truth.Shape[1])
 	}
 	start := time.Now()
 	samples, err := s.Model.Sample(ctx, method.options(p))
 	if err != nil {
 		return Record{}, err
 	}
-	record := Record{Picture: p.name, Scores: map[string]float64{seconds: time.Since(start).Seconds() / float64(len(samples))}, Effort: samples[0].Effort}
+	record := Record{
+		Picture: p.name, Scores: map[string]float64{seconds: time.Since(start).Seconds() / float64(len(samples))},
+		Effort: samples[0].Effort,
+	}
 	add := func(score string, value float64) { record.Scores[score] += value / float64(len(samples)) }
 	results := make([]*fmps.Array, len(samples))
 	for i, sample := range samples {

@@ -91,7 +91,8 @@ func (r *Row) add(record Record, p problem, err error) {
 	r.Effort, r.Pictures = record.Effort, append(r.Pictures, record)
 }
 
-// Summarize fills in each method's scores. KID and oddness are against the real items, or if there are none, the clean pictures.
+// Summarize fills in each method's scores. KID and oddness are against the real items, or if there are none, the clean
+// pictures.
 func (r *Report) Summarize(reals []metrics.Item) {
 	if reals == nil {
 		reals = r.truths
@@ -110,7 +111,9 @@ func (r *Report) Summarize(reals []metrics.Item) {
 		}
 		slices.Sort(times)
 		row.Scores[seconds] = times[(len(times)-1)/2] // The first run also compiles.
-		for name, score := range map[string]float64{kid: metrics.KID(row.items, reals), oddness: metrics.Oddness(row.items, reals)} {
+		for name, score := range map[string]float64{
+			kid: metrics.KID(row.items, reals), oddness: metrics.Oddness(row.items, reals),
+		} {
 			if !math.IsNaN(score) && !math.IsInf(score, 0) {
 				row.Scores[name] = score
 			}

@@ -43,7 +43,8 @@ func (r *Report) sheet() image.Image {
 	for i, column := range columns {
 		left := gap + i*(sheetCell+gap)
 		for k, word := range headings[i] {
-			(&font.Drawer{Dst: sheet, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(left, line*(k+1))}).DrawString(word)
+			pen := font.Drawer{Dst: sheet, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(left, line*(k+1))}
+			pen.DrawString(word)
 		}
 		for k, picture := range column {
 			draw.Draw(sheet, picture.Bounds().Add(image.Pt(left, top+2*gap+k*(sheetCell+gap))), picture, image.Point{}, draw.Src)

@@ -52,7 +52,8 @@ func (s *Store) recall(p problem, method Method, solve func() (Record, error)) (
 	if err != nil {
 		return Record{}, err
 	}
-	key, name := fmt.Sprintf("%x", sha256.Sum256(run)), filepath.Join(s.folder, strings.ReplaceAll(method.label, ":", ","), p.name)
+	key := fmt.Sprintf("%x", sha256.Sum256(run))
+	name := filepath.Join(s.folder, strings.ReplaceAll(method.label, ":", ","), p.name)
 
 	var kept stored
 	if text, err := os.ReadFile(name + ".json"); err == nil && json.Unmarshal(text, &kept) == nil && kept.Key == key {

@@ -28,7 +28,8 @@ func Mirror(p, n int) int {
 // Cubic returns Keys's interpolation kernel, as a function of distance.
 func Cubic(a float64) func(d float64) float64 {
 	return func(d float64) float64 {
-		switch d = math.Abs(d); {
+		d = math.Abs(d)
+		switch {
 		case d < 1:
 			return ((a+2)*d-(a+3))*d*d + 1
 		case d < 2:

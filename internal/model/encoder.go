@@ -80,7 +80,8 @@ func (m *Model) encode(ctx context.Context, notify func(string), texts []string)
 				return nil, err
 			}
 			if len(unknown) > 0 && k == 0 {
-				notify(fmt.Sprintf("model %s does not know these words of the prompt, and ignores them: %q", m.Config.Name, unknown))
+				notify(fmt.Sprintf("model %s does not know these words of the prompt, and ignores them: %q",
+					m.Config.Name, unknown))
 			}
 			runs[i].Inputs[input.Attrs().Name] = interp.Convert[float32](tokens)
 		}

@@ -103,7 +103,8 @@ func (n *Network) outputsForOne(x graph.Value) []graph.Value {
 	return outputs
 }
 
-// NetworkFor returns the model's own guide for a task, or its forward operator for [manifest.Solve]. It is opened on first use.
+// NetworkFor returns the model's own guide for a task, or its forward operator for [manifest.Solve]. It is opened on
+// first use.
 func (m *Model) NetworkFor(ctx context.Context, task string) (*Network, error) {
 	m.mu.Lock()
 	n := m.networks[task]

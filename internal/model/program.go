@@ -8,7 +8,7 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// A Recipe describes a graph to compile. Its plan is cached under a hash of the graph itself, so no caller writes a key.
+// A Recipe describes a graph to compile. Its plan is cached under a hash of the graph itself.
 type Recipe struct {
 	// Outputs builds the graph, and must reach the model's denoiser only through its argument.
 	Outputs func(Denoiser) []graph.Value

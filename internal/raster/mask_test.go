@@ -98,7 +98,9 @@ func TestAJPEGsRingingIsNotPartOfTheHole(t *testing.T) {
 }
 
 func TestAPictureWithMostOfItErasedIsStillItsOwnMask(t *testing.T) {
-	for name, picture := range map[string]*image.NRGBA{"a photograph": pictures.Random(16, 1), "flat art": raster.NRGBA(pictures.CentreHole(16))} {
+	for name, picture := range map[string]*image.NRGBA{
+		"a photograph": pictures.Random(16, 1), "flat art": raster.NRGBA(pictures.CentreHole(16)),
+	} {
 		for i, kept := range pictures.CentreHole(16).Pix {
 			picture.Pix[4*i+3] = kept
 		}

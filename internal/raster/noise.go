@@ -20,7 +20,8 @@ const (
 
 // A NoiseEstimate has two readings of a picture's noise. For white noise, both are its deviation in one channel.
 type NoiseEstimate struct {
-	// Visible includes the blotches that JPEG makes of noise. In a sharp picture with no flat part, it includes some texture too.
+	// Visible includes the blotches that JPEG makes of noise. In a sharp picture with no flat part, it includes some
+	// texture too.
 	Visible float64
 	// Certain is for tasks in which mistaking texture for noise would do more harm than the reverse.
 	Certain float64
@@ -119,7 +120,8 @@ func readBlocks(blocks []*Array, mix []float64) reading {
 		const medianShare = 0.97 // of the mean, for a χ² of some 25 coefficients
 		return math.Sqrt(measured(flattest[len(flattest)/2]) / medianShare)
 	}
-	low, middle, high := func(e energy) float64 { return e[0] }, func(e energy) float64 { return e[1] }, func(e energy) float64 { return e[2] }
+	low := func(e energy) float64 { return e[0] }
+	middle, high := func(e energy) float64 { return e[1] }, func(e energy) float64 { return e[2] }
 	belowHigh := func(e energy) float64 { return (e[0] + 3*e[1]) / 4 }
 	r := reading{middle: deviation(low, middle), high: deviation(belowHigh, high)}
 	r.slope = deviation(belowHigh, belowHigh) / r.high

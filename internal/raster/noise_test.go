@@ -72,7 +72,8 @@ func TestFineTextureDoesNotAddToNoiseThatTheColoursShow(t *testing.T) {
 
 func TestJPEGDoesNotHideNoise(t *testing.T) {
 	var file bytes.Buffer
-	require.NoError(t, jpeg.Encode(&file, pictures.Noisy(raster.NewArray(3, image.Pt(99, 99), [2]float64{-1, 1}), 0.1, false), &jpeg.Options{Quality: 75}))
+	require.NoError(t, jpeg.Encode(&file,
+		pictures.Noisy(raster.NewArray(3, image.Pt(99, 99), [2]float64{-1, 1}), 0.1, false), &jpeg.Options{Quality: 75}))
 	picture, err := jpeg.Decode(&file)
 	require.NoError(t, err)
 	values, err := raster.LazyOf(picture, 3, [2]float64{-1, 1})
@@ -86,5 +87,6 @@ func TestLineArtAndTinyPicturesHaveNoNoise(t *testing.T) {
 		*drawing.Cell(0, y, 20+y/5), *drawing.Cell(0, y, 21+y/5) = 0.6, 0.3
 	}
 	assert.Zero(t, raster.EstimateNoise(drawing.Lazy()).Visible)
-	assert.Zero(t, raster.EstimateNoise(pictures.Noisy(raster.NewArray(3, image.Pt(7, 70), [2]float64{0, 1}), 1, false).Lazy()).Visible)
+	assert.Zero(t, raster.EstimateNoise(pictures.Noisy(raster.NewArray(3, image.Pt(7, 70), [2]float64{0, 1}), 1,
+		false).Lazy()).Visible)
 }

@@ -44,8 +44,8 @@ const (
 )
 
 // guidedStep meets each kind of condition in its own way. Spatial conditions are differentiated through the network,
-// with a step in proportion to the remaining noise, so that later steps can tidy up. Global conditions move the estimate
-// directly, and linear measurements are projected onto.
+// with a step in proportion to the remaining noise, so that later steps can tidy up. Global conditions move the
+// estimate directly, and linear measurements are projected onto.
 func guidedStep(s State) graph.Value {
 	linear, global, spatial := s.Split()
 	clean, next := s.Clean(), s.T.Sub(s.H)

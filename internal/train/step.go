@@ -68,7 +68,9 @@ func (t *Trainer) loss(denoiser model.Denoiser) graph.Value {
 			conditioning[i] = part(conditioning[i])
 		}
 		time := part(times).Scale(config.Time.Noise - config.Time.Data).Shift(config.Time.Data)
-		v := manifest.Velocity(config, part(x), part(times), func(x graph.Value) graph.Value { return denoiser(x, time, conditioning...) })
+		v := manifest.Velocity(config, part(x), part(times), func(x graph.Value) graph.Value {
+			return denoiser(x, time, conditioning...)
+		})
 		total = total.Add(v.Sub(part(target)).Square().Sum(0, 1, 2, 3))
 	}
 	return total.Scale(1 / float64(shape.Size()))
@@ -92,7 +94,9 @@ func adamW(state []graph.Value, gradient graph.Value) []graph.Value {
 	square := mix(state[secondMoment], gradient.Square(), graph.Scalar(1-beta2))
 	direction := mean.Div(meanBias).Div(square.Div(squareBias).Sqrt().Shift(epsilon))
 	next := state[weights].Sub(direction.Add(state[weights].Scale(weightDecay)).Mul(rate))
-	return []graph.Value{weights: next, firstMoment: mean, secondMoment: square, average: mix(state[average], next, averaged)}
+	return []graph.Value{
+		weights: next, firstMoment: mean, secondMoment: square, average: mix(state[average], next, averaged),
+	}
 }
 
 // request describes a step, counted from 0. It depends on nothing else, so a resumed run equals an unbroken one.
@@ -101,7 +105,9 @@ func (t *Trainer) request(step int) device.Run {
 	// The EMA spans about the last tenth of the steps.
 	rate, averaged := t.rate*min(k/warmUp, 1), max(9/(k+8), 0.001)
 	run := device.Run{Inputs: map[string][]float32{}, Carry: map[string]int{}, Read: []int{0}}
-	run.Inputs["scalars"] = []float32{float32(rate), float32(1 - math.Pow(beta1, k)), float32(1 - math.Pow(beta2, k)), float32(averaged)}
+	run.Inputs["scalars"] = []float32{
+		float32(rate), float32(1 - math.Pow(beta1, k)), float32(1 - math.Pow(beta2, k)), float32(averaged),
+	}
 	run.Inputs["clean"], run.Inputs["times"] = t.draw(step)
 	run.Inputs["noise"] = t.noise.Feed(step, 0, 1)
 	t.conditioning.Feed(step*batch, batch, run.Inputs)

@@ -89,7 +89,8 @@ func TestTrainingMatchesPyTorch(t *testing.T) {
 		require.NoError(t, trainer.Train(t.Context(), 10, note))
 		require.InDeltaSlice(t, read("losses"), losses, 1e-4)
 		require.InDeltaSlice(t, read("weights"), trainer.state(weights), 1e-4)
-		assert.Greater(t, max(first[0]-read("weights")[0], read("weights")[0]-first[0]), float32(1e-3), "the weights must move")
+		assert.Greater(t, max(first[0]-read("weights")[0], read("weights")[0]-first[0]), float32(1e-3),
+			"the weights must move")
 	}
 }
 
@@ -125,7 +126,8 @@ func TestAResumedRunEqualsAnUnbrokenOne(t *testing.T) {
 	require.NoError(t, resumed.Train(t.Context(), 90, nil))
 	assert.Equal(t, saved(t, unbroken), saved(t, resumed))
 
-	again, err := New(t.Context(), load(t, saved(t, resumed)), []image.Image{raster.Fold(make([]float32, 128), 2, 8, 8)}, usual)
+	again, err := New(t.Context(), load(t, saved(t, resumed)), []image.Image{raster.Fold(make([]float32, 128), 2, 8, 8)},
+		usual)
 	require.NoError(t, err)
 	assert.Equal(t, resumed.state(average), again.state(weights), "the folder has the average")
 }

@@ -105,7 +105,8 @@ func TestLabelsChooseTheClass(t *testing.T) {
 	folder := func(labels string) fstest.MapFS {
 		return withConfig(withNetwork(
 			ox.Input("x", -1, 3, 16, 16), ox.Input("t", -1), ox.Input("label", -1),
-			ox.Initializer("table", []float32{10, 20, 30}, 3, 1, 1, 1), ox.Node("level = Gather table label"), ox.Node("none = Sub x x"),
+			ox.Initializer("table", []float32{10, 20, 30}, 3, 1, 1, 1), ox.Node("level = Gather table label"),
+			ox.Node("none = Sub x x"),
 			ox.Node("clean = Add none level"), ox.Node("both = Concat clean x", ox.Attributes{"axis": 1}), ox.Output("both"),
 		), `"prediction": "velocity"`, `"prediction": "clean", "labels": `+labels)
 	}

@@ -46,7 +46,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 			m := load(t, folder)
 			read, err := json.Marshal(m.Config())
 			require.NoError(t, err)
-			assert.JSONEq(t, strings.Replace(string(folder["model.json"].Data), `"text/tokenizer.json"`, `["text/tokenizer.json"]`, 1), string(read))
+			assert.JSONEq(t, strings.Replace(string(folder["model.json"].Data), `"text/tokenizer.json"`,
+				`["text/tokenizer.json"]`, 1), string(read))
 			files, err := m.Files(t.Context())
 			require.NoError(t, err)
 			assert.Len(t, files, len(folder))
@@ -58,8 +59,10 @@ func TestFormat1OpensWhole(t *testing.T) {
 func TestFormat1KeepsItsOperatorAndItsGuides(t *testing.T) {
 	m, picture := load(t, format1Folder(t, "flow")), NewArray(slices.Repeat([]float32{1}, 3*8*8), 3, 8, 8)
 	for want, condition := range map[float64]Condition{
-		1.8708: Solve(nil),                                                                                        // ‖1 - (0.5, 0, -0.5)‖
-		2:      Match("tint", NewArray(make([]float32, 3*8*8), 3, 8, 8)),                                          // from -2 to 2
+		// ‖1 - (0.5, 0, -0.5)‖
+		1.8708: Solve(nil),
+		// from -2 to 2
+		2:      Match("tint", NewArray(make([]float32, 3*8*8), 3, 8, 8)),
 		1.0986: Segmentation(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{1, 0, 0}, Range: [2]float64{0, 1}}), // log 3
 	} {
 		got, err := m.Distance(t.Context(), condition, picture)

@@ -42,7 +42,9 @@ func TestTilesGiveWhatOnePieceDoes(t *testing.T) {
 		"deblur":   {Deblur(picture, Blur{Sigma: new(0.5)}), 0.05},
 		"inpaint":  {Inpaint(picture, pictures.Mask(picture.Rect, image.Rect(3, 20, 75, 40))), 1e-5},
 	} {
-		options := Options{Conditions: []Condition{c.condition}, Method: "flower", Steps: new(3), Noise: new(0.1), Count: new(2)}
+		options := Options{
+			Conditions: []Condition{c.condition}, Method: "flower", Steps: new(3), Noise: new(0.1), Count: new(2),
+		}
 		want, err := whole.Sample(t.Context(), options)
 		require.NoError(t, err)
 		steps := 0
@@ -64,7 +66,8 @@ func TestInpaintingWorksOnlyAroundTheHoles(t *testing.T) {
 	m, picture := load(t, ox.TiledFolder()), pictures.Random(600, 1)
 	m.loaded.Config.Shape = []int{3, 64, 64}
 	mask, steps := pictures.Mask(picture.Rect, image.Rect(100, 100, 110, 110), image.Rect(595, 300, 600, 301)), 0
-	samples, err := m.Sample(t.Context(), Options{Conditions: []Condition{Inpaint(picture, mask)}, Steps: new(2), OnStep: func(Progress) { steps++ }})
+	samples, err := m.Sample(t.Context(),
+		Options{Conditions: []Condition{Inpaint(picture, mask)}, Steps: new(2), OnStep: func(Progress) { steps++ }})
 	require.NoError(t, err)
 	assert.Equal(t, 2*2, steps)
 	clear(picture.Pix) // The sample has its own copy.

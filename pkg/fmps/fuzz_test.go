@@ -37,7 +37,9 @@ func FuzzConfig(f *testing.F) {
 			return
 		}
 		picture := waves(8, 8)
-		for _, conditions := range [][]Condition{nil, {Inpaint(picture, pictures.CentreHole(8))}, {Solve(nil)}, {Match("tint", picture)}, {Segmentation(picture)}} {
+		for _, conditions := range [][]Condition{
+			nil, {Inpaint(picture, pictures.CentreHole(8))}, {Solve(nil)}, {Match("tint", picture)}, {Segmentation(picture)},
+		} {
 			_ = buildStep(t, m, Options{Conditions: conditions, OnNotice: func(string) {}})
 		}
 	})

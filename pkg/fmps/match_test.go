@@ -49,8 +49,10 @@ func guides(t *testing.T) *Model {
 		"segmentation": {"network": "same.onnx", "compare": "parts", "parts": [
 			{"name": "r", "color": "#ff0000"}, {"name": "g", "color": "#00ff00"}, {"name": "b", "color": "#0000ff"}]}
 	}, "range"`)
-	folder["same.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("x", -1, 3, 16, 16), ox.Node("y = Identity x"), ox.Output("y"))}
-	folder["red.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Node("y g b = Split x", ox.Attributes{"axis": 1, "num_outputs": 3}), ox.Output("y"))}
+	folder["same.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("x", -1, 3, 16, 16), ox.Node("y = Identity x"),
+		ox.Output("y"))}
+	folder["red.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("x", 1, 3, 16, 16),
+		ox.Node("y g b = Split x", ox.Attributes{"axis": 1, "num_outputs": 3}), ox.Output("y"))}
 	return load(t, folder)
 }
 
@@ -65,20 +67,27 @@ func TestEachComparisonHasItsClosedForm(t *testing.T) {
 		picture   image.Image
 		want      float64
 	}{
-		"features":                     {Identity(flat(40, red, nil)), flat(16, blue, nil), math.Sqrt(8.0 / 3)},
-		"transparent is white":         {Identity(flat(16, color.Transparent, nil)), flat(16, color.White, nil), 0},
-		"gram ignores places":          {Style(flat(16, red, blue, left)), flat(16, red, blue, right), 0},
-		"gram":                         {Style(flat(7, color.White, nil)), flat(16, red, nil), 4.0 / 3},
-		"parts":                        {Segmentation(flat(16, red, blue, left)), flat(16, red, nil), surprise + 1},
-		"parts left open":              {Segmentation(flat(64, color.Transparent, color.NRGBA{230, 30, 10, 255}, image.Rect(0, 0, 32, 64))), flat(16, blue, red, left), surprise},
-		"strokes that are met":         {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, red, line), 0},
-		"strokes that are missed":      {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, nil), 1},
-		"pencil on grey paper":         {Sketch(flat(16, grey, color.Gray{90}, line)), flat(16, blue, red, line), 0},
-		"pencil with a speck":          {Sketch(specked), flat(16, blue, red, line), 0},
-		"white on nothing":             {Sketch(flat(16, color.Transparent, color.White, line)), flat(16, blue, red, line), 0},
-		"chalk":                        {Sketch(flat(16, color.Black, color.White, line)), flat(16, blue, red, line), 0},
-		"lines away from every stroke": {Sketch(flat(16, color.Transparent, color.Black, line)), flat(16, blue, red, line, right), math.Sqrt(3.0 / 2)},
-		"a weighted measurement":       {Denoise(flat(16, red, nil)).Weighted(0.5), flat(16, blue, nil), 0.5 * math.Sqrt(8*256)},
+		"features":             {Identity(flat(40, red, nil)), flat(16, blue, nil), math.Sqrt(8.0 / 3)},
+		"transparent is white": {Identity(flat(16, color.Transparent, nil)), flat(16, color.White, nil), 0},
+		"gram ignores places":  {Style(flat(16, red, blue, left)), flat(16, red, blue, right), 0},
+		"gram":                 {Style(flat(7, color.White, nil)), flat(16, red, nil), 4.0 / 3},
+		"parts":                {Segmentation(flat(16, red, blue, left)), flat(16, red, nil), surprise + 1},
+		"parts left open": {Segmentation(flat(64, color.Transparent, color.NRGBA{230, 30, 10, 255},
+			image.Rect(0, 0, 32, 64))), flat(16, blue, red, left), surprise},
+		"strokes that are met":    {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, red, line), 0},
+		"strokes that are missed": {Sketch(flat(16, color.White, color.Black, line)), flat(16, blue, nil), 1},
+		"pencil on grey paper":    {Sketch(flat(16, grey, color.Gray{90}, line)), flat(16, blue, red, line), 0},
+		"pencil with a speck":     {Sketch(specked), flat(16, blue, red, line), 0},
+		"white on nothing": {
+			Sketch(flat(16, color.Transparent, color.White, line)), flat(16, blue, red, line), 0,
+		},
+		"chalk": {Sketch(flat(16, color.Black, color.White, line)), flat(16, blue, red, line), 0},
+		"lines away from every stroke": {
+			Sketch(flat(16, color.Transparent, color.Black, line)), flat(16, blue, red, line, right), math.Sqrt(3.0 / 2),
+		},
+		"a weighted measurement": {
+			Denoise(flat(16, red, nil)).Weighted(0.5), flat(16, blue, nil), 0.5 * math.Sqrt(8*256),
+		},
 	} {
 		got, err := m.Distance(t.Context(), c.condition, c.picture)
 		require.NoError(t, err, name)
@@ -107,7 +116,8 @@ func TestGuidesMixWithMeasurementsByWeight(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "fmps-guide", samples[1].Effort.Method)
 		for i := range 8 {
-			inside, outside = inside+*samples[1].Raw().internal().Cell(0, 8, 4+i)/8, outside+*samples[1].Raw().internal().Cell(0, 1, i)/8
+			inside, outside = inside+*samples[1].Raw().internal().Cell(0, 8, 4+i)/8,
+				outside+*samples[1].Raw().internal().Cell(0, 1, i)/8
 		}
 		return inside, outside
 	}
@@ -146,15 +156,19 @@ func TestABadReferenceIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	half := Segmentation(flat(16, color.White, red, image.Rect(0, 0, 8, 16)))
-	sampleValues(t, guides(t), Options{Conditions: []Condition{half}, Steps: new(1), OnNotice: func(notice string) { notices += notice }})
+	sampleValues(t, guides(t),
+		Options{Conditions: []Condition{half}, Steps: new(1), OnNotice: func(notice string) { notices += notice }})
 	assert.Contains(t, notices, "50% of the segmentation is in no part's colour")
 }
 
 // latent has 8x8 latents. Its network is a sine, which nothing else in a step has, and its decoder doubles their size.
 func latent() fstest.MapFS {
-	folder := withConfig(ox.GuidedFolder(), `[3, 16, 16]`, `[3, 8, 8], "decoder": {"network": "up.onnx", "shape": [3, 16, 16], "scale": 2, "shift": 0.25}`)
-	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", 1, 3, 8, 8), ox.Input("t", 1), ox.Node("v = Sin x"), ox.Output("v"))
-	folder["up.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("z", 1, 3, 8, 8), ox.Initializer("scales", []float32{1, 1, 2, 2}, 4), ox.Node("y = Resize z _ scales"), ox.Output("y"))}
+	folder := withConfig(ox.GuidedFolder(), `[3, 16, 16]`,
+		`[3, 8, 8], "decoder": {"network": "up.onnx", "shape": [3, 16, 16], "scale": 2, "shift": 0.25}`)
+	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", 1, 3, 8, 8), ox.Input("t", 1), ox.Node("v = Sin x"),
+		ox.Output("v"))
+	folder["up.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("z", 1, 3, 8, 8),
+		ox.Initializer("scales", []float32{1, 1, 2, 2}, 4), ox.Node("y = Resize z _ scales"), ox.Output("y"))}
 	return folder
 }
 
@@ -162,7 +176,9 @@ func TestALatentModelIsSteeredThroughItsDecoder(t *testing.T) {
 	m, picture := load(t, latent()), flat(16, red, nil)
 	var last Progress
 	for _, condition := range []Condition{Match("tint", picture), Inpaint(picture, pictures.CentreHole(16))} {
-		samples, err := m.Sample(t.Context(), Options{Conditions: []Condition{condition}, Strength: new(4.0), Previews: true, OnStep: func(p Progress) { last = p }})
+		samples, err := m.Sample(t.Context(), Options{
+			Conditions: []Condition{condition}, Strength: new(4.0), Previews: true, OnStep: func(p Progress) { last = p },
+		})
 		require.NoError(t, err)
 		require.Equal(t, [3]int{3, 16, 16}, samples[0].Raw().Shape)
 		assert.Equal(t, samples[0].Raw(), last.Previews[0].Raw())
@@ -208,13 +224,16 @@ func takesBackwardPass(t *testing.T, m *Model, o Options) (backward bool) {
 
 func TestPassesCountWhatTheStepBuilds(t *testing.T) {
 	folder := ox.Folder(1)
-	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Input("t", 1), ox.Node("v = Sin x"), ox.Output("v"))
+	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", 1, 3, 16, 16), ox.Input("t", 1), ox.Node("v = Sin x"),
+		ox.Output("v"))
 	for _, method := range Methods() {
-		takesBackwardPass(t, load(t, folder), Options{Conditions: []Condition{Colorize(flat(16, red, nil))}, Method: method, Start: new(0.5)})
+		takesBackwardPass(t, load(t, folder),
+			Options{Conditions: []Condition{Colorize(flat(16, red, nil))}, Method: method, Start: new(0.5)})
 	}
 	m := load(t, latent())
 	for _, method := range []string{"", "fmps-free", "mpgd", "fmps-gradient", "dps", "fmps", "fmps-guide"} {
-		backward := takesBackwardPass(t, m, Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method})
+		backward := takesBackwardPass(t, m,
+			Options{Conditions: []Condition{Match("tint", flat(16, red, nil))}, Method: method})
 		assert.Equal(t, method == "" || method == "fmps-free" || method == "mpgd", !backward, method)
 	}
 }

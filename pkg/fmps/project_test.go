@@ -43,13 +43,19 @@ func TestTheProjectionMatchesADirectSolution(t *testing.T) {
 		weight    float64
 	}
 	for name, terms := range map[string][]term{
-		"a hole":           {{Inpaint(large, mask), erase, large, 1}},
-		"upscaling":        {{Upscale(small, 2), Downscale(2), small, 1}},
-		"a blur":           {{Deblur(large, blur), blur.Apply, large, 1}},
-		"an own operator":  {{Measured(func(x graph.Value) graph.Value { return flip(x).Shift(3) }, shifted(large, 3)), flip, large, 1}},
-		"two with weights": {{Deblur(large, blur).Weighted(0.2), blur.Apply, large, 0.2}, {Upscale(small, 2).Weighted(0.5), Downscale(2), small, 0.5}},
+		"a hole":    {{Inpaint(large, mask), erase, large, 1}},
+		"upscaling": {{Upscale(small, 2), Downscale(2), small, 1}},
+		"a blur":    {{Deblur(large, blur), blur.Apply, large, 1}},
+		"an own operator": {{Measured(func(x graph.Value) graph.Value {
+			return flip(x).Shift(3)
+		}, shifted(large, 3)), flip, large, 1}},
+		"two with weights": {
+			{Deblur(large, blur).Weighted(0.2), blur.Apply, large, 0.2},
+			{Upscale(small, 2).Weighted(0.5), Downscale(2), small, 0.5},
+		},
 	} {
-		system, right, options := mat.DenseCopyOf(matrixOf(t, Unchanged)), mat.NewVecDense(64, nil), Options{Method: "flower", Steps: new(1), Noise: new(noise)}
+		system := mat.DenseCopyOf(matrixOf(t, Unchanged))
+		right, options := mat.NewVecDense(64, nil), Options{Method: "flower", Steps: new(1), Noise: new(noise)}
 		for _, term := range terms {
 			a, precision := matrixOf(t, term.operator), term.weight*term.weight/(sigma*sigma)
 			var normal mat.Dense
@@ -94,14 +100,16 @@ func shifted(a *Array, offset float32) *Array {
 
 func TestProjectingOntoABrightnessAddsNoColour(t *testing.T) {
 	brightness := shifted(zeros(1, image.Pt(16, 16)), 0.5)
-	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Colorize(brightness)}, Method: "flower", Steps: new(1)})
+	got := sampleValues(t, tiny(t),
+		Options{Conditions: []Condition{Colorize(brightness)}, Method: "flower", Steps: new(1)})
 	assert.InDeltaSlice(t, slices.Repeat([]float32{0.5}, 3*16*16), got[0], 1e-3)
 }
 
 // For pixels of variance 1/4, the best estimate is y/(1 + 4σ²).
 func TestOneStepFromTheNoisesOwnTimeIsWienersFilter(t *testing.T) {
 	y := whiteNoise(3, image.Pt(16, 16), 0.6)
-	got := sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(y)}, Method: "euler", Steps: new(1), Start: new(0.0), Noise: new(0.2)})
+	got := sampleValues(t, tiny(t),
+		Options{Conditions: []Condition{Denoise(y)}, Method: "euler", Steps: new(1), Start: new(0.0), Noise: new(0.2)})
 	for i, value := range y.Values {
 		require.InDelta(t, value/(1+4*0.4*0.4), got[0][i], 1e-3)
 	}
@@ -111,7 +119,8 @@ func TestThePullThroughTheNetworkHasItsClosedForm(t *testing.T) {
 	const sigma, r = 0.4, 3
 	y := whiteNoise(3, image.Pt(16, 16), 0.6)
 	got := sampleValues(t, tiny(t), Options{
-		Conditions: []Condition{Denoise(y)}, Method: "fmps-flower", Steps: new(1), Start: new(0.0), Strength: new(float64(r)), Noise: new(sigma / 2),
+		Conditions: []Condition{Denoise(y)}, Method: "fmps-flower", Steps: new(1), Start: new(0.0), Strength: new(float64(r)),
+		Noise: new(sigma / 2),
 	})
 	time, wiener := sigma/(1+sigma), 1/(1+4*sigma*sigma)
 	shareAt := func(time float64) float64 {
@@ -132,7 +141,9 @@ func TestTextureKeepsThePriorsVarianceDeepInAHole(t *testing.T) {
 		mask.Pix[i] = uint8(min(i/16, 1) * 255)
 	}
 	variance := func(texture float64, firstRow, rows int) float64 {
-		samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(picture, mask)}, Method: "flower", Steps: new(200), Texture: &texture, Count: new(8)})
+		samples, err := tiny(t).Sample(t.Context(), Options{
+			Conditions: []Condition{Inpaint(picture, mask)}, Method: "flower", Steps: new(200), Texture: &texture, Count: new(8),
+		})
 		require.NoError(t, err)
 		total := 0.0
 		for _, s := range samples {
@@ -147,7 +158,8 @@ func TestTextureKeepsThePriorsVarianceDeepInAHole(t *testing.T) {
 }
 
 func TestAModelsSettingsGoOnlyWithTheirMethod(t *testing.T) {
-	m := load(t, withConfig(ox.Folder(-1), `"range"`, `"defaults": {"generate": {"steps": 3}, "denoise": {"method": "flower", "steps": 4}}, "range"`))
+	m := load(t, withConfig(ox.Folder(-1), `"range"`,
+		`"defaults": {"generate": {"steps": 3}, "denoise": {"method": "flower", "steps": 4}}, "range"`))
 	denoise, colorize := Denoise(pictures.Random(16, 1)), Colorize(pictures.Random(16, 1))
 	for _, c := range []struct {
 		options Options

@@ -13,12 +13,17 @@ import (
 
 // prompted always draws the sum of its prompt's tokens. Padding is 1, and there are two places.
 func prompted(batch int) fstest.MapFS {
-	folder := withConfig(ox.Folder(batch), `"range"`, `"prompt": {"tokenizer": "words.json", "encoder": "sum.onnx", "guidance": 2}, "range"`)
-	folder["words.json"] = &fstest.MapFile{Data: []byte(`{"pre_tokenizer": {"type": "Whitespace"}, "padding": {"pad_id": 1},
+	folder := withConfig(ox.Folder(batch), `"range"`,
+		`"prompt": {"tokenizer": "words.json", "encoder": "sum.onnx", "guidance": 2}, "range"`)
+	folder["words.json"] = &fstest.MapFile{Data: []byte(`{"pre_tokenizer": {"type": "Whitespace"},
+		"padding": {"pad_id": 1},
 		"model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0, "five": 5, "nine": 9}}}`)}
-	folder["sum.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("tokens", 1, 2), ox.Node("sum = ReduceSum tokens"), ox.Output("sum"))}
-	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", batch, 3, 16, 16), ox.Input("t", batch), ox.Input("sum", batch, 1),
-		ox.Initializer("axes", []int64{2, 3}, 2), ox.Node("clean = Unsqueeze sum axes"), ox.Node("v = Sub x clean"), ox.Output("v"))
+	folder["sum.onnx"] = &fstest.MapFile{Data: ox.Model(18, ox.Input("tokens", 1, 2), ox.Node("sum = ReduceSum tokens"),
+		ox.Output("sum"))}
+	folder["model.onnx"].Data = ox.Model(18, ox.Input("x", batch, 3, 16, 16), ox.Input("t", batch),
+		ox.Input("sum", batch, 1),
+		ox.Initializer("axes", []int64{2, 3}, 2), ox.Node("clean = Unsqueeze sum axes"), ox.Node("v = Sub x clean"),
+		ox.Output("v"))
 	return folder
 }
 

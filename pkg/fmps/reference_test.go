@@ -80,7 +80,8 @@ func TestAKernelSpreadsAPointIntoItsShape(t *testing.T) {
 	point := make([]float64, 25)
 	point[2*5+2] = 200
 	got := graphtest.Eval(t, Blur{Kernel: kernel}.Apply(graph.Const(point, 1, 1, 5, 5)), nil)
-	graphtest.RequireNear(t, []float64{0, 0, 0, 0, 0, 0, 10, 20, 30, 0, 0, 40, 0, 100, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, got, 1e-12)
+	graphtest.RequireNear(t, []float64{0, 0, 0, 0, 0, 0, 10, 20, 30, 0, 0, 40, 0, 100, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
+		got, 1e-12)
 }
 
 func TestAGaussianKernelBlursAsPyTorchDoes(t *testing.T) {

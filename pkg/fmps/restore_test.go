@@ -52,7 +52,8 @@ func TestWeightsSetEachConditionsShare(t *testing.T) {
 		return Distance(func(x graph.Value) graph.Value { return x.Shift(-level).Norm() })
 	}
 	for weight, want := range map[float64]float64{0.2: -0.5, 5: 0.5} {
-		samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{toward(-0.5), toward(0.5).Weighted(weight)}, Strength: new(20.0)})
+		samples, err := tiny(t).Sample(t.Context(),
+			Options{Conditions: []Condition{toward(-0.5), toward(0.5).Weighted(weight)}, Strength: new(20.0)})
 		require.NoError(t, err)
 		assert.InDelta(t, want, graphtest.Eval(t, samples[0].Raw().Value().Mean(1, 2, 3), nil)[0], 0.3)
 	}
@@ -117,7 +118,8 @@ func TestAnOutlineGoesOnThroughAHole(t *testing.T) {
 
 func TestALargeHoleInWhiteMayBeFilledInColor(t *testing.T) {
 	white := &image.NRGBA{Pix: bytes.Repeat([]byte{255}, 4*256), Stride: 64, Rect: image.Rect(0, 0, 16, 16)}
-	assert.False(t, raster.IsNeutral(raster.Straight(pictureFrom(t, tiny(t), Inpaint(white, pictures.CentreHole(16))).At(8, 8))))
+	assert.False(t, raster.IsNeutral(raster.Straight(pictureFrom(t, tiny(t), Inpaint(white, pictures.CentreHole(16))).At(8,
+		8))))
 }
 
 func TestAZeroSampleIsEmpty(t *testing.T) {
@@ -138,7 +140,8 @@ func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
 	measured := &Array{Shape: [3]int{3, 16, 16}, Values: slices.Repeat([]float32{2.345678}, 3*16*16)}
 	measured.Values[20] = -0.5
 	measured.Values[8*16+8] = float32(math.NaN()) // It lies in the hole.
-	samples, err := tiny(t).Sample(t.Context(), Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0)})
+	samples, err := tiny(t).Sample(t.Context(),
+		Options{Conditions: []Condition{Inpaint(measured, mask)}, Strength: new(30.0)})
 	require.NoError(t, err)
 	assert.InDelta(t, 2.345678, samples[0].Raw().Values[0], 0.05)
 	assert.Equal(t, measured.Values[:16], samples[0].Array().Values[:16])
@@ -147,7 +150,8 @@ func TestArraysAreNeitherClampedNorRounded(t *testing.T) {
 }
 
 func TestAnArrayInAnotherRangeIsConverted(t *testing.T) {
-	got, err := ArrayOf(&Array{Shape: [3]int{1, 1, 3}, Values: []float32{0, 255, 510}, Range: [2]float64{0, 255}}, 1, [2]float64{-1, 1})
+	got, err := ArrayOf(&Array{Shape: [3]int{1, 1, 3}, Values: []float32{0, 255, 510}, Range: [2]float64{0, 255}}, 1,
+		[2]float64{-1, 1})
 	require.NoError(t, err)
 	assert.Equal(t, []float32{-1, 1, 3}, got.Values)
 }
@@ -181,7 +185,9 @@ func TestPicturesSurviveTheTripThroughNumbers(t *testing.T) {
 
 func TestFindingNoNoiseIsNoticed(t *testing.T) {
 	notices := ""
-	sampleValues(t, tiny(t), Options{Conditions: []Condition{Denoise(image.NewGray(image.Rect(0, 0, 16, 16)))}, OnNotice: func(n string) { notices += n }})
+	sampleValues(t, tiny(t), Options{
+		Conditions: []Condition{Denoise(image.NewGray(image.Rect(0, 0, 16, 16)))}, OnNotice: func(n string) { notices += n },
+	})
 	assert.Contains(t, notices, "almost no noise")
 }
 

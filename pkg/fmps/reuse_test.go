@@ -34,7 +34,8 @@ func TestAPlanIsKeptAcrossRuns(t *testing.T) {
 	m := modelOf(t, []int{3, 16, 16}, func(x, t graph.Value) graph.Value { plans++; return velocity(x, t) })
 	picture := waves(16, 16)
 	with := func(c Condition, o Options) Options { o.Conditions = []Condition{c}; return o }
-	hole, other := Inpaint(picture, pictures.CentreHole(16)), Inpaint(pictures.Random(16, 1), pictures.Mask(picture.Rect, image.Rect(1, 2, 3, 4)))
+	hole := Inpaint(picture, pictures.CentreHole(16))
+	other := Inpaint(pictures.Random(16, 1), pictures.Mask(picture.Rect, image.Rect(1, 2, 3, 4)))
 	toward := func(level float64) Condition {
 		return Distance(func(x graph.Value) graph.Value { return x.Shift(-level).Norm() })
 	}
@@ -66,7 +67,9 @@ func TestAPlanIsKeptAcrossRuns(t *testing.T) {
 
 func TestTheTimesEmbeddingIsRightAtEveryStep(t *testing.T) {
 	double := graph.Const([]float64{2, 2}, 1, 2)
-	m := modelOf(t, []int{1, 1, 2}, func(x, t graph.Value) graph.Value { return t.Reshape(1, 1).MatMul(double).Add(x.Scale(0)) })
+	m := modelOf(t, []int{1, 1, 2}, func(x, t graph.Value) graph.Value {
+		return t.Reshape(1, 1).MatMul(double).Add(x.Scale(0))
+	})
 	const steps = 2*timeRows + 5
 	one, many := sampleValues(t, m, Options{Steps: new(1)}), sampleValues(t, m, Options{Steps: new(steps)})
 	assert.InDelta(t, 2-(steps+1.0)/steps, many[0][0]-one[0][0], 1e-4, "Euler's sums of 2t")

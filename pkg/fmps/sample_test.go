@@ -28,7 +28,10 @@ func sampleValues(t *testing.T, m *Model, options Options) [][]float32 {
 }
 
 func TestASampleDependsOnlyOnItsSeedAndPlace(t *testing.T) {
-	options := Options{Conditions: []Condition{Inpaint(pictures.Random(16, 1), pictures.CentreHole(16))}, Seed: 1 << 60, Count: new(3), Steps: new(4)}
+	options := Options{
+		Conditions: []Condition{Inpaint(pictures.Random(16, 1), pictures.CentreHole(16))}, Seed: 1 << 60, Count: new(3),
+		Steps: new(4),
+	}
 	batched := sampleValues(t, tiny(t), options)
 	assert.Equal(t, batched, sampleValues(t, tiny(t), options))
 	assert.NotEqual(t, batched[0], batched[1])
@@ -56,7 +59,8 @@ func TestProgressReportsEveryStep(t *testing.T) {
 	for i, p := range reports {
 		assert.Equal(t, []int{i + 1, 6, i / 3, 1}, []int{p.Step, p.Steps, p.First, len(p.Previews)})
 	}
-	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Raw().Values, 1e-6, "from pure noise, the best guess is the mean")
+	assert.InDeltaSlice(t, make([]float32, 3*16*16), reports[0].Previews[0].Raw().Values, 1e-6,
+		"from pure noise, the best guess is the mean")
 	assert.Equal(t, samples[1].Raw(), reports[5].Previews[0].Raw())
 }
 
@@ -65,7 +69,8 @@ func TestCancellingStopsAtOnce(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err := m.Sample(ctx, Options{Steps: new(MaxSteps), OnStep: func(p Progress) {
-		if steps = p.Step; steps == 3 {
+		steps = p.Step
+		if steps == 3 {
 			assert.Len(t, sampleValues(t, m, Options{Steps: new(1)}), 1, "a run inside a progress handler")
 			cancel()
 		}
@@ -97,13 +102,16 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 	hole := []Condition{Inpaint(picture, pictures.CentreHole(16))}
 	underflow := func(x graph.Value) graph.Value { return x.Scale(1e-30).Scale(1e-30) }
 	for _, method := range slices.DeleteFunc(Methods(), func(name string) bool { return name == "euler" }) {
-		unguided := sampleValues(t, m, Options{Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0), Start: new(1.0), Texture: new(0.0)})
+		unguided := sampleValues(t, m, Options{
+			Method: method, Conditions: []Condition{hole[0].Weighted(0)}, Strength: new(0.0), Start: new(1.0), Texture: new(0.0),
+		})
 		for name, condition := range map[string]Condition{
 			"a full mask":     Inpaint(picture, full),
 			"a zero residual": Measured(underflow, zeros(3, picture.Rect.Size())),
 			"no weight":       hole[0].Weighted(0),
 		} {
-			got := sampleValues(t, m, Options{Method: method, Conditions: []Condition{condition}, Start: new(1.0), Texture: new(0.0)})
+			got := sampleValues(t, m,
+				Options{Method: method, Conditions: []Condition{condition}, Start: new(1.0), Texture: new(0.0)})
 			assert.InDeltaSlice(t, unguided[0], got[0], 1e-5, "%s with %s", name, method)
 		}
 		assert.Len(t, sampleValues(t, m, Options{Method: method, Conditions: hole, Steps: new(1)}), 1)
@@ -112,7 +120,9 @@ func TestExtremeSettingsGiveFiniteSamples(t *testing.T) {
 }
 
 func TestMoreStepsDoNotWeakenTheDefault(t *testing.T) {
-	for want, options := range map[float64]Options{15: {Steps: new(100)}, 3: {Steps: new(5)}, 2: {Steps: new(100), Strength: new(2.0)}} {
+	for want, options := range map[float64]Options{
+		15: {Steps: new(100)}, 3: {Steps: new(5)}, 2: {Steps: new(100), Strength: new(2.0)},
+	} {
 		options.Conditions = []Condition{Colorize(pictures.Random(16, 1))}
 		samples, err := tiny(t).Sample(t.Context(), options)
 		require.NoError(t, err)
@@ -160,37 +170,62 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		"the mask is missing":                                    with(Inpaint(picture, nil)),
 		"the picture is missing":                                 with(Colorize(nil)),
 		"the measurement is 8x8, but the operator returns 16x16": with(Measured(Unchanged, small)),
-		"a result of 16x16, and another for 32x32":               {Conditions: []Condition{Denoise(picture), Upscale(small, 4)}},
-		"factor must be from 1 to 16, but is 0":                  with(Upscale(small, 0)),
-		"12000x12000 in 3 channels, over the limit":              with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
-		"150 megapixels in all":                                  {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000, 3000))}, Count: new(30)},
-		"the number of conditions must be from 0 to 32":          {Conditions: slices.Repeat([]Condition{Denoise(picture)}, 33)},
-		"the mask is 70000x1, over the limit":                    with(Inpaint(picture, image.Rect(0, 0, 70000, 1))),
-		"start must be from 0 to 1":                              {Start: new(1.5)},
-		"texture must be from 0 to 1":                            {Texture: new(-1.0)},
-		"shift must be from 0.01 to 100":                         {Shift: new(0.0)},
-		"needs a picture to start from":                          {Start: new(0.5)},
-		"would ignore the conditions":                            {Method: "euler", Conditions: []Condition{Colorize(picture)}},
-		"takes no prompt":                                        {Prompt: "a cat"},
-		"every condition to be a linear measurement":             {Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)}},
-		"operator is not linear":                                 {Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)}},
-		"sigma must be from":                                     with(Deblur(picture, Blur{Sigma: new(-1.0)})),
-		"the kernel is all black":                                with(Deblur(picture, Blur{Kernel: image.NewGray(small.Rect)})),
-		"the kernel is 202x202":                                  with(Deblur(picture, Blur{Kernel: pictures.Random(202, 1)})),
-		"weight must be from 0":                                  with(Denoise(picture).Weighted(-1)),
-		"a condition is empty":                                   with(Condition{}),
-		"wholly transparent":                                     with(Inpaint(picture, image.NewNRGBA(picture.Rect))),
-		"either could be the hole":                               with(Inpaint(picture, &image.Alpha{Pix: slices.Repeat([]uint8{0, 255}, 128), Stride: 16, Rect: picture.Rect})),
-		"the picture is missing or empty":                        with(Denoise((*image.NRGBA)(nil))),
-		"the distance is missing":                                with(Distance(nil)),
-		"which nothing feeds":                                    with(Distance(func(x graph.Value) graph.Value { return x.Sub(graph.Input("x", 16)).Norm() })),
-		"has no gradient":                                        with(Distance(func(x graph.Value) graph.Value { return x.Floor().Norm() })),
-		"primitive of 1 arguments":                               with(Distance(func(x graph.Value) graph.Value { return graph.Apply(graph.OpAdd, x) })),
-		"takes no label":                                         {Label: "cat"},
-		"one number for each":                                    with(Distance(graph.Value.Abs)),
-		"do not broadcast":                                       with(Distance(func(x graph.Value) graph.Value { return x.Add(graph.Iota(5)) })),
-		"has shape [3 16 16] but 1 numbers":                      with(Denoise(&Array{Shape: [3]int{3, 16, 16}, Values: []float32{0}})),
-		"numbers that are not finite":                            with(Upscale(&Array{Shape: [3]int{3, 1, 1}, Values: []float32{0, 0, float32(math.Inf(1))}}, 16)),
+		"a result of 16x16, and another for 32x32": {Conditions: []Condition{
+			Denoise(picture), Upscale(small, 4),
+		}},
+		"factor must be from 1 to 16, but is 0":     with(Upscale(small, 0)),
+		"12000x12000 in 3 channels, over the limit": with(Upscale(image.Rect(0, 0, 3000, 3000), 4)),
+		"150 megapixels in all": {Conditions: []Condition{Denoise(image.Rect(0, 0, 3000,
+			3000))}, Count: new(30)},
+		"the number of conditions must be from 0 to 32": {Conditions: slices.Repeat([]Condition{Denoise(picture)},
+			33)},
+		"the mask is 70000x1, over the limit": with(Inpaint(picture, image.Rect(0, 0, 70000, 1))),
+		"start must be from 0 to 1":           {Start: new(1.5)},
+		"texture must be from 0 to 1":         {Texture: new(-1.0)},
+		"shift must be from 0.01 to 100":      {Shift: new(0.0)},
+		"needs a picture to start from":       {Start: new(0.5)},
+		"would ignore the conditions": {
+			Method: "euler", Conditions: []Condition{Colorize(picture)},
+		},
+		"takes no prompt": {Prompt: "a cat"},
+		"every condition to be a linear measurement": {
+			Method: "flower", Conditions: []Condition{Distance(graph.Value.Norm)},
+		},
+		"operator is not linear": {
+			Method: "flower", Conditions: []Condition{Measured(graph.Value.Abs, picture)},
+		},
+		"sigma must be from": with(Deblur(picture, Blur{Sigma: new(-1.0)})),
+		"the kernel is all black": with(Deblur(picture,
+			Blur{Kernel: image.NewGray(small.Rect)})),
+		"the kernel is 202x202": with(Deblur(picture,
+			Blur{Kernel: pictures.Random(202, 1)})),
+		"weight must be from 0": with(Denoise(picture).Weighted(-1)),
+		"a condition is empty":  with(Condition{}),
+		"wholly transparent":    with(Inpaint(picture, image.NewNRGBA(picture.Rect))),
+		"either could be the hole": with(Inpaint(picture,
+			&image.Alpha{Pix: slices.Repeat([]uint8{0, 255}, 128), Stride: 16, Rect: picture.Rect})),
+		"the picture is missing or empty": with(Denoise((*image.NRGBA)(nil))),
+		"the distance is missing":         with(Distance(nil)),
+		"which nothing feeds": with(Distance(func(x graph.Value) graph.Value {
+			return x.Sub(graph.Input("x", 16)).Norm()
+		})),
+		"has no gradient": with(Distance(func(x graph.Value) graph.Value {
+			return x.Floor().Norm()
+		})),
+		"primitive of 1 arguments": with(Distance(func(x graph.Value) graph.Value {
+			return graph.Apply(graph.OpAdd, x)
+		})),
+		"takes no label":      {Label: "cat"},
+		"one number for each": with(Distance(graph.Value.Abs)),
+		"do not broadcast": with(Distance(func(x graph.Value) graph.Value {
+			return x.Add(graph.Iota(5))
+		})),
+		"has shape [3 16 16] but 1 numbers": with(Denoise(&Array{
+			Shape: [3]int{3, 16, 16}, Values: []float32{0},
+		})),
+		"numbers that are not finite": with(Upscale(&Array{
+			Shape: [3]int{3, 1, 1}, Values: []float32{0, 0, float32(math.Inf(1))},
+		}, 16)),
 	} {
 		_, err := tiny(t).Sample(t.Context(), options)
 		assert.ErrorContains(t, err, want)

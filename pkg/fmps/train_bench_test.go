@@ -13,9 +13,12 @@ import (
 	"github.com/fmps/fmps/models"
 )
 
-// BenchmarkTraining times a step of training beside a forward pass of the same batch. faces64 takes its samples in turn.
+// BenchmarkTraining times a step of training beside a forward pass of the same batch. faces64 takes its samples in
+// turn.
 func BenchmarkTraining(b *testing.B) {
-	for name, folder := range map[string]fs.FS{"faces64": faces64.Folder, models.Faces: models.Folder(models.Faces), models.Photo: models.Folder(models.Photo)} {
+	for name, folder := range map[string]fs.FS{
+		"faces64": faces64.Folder, models.Faces: models.Folder(models.Faces), models.Photo: models.Folder(models.Photo),
+	} {
 		b.Run(name, func(b *testing.B) { benchmarkTraining(b, folder) })
 	}
 }
@@ -49,7 +52,8 @@ func benchmarkTraining(b *testing.B, folder fs.FS) {
 	for b.Loop() {
 		trained, sampled := timed(&training), timed(&forward)
 		require.NoError(b, trainer.Train(b.Context(), trainer.Steps()+steps+1, func(step int, _ float64) { trained(step) }))
-		_, err := m.Sample(b.Context(), Options{Count: new(batch), Steps: new(steps + 1), OnStep: func(p Progress) { sampled(p.Step) }})
+		_, err := m.Sample(b.Context(),
+			Options{Count: new(batch), Steps: new(steps + 1), OnStep: func(p Progress) { sampled(p.Step) }})
 		require.NoError(b, err)
 	}
 	adapter, err := Adapter(b.Context())

@@ -38,6 +38,7 @@ func TestAPathEndsOnItsEquationsAndFollowsTheVelocity(t *testing.T) {
 
 	matrix := make([]float32, 768)
 	matrix[0], matrix[1] = 1, -2
-	got := sampleValues(t, m, Options{Conditions: []Condition{Linear(NewArray(matrix, 1, 768), NewArray([]float32{3}, 1))}})[0]
+	got := sampleValues(t, m,
+		Options{Conditions: []Condition{Linear(NewArray(matrix, 1, 768), NewArray([]float32{3}, 1))}})[0]
 	assert.InDelta(t, 3, got[0]-2*got[1], 0.2)
 }

@@ -19,13 +19,18 @@ func TestValuesWorkedByHand(t *testing.T) {
 		shape graph.Shape
 		want  []float64
 	}{
-		"transpose":     {x.Transpose(1, 0), graph.Shape{3, 2}, []float64{0, 3, 1, 4, 2, 5}},
-		"flip":          {x.Flip(-1), graph.Shape{2, 3}, []float64{2, 1, 0, 5, 4, 3}},
-		"stride":        {x.Stride(1, 0, 2, 2), graph.Shape{2, 2}, []float64{0, 2, 3, 5}},
-		"pad":           {x.Pad(1, 1, 0, 9), graph.Shape{2, 4}, []float64{9, 0, 1, 2, 9, 3, 4, 5}},
-		"concat":        {graph.Concat(0, graph.Iota(1), graph.Iota(2), graph.Iota(3)), graph.Shape{6}, []float64{0, 0, 1, 0, 1, 2}},
-		"gather":        {x.Gather(1, graph.Const([]int{2, -4}, 1, 2)), graph.Shape{2, 1, 2}, []float64{2, 0, 5, 3}},
-		"resample":      {x.Resample(0, [][]graph.Tap{{{Position: 0, Weight: 0.5}, {Position: 1, Weight: 2}}, {}}), graph.Shape{2, 3}, []float64{6, 8.5, 11, 0, 0, 0}},
+		"transpose": {x.Transpose(1, 0), graph.Shape{3, 2}, []float64{0, 3, 1, 4, 2, 5}},
+		"flip":      {x.Flip(-1), graph.Shape{2, 3}, []float64{2, 1, 0, 5, 4, 3}},
+		"stride":    {x.Stride(1, 0, 2, 2), graph.Shape{2, 2}, []float64{0, 2, 3, 5}},
+		"pad":       {x.Pad(1, 1, 0, 9), graph.Shape{2, 4}, []float64{9, 0, 1, 2, 9, 3, 4, 5}},
+		"concat": {
+			graph.Concat(0, graph.Iota(1), graph.Iota(2), graph.Iota(3)), graph.Shape{6}, []float64{0, 0, 1, 0, 1, 2},
+		},
+		"gather": {x.Gather(1, graph.Const([]int{2, -4}, 1, 2)), graph.Shape{2, 1, 2}, []float64{2, 0, 5, 3}},
+		"resample": {
+			x.Resample(0, [][]graph.Tap{{{Position: 0, Weight: 0.5}, {Position: 1, Weight: 2}}, {}}), graph.Shape{2, 3},
+			[]float64{6, 8.5, 11, 0, 0, 0},
+		},
 		"mean":          {x.Mean(0), graph.Shape{1, 3}, []float64{1.5, 2.5, 3.5}},
 		"norm":          {x.Norm(), graph.Shape{2, 1}, []float64{math.Sqrt(5), math.Sqrt(50)}},
 		"normalize":     {x.Normalize(1.75, 0), graph.Shape{2, 3}, []float64{-0.75, -0.75, -0.75, 0.75, 0.75, 0.75}},
@@ -37,7 +42,9 @@ func TestValuesWorkedByHand(t *testing.T) {
 		"empty part":    {graph.Concat(0, graph.Iota(0), graph.Iota(2)), graph.Shape{2}, []float64{0, 1}},
 		"two vectors":   {graph.Iota(3).MatMul(graph.Iota(3)), graph.Shape{}, []float64{5}},
 		"conv":          {picture.Conv(kernel, graph.Window{}), graph.Shape{1, 1, 2, 2}, []float64{4310, 5421, 7643, 8754}},
-		"dilated conv":  {picture.Conv(kernel, graph.Window{Dilation: [2]int{2, 2}}), graph.Shape{1, 1, 1, 1}, []float64{8620}},
+		"dilated conv": {
+			picture.Conv(kernel, graph.Window{Dilation: [2]int{2, 2}}), graph.Shape{1, 1, 1, 1}, []float64{8620},
+		},
 		"strided conv": {
 			picture.Conv(kernel, graph.Window{Stride: [2]int{2, 2}, Before: [2]int{1, 0}, After: [2]int{0, 1}}),
 			graph.Shape{1, 1, 2, 2}, []float64{1000, 200, 7643, 805},

@@ -22,7 +22,8 @@ func (v Value) Reduce(op Op, axes ...int) Value {
 	if op.Kind() != Reduction {
 		Refuse("%v is not a reduction", op)
 	}
-	if axes = v.sortedAxes(axes); len(axes) == 0 {
+	axes = v.sortedAxes(axes)
+	if len(axes) == 0 {
 		return v
 	}
 	shape := slices.Clone(v.Shape())

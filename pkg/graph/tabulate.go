@@ -19,7 +19,9 @@ func Tabulate(outputs []Value, input, table, row Value, changing ...string) []Va
 		}
 		// The elementwise work right after a product, such as its bias, goes with it.
 		picked[v] = t.has(v) && (v.Op() == OpMatMul ||
-			(v.Op().Kind() == Elementwise && slices.ContainsFunc(v.Args(), func(arg Value) bool { return picked[arg.Unshaped()] })))
+			(v.Op().Kind() == Elementwise && slices.ContainsFunc(v.Args(), func(arg Value) bool {
+				return picked[arg.Unshaped()]
+			})))
 		if picked[v] {
 			rewritten[v] = t.tables[v].Gather(0, row.Reshape(1)).Reshape(v.Shape()...)
 		} else {
@@ -47,7 +49,8 @@ func (t tabulator) add(v Value) bool {
 	}
 	args := make([]Value, len(v.Args()))
 	for i, arg := range v.Args() {
-		if args[i] = arg; t.has(arg) {
+		args[i] = arg
+		if t.has(arg) {
 			args[i] = t.tables[arg]
 		} else if v.Op().Kind() == Elementwise {
 			args[i] = arg.Broadcast(shape(arg)...)

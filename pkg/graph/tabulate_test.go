@@ -32,8 +32,10 @@ func TestTabulatedProductsDoNotDependOnTheChangingInput(t *testing.T) {
 	time, x := graph.Input("time", 1, 1), graph.Input("x", 1, 4)
 	y := x.Mul(time.MatMul(b.Weight(1, 4)).Sin().MatMul(b.Weight(4, 4))).MatMul(b.Weight(4, 2))
 	perStep := 0
-	for _, v := range graph.Sort(graph.Tabulate([]graph.Value{y}, time, graph.Input("times", 8, 1, 1), graph.Input("row"), "x")...) {
-		if leaves := graph.Sort(v); v.Op() == graph.OpMatMul && (slices.Contains(leaves, time) || slices.Contains(leaves, x)) {
+	for _, v := range graph.Sort(graph.Tabulate([]graph.Value{y}, time, graph.Input("times", 8, 1, 1), graph.Input("row"),
+		"x")...) {
+		leaves := graph.Sort(v)
+		if v.Op() == graph.OpMatMul && (slices.Contains(leaves, time) || slices.Contains(leaves, x)) {
 			perStep++
 		}
 	}

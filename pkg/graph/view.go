@@ -20,7 +20,8 @@ func (v Value) Reshape(sizes ...int) Value {
 	if shape.Equal(v.Shape()) {
 		return v
 	}
-	if v = v.Unshaped(); shape.Equal(v.Shape()) {
+	v = v.Unshaped()
+	if shape.Equal(v.Shape()) {
 		return v
 	}
 	return newValue(OpReshape, shape, Attrs{}, v)
@@ -67,7 +68,8 @@ func (v Value) Broadcast(sizes ...int) Value {
 	if !shape.Equal(sizes) {
 		Refuse("broadcast: %v does not repeat to fill %v", v.Shape(), sizes)
 	}
-	if v = v.Reshape(v.Shape().withRank(len(shape))...); v.Shape().Equal(shape) {
+	v = v.Reshape(v.Shape().withRank(len(shape))...)
+	if v.Shape().Equal(shape) {
 		return v
 	}
 	return newValue(OpBroadcast, shape, Attrs{}, v)

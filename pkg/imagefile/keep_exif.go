@@ -84,7 +84,9 @@ func (m Metadata) exif() directory {
 func (m Metadata) exifWithText() directory {
 	const longest = 4 << 10
 	d := m.exif()
-	for keyword, tag := range map[string]uint16{"Author": tagArtist, "Copyright": tagCopyright, "Description": tagDescription} {
+	for keyword, tag := range map[string]uint16{
+		"Author": tagArtist, "Copyright": tagCopyright, "Description": tagDescription,
+	} {
 		if text := m.Text[keyword]; text != "" && len(text) < longest && !d.has(tag) {
 			d.setBytes(tag, typeASCII, []byte(text+"\x00"))
 		}

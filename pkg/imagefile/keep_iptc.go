@@ -15,7 +15,8 @@ func keptIPTC(iim []byte) (kept []byte) {
 		if size >= extended || headSize+size > len(iim) { // Only a preview is that long, and it comes last.
 			break
 		}
-		if (record == 1 && dataSet == characterSet) || (record == 2 && dataSet < firstPreview && !slices.Contains(places, dataSet)) {
+		if (record == 1 && dataSet == characterSet) ||
+			(record == 2 && dataSet < firstPreview && !slices.Contains(places, dataSet)) {
 			kept = append(kept, iim[:headSize+size]...)
 		}
 		iim = iim[headSize+size:]

@@ -17,7 +17,9 @@ var xmpSchemas = map[string][]string{
 	"http://purl.org/dc/elements/1.1/":            {"coverage", "format"},
 	"http://ns.adobe.com/xap/1.0/":                {"Thumbnails", "PageInfo"},
 	"http://ns.adobe.com/xap/1.0/rights/":         nil,
-	"http://ns.adobe.com/photoshop/1.0/":          {"City", "State", "Country", "ColorMode", "ICCProfile", "DocumentAncestors", "TextLayers"},
+	"http://ns.adobe.com/photoshop/1.0/": {
+		"City", "State", "Country", "ColorMode", "ICCProfile", "DocumentAncestors", "TextLayers",
+	},
 	"http://ns.adobe.com/lightroom/1.0/":          nil,
 	"http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/": {"Location", "CountryCode"},
 	"http://iptc.org/std/Iptc4xmpExt/2008-02-29/": {"LocationCreated", "LocationShown"},

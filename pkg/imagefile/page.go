@@ -78,6 +78,7 @@ func fromInks(inks *image.CMYK, profile []byte) image.Image {
 	}
 	return raster.Layout{}.Draw(inks.Rect.Size(), func(x, y int) color.NRGBA64 {
 		p := inks.CMYKAt(x, y)
-		return colorOf(transform(icc.Color{float32(p.C) / 255, float32(p.M) / 255, float32(p.Y) / 255, float32(p.K) / 255}), 0xffff)
+		cmyk := icc.Color{float32(p.C) / 255, float32(p.M) / 255, float32(p.Y) / 255, float32(p.K) / 255}
+		return colorOf(transform(cmyk), 0xffff)
 	})
 }

@@ -78,7 +78,8 @@ type heifReader struct {
 func parseHEIF(data []byte) ([]Page, error) {
 	r := heifReader{Page: Page{Format: HEIF}, file: data, meta: box(data).child("meta")}
 	brands := r.file.child("ftyp")
-	if !slices.ContainsFunc([]string{"mif1", "heic", "heix", "avif"}, func(brand string) bool { return bytes.Contains(brands, []byte(brand)) }) {
+	listed := func(brand string) bool { return bytes.Contains(brands, []byte(brand)) }
+	if !slices.ContainsFunc([]string{"mif1", "heic", "heix", "avif"}, listed) {
 		return nil, ErrFormat
 	}
 	if r.meta == nil || r.file.child("mdat") == nil && r.file.child("") != nil {
@@ -139,7 +140,8 @@ func (r *heifReader) readProperty(kind string, property box) {
 func (r *heifReader) readMetadata() {
 	// Few viewers read cICP, so it is given as a profile too. For sRGB, neither is needed.
 	if r.stored.PNGColor != nil {
-		if r.stored.Profile = r.stored.profile(); r.stored.Profile == nil {
+		r.stored.Profile = r.stored.profile()
+		if r.stored.Profile == nil {
 			r.stored.PNGColor = nil
 		}
 	}

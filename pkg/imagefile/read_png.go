@@ -26,7 +26,8 @@ const pngColorBit, pngAlphaBit = 2, 4
 
 // pngKeywords are the standard ones. Under others, programs store the location and thumbnails.
 var pngKeywords = []string{
-	"Title", "Author", "Description", "Copyright", "Creation Time", "Software", "Disclaimer", "Warning", "Source", "Comment",
+	"Title", "Author", "Description", "Copyright", "Creation Time", "Software", "Disclaimer", "Warning", "Source",
+	"Comment",
 }
 
 // A pngReader gathers what a file's chunks say.
@@ -101,7 +102,8 @@ func (r *pngReader) readText(kind string, data []byte) {
 	case keyword == xmpKeyword:
 		r.stored.XMP = text
 	case keyword == iptcKeyword:
-		if r.stored.IPTC = rawProfile(text); startsWith(r.stored.IPTC, "8BIM") {
+		r.stored.IPTC = rawProfile(text)
+		if startsWith(r.stored.IPTC, "8BIM") {
 			r.stored.IPTC = iptcIn(r.stored.IPTC)
 		}
 	case r.tags.fields == nil && (keyword == "Raw profile type exif" || keyword == "Raw profile type APP1"):

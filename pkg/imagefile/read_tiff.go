@@ -34,7 +34,8 @@ func parseTIFF(data []byte) (pages []Page, err error) {
 			return nil, damaged("a page is missing")
 		}
 		seen[offset], room = true, room-entrySize*int(d.order.Uint16(data[offset:]))
-		switch queue = append(queue, d.next); {
+		queue = append(queue, d.next)
+		switch {
 		case d.lostProfile:
 			return nil, damaged(io.ErrUnexpectedEOF)
 		case room < 0:
@@ -85,7 +86,8 @@ func isFax(d directory) bool { return d.number(tagCompression) >= 2 && d.number(
 
 // unreadFeature names what the decoder would pass over, and so misread.
 func unreadFeature(d directory) string {
-	photometric, samples, bits := d.number(tagPhotometric), max(d.number(tagSamplesPerPixel), 1), d.numbers(tagBitsPerSample)
+	photometric := d.number(tagPhotometric)
+	samples, bits := max(d.number(tagSamplesPerPixel), 1), d.numbers(tagBitsPerSample)
 	colors := map[int]int{photometricRGB: 3, photometricInks: 4}[photometric]
 	hasAlpha := photometric == photometricRGB && samples == 4 && d.number(tagExtraSamples) != 0
 	switch {

@@ -29,10 +29,12 @@ func Write(name string, picture Picture) error {
 	return whole.Replace(name, file.Bytes())
 }
 
+var encoders = map[Format]func(samples, Metadata) ([]byte, error){PNG: encodePNG, JPEG: encodeJPEG, TIFF: encodeTIFF}
+
 // Encode writes a picture with its metadata. PNG and TIFF hold its numbers exactly. JPEG has 8 bits, at quality 95
 // with no chroma subsampling, and white behind what is transparent.
 func Encode(w io.Writer, picture Picture, format Format) error {
-	encode := map[Format]func(samples, Metadata) ([]byte, error){PNG: encodePNG, JPEG: encodeJPEG, TIFF: encodeTIFF}[format]
+	encode := encoders[format]
 	if encode == nil {
 		return errors.New("only PNG, JPEG and TIFF can be written")
 	}

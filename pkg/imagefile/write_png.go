@@ -41,7 +41,8 @@ func encodePNG(s samples, m Metadata) ([]byte, error) {
 	file = appendText(file, xmpKeyword, m.XMP)
 	if m.IPTC != nil {
 		resource := asResource(m.IPTC)
-		file = appendText(file, iptcKeyword, fmt.Appendf(nil, "\niptc\n%8d\n%s\n", len(resource), hex.EncodeToString(resource)))
+		file = appendText(file, iptcKeyword,
+			fmt.Appendf(nil, "\niptc\n%8d\n%s\n", len(resource), hex.EncodeToString(resource)))
 	}
 	return appendChunk(appendChunk(file, "IDAT", pngPixels(s)), "IEND"), nil
 }
@@ -71,7 +72,8 @@ func EncodeAnimation(w io.Writer, frames []Frame) error {
 			file = appendChunk(pngHead(s), "acTL", uint32s(len(frames), 0))
 		}
 		// At no offset, for so many thousandths of a second, in place of the frame before.
-		file = appendChunk(file, "fcTL", uint32s(sequence, size.X, size.Y, 0, 0, int(frame.Milliseconds)<<16|1000), []byte{0, 0})
+		file = appendChunk(file, "fcTL", uint32s(sequence, size.X, size.Y, 0, 0, int(frame.Milliseconds)<<16|1000),
+			[]byte{0, 0})
 		if i == 0 {
 			file, sequence = appendChunk(file, "IDAT", pngPixels(s)), sequence+1
 		} else {

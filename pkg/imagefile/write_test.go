@@ -51,8 +51,11 @@ func TestPNGAndTIFFHoldEveryLayoutExactly(t *testing.T) {
 			}
 			return color.NRGBA64{levels[0], levels[1], levels[2], levels[3]}
 		})
-		for format, decode := range map[imagefile.Format]func(io.Reader) (image.Image, error){imagefile.PNG: png.Decode, imagefile.TIFF: tiff.Decode} {
-			got, err := decode(bytes.NewReader(encoded(t, imagefile.Picture{Image: want, Metadata: imagefile.Metadata{Grey: neutral}}, format)))
+		for format, decode := range map[imagefile.Format]func(io.Reader) (image.Image, error){
+			imagefile.PNG: png.Decode, imagefile.TIFF: tiff.Decode,
+		} {
+			got, err := decode(bytes.NewReader(encoded(t,
+				imagefile.Picture{Image: want, Metadata: imagefile.Metadata{Grey: neutral}}, format)))
 			require.NoError(t, err)
 			inLayout, _ := layout.Copy(got, got.Bounds())
 			require.Equal(t, want, inLayout, format)
@@ -78,7 +81,9 @@ func TestEveryFormatLooksAsTheInputDoes(t *testing.T) {
 	grey := read(t, "linear.png")
 	grey.Image, grey.Metadata.Grey = read(t, "grey.png").Image, true
 	colored := imagefile.Picture{Image: read(t, "plain.png").Image, Metadata: grey.Metadata}
-	for i, picture := range []imagefile.Picture{read(t, "p3.png"), read(t, "linear.png"), read(t, "scan-10.heic"), grey, colored} {
+	for i, picture := range []imagefile.Picture{
+		read(t, "p3.png"), read(t, "linear.png"), read(t, "scan-10.heic"), grey, colored,
+	} {
 		require.NotEqual(t, raster.NRGBA(picture.Image).Pix, shown(picture))
 		for _, format := range writable {
 			assert.InDeltaSlice(t, shown(picture), shown(readBack(t, encoded(t, picture, format))), 8, "%d as %s", i, format)

@@ -40,7 +40,10 @@ export function upscale(picture: Picture, options: ConditionOptions & { factor?:
  * Undoes a Gaussian blur of deviation `sigma` in pixels, 3 by default; or any blur, given as a
  * `kernel`: a picture of what it makes of one white point on black.
  */
-export function deblur(picture: Picture, options: ConditionOptions & { sigma?: number; kernel?: Picture } = {}): Condition {
+export function deblur(
+  picture: Picture,
+  options: ConditionOptions & { sigma?: number; kernel?: Picture } = {},
+): Condition {
   expectOptions(options, "deblur");
   const { kernel, ...others } = options;
   return new Condition("deblur", kernel === undefined ? { picture } : { picture, kernel }, others);

@@ -39,7 +39,9 @@ function start(): Worker {
     receive(event.data);
   };
   started.onerror = (event: Event) => {
-    const advice = local ? "" : "; if a Content-Security-Policy forbids it, allow blob: workers or host the files yourself";
+    const advice = local
+      ? ""
+      : "; if a Content-Security-Policy forbids it, allow blob: workers or host the files yourself";
     stop(
       `the worker ${script.href.slice(0, 200)} failed: ${event instanceof ErrorEvent ? event.message : "it could not be loaded"}${advice}`,
     );
@@ -58,7 +60,8 @@ function stop(message: string): void {
 
 function receive(reply: Reply): void {
   if (reply.type === "stopped") stop(reply.message);
-  else if (reply.type === "failure") pending.get(reply.id)?.reject(new FmpsError(reply.value.code, reply.value.message));
+  else if (reply.type === "failure")
+    pending.get(reply.id)?.reject(new FmpsError(reply.value.code, reply.value.message));
   else if (reply.type === "progress") pending.get(reply.id)?.progress(reply.value);
   else pending.get(reply.id)?.resolve(reply.value);
 }

@@ -150,7 +150,8 @@ export class FmpsDemo extends Base {
       await Promise.resolve(); // A failure must find #view set.
       if (!shown) throw new FmpsError("input", "<fmps-demo> must be in the document to run");
       if (turn !== this.#turn) return undefined;
-      if (!this.model) throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
+      if (!this.model)
+        throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
       const lease = (this.#lease ??= new ModelLease(this.model));
       lease.onProgress = (progress) => {
         this.#message.textContent = `Downloading the model: ${(progress.loaded / 1e6).toFixed(1)} MB`;
@@ -176,7 +177,8 @@ export class FmpsDemo extends Base {
   }
 
   async #viewOf(lease: ModelLease, model: Model): Promise<View> {
-    if (this.task === "explain") return new (await import("./figure/figure.js")).Figure(this.#root, model, this.#report);
+    if (this.task === "explain")
+      return new (await import("./figure/figure.js")).Figure(this.#root, model, this.#report);
     const { Studio } = await import("./studio/studio.js");
     const studio = new Studio(this.#root, this.#report, { scrubber: this.hasAttribute("scrubber"), workshop: false });
     studio.settings = Object.fromEntries(SETTINGS.map((name) => [name, this.getAttribute(name) ?? ""]));

@@ -31,7 +31,8 @@ export async function toFile(result: ImageData, name = "fmps.png"): Promise<File
 export async function toPNG(picture: ImageData | readonly ImageData[]): Promise<Blob> {
   const pictures = [picture].flat();
   const [first] = pictures;
-  const fits = (frame: unknown): boolean => isPicture(frame) && frame.width === first?.width && frame.height === first.height;
+  const fits = (frame: unknown): boolean =>
+    isPicture(frame) && frame.width === first?.width && frame.height === first.height;
   expect(
     pictures.length > 0 && pictures.length <= 1000 && pictures.every(fits),
     "toPNG takes one ImageData, or up to 1000 of one size",

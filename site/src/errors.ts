@@ -38,5 +38,8 @@ export function expect(condition: boolean, message: string): void {
 }
 
 export function expectOptions(options: unknown, of: string): void {
-  expect(typeof options === "object" && options !== null && !Array.isArray(options), `the options of ${of} must be an object`);
+  expect(
+    typeof options === "object" && options !== null && !Array.isArray(options),
+    `the options of ${of} must be an object`,
+  );
 }

@@ -10,7 +10,11 @@ function isTensor(picture: unknown): picture is Tensor {
 }
 
 function holdsNumbers(picture: unknown): boolean {
-  return ArrayBuffer.isView(picture) || Array.isArray(picture) || (!(picture instanceof ImageData) && "data" in Object(picture));
+  return (
+    ArrayBuffer.isView(picture) ||
+    Array.isArray(picture) ||
+    (!(picture instanceof ImageData) && "data" in Object(picture))
+  );
 }
 
 /** Checks a picture, and brings it into a form that can be sent to the worker. A file goes as it is. */
@@ -36,7 +40,8 @@ export async function prepare(picture: Picture, role: string): Promise<Pixels> {
     width * height <= MAX_PIXELS && Math.max(width, height) <= MAX_SIDE,
     `the ${role} is ${width}x${height}, over the limit of ${MAX_PIXELS / 1e6} megapixels and ${MAX_SIDE} pixels a side`,
   );
-  if (source instanceof ImageData && source.colorSpace === "srgb" && source.data instanceof Uint8ClampedArray) return source;
+  if (source instanceof ImageData && source.colorSpace === "srgb" && source.data instanceof Uint8ClampedArray)
+    return source;
   if (source instanceof Blob) return { file: source, name: nameOf(picture, role) };
   return createImageBitmap(source, { premultiplyAlpha: "none" }).catch(fail);
 }
@@ -86,7 +91,11 @@ export async function fetchPicture(picture: string | URL | Blob, role: string): 
 
 function nameOf(picture: Picture, role: string): string {
   const name =
-    picture instanceof File ? picture.name : typeof picture === "string" || picture instanceof URL ? String(picture) : "";
+    picture instanceof File
+      ? picture.name
+      : typeof picture === "string" || picture instanceof URL
+        ? String(picture)
+        : "";
   return `the ${role}${name && ` ${name.slice(0, 200)}`}`;
 }
 

@@ -22,9 +22,12 @@ export async function readPixels(picture: Pixels): Promise<EnginePixels> {
   if (picture instanceof ImageBitmap) return readBitmap(picture);
   if (!("file" in picture)) return picture;
   const decode = async (colorSpaceConversion: ColorSpaceConversion): Promise<ImageData> =>
-    createImageBitmap(await withoutWebPExif(picture.file), { premultiplyAlpha: "none", colorSpaceConversion }).then(readBitmap, () => {
-      throw new FmpsError("input", `${picture.name} could not be read: ${UNDECODABLE}`);
-    });
+    createImageBitmap(await withoutWebPExif(picture.file), { premultiplyAlpha: "none", colorSpaceConversion }).then(
+      readBitmap,
+      () => {
+        throw new FmpsError("input", `${picture.name} could not be read: ${UNDECODABLE}`);
+      },
+    );
   return { ...picture, decode };
 }
 
@@ -57,13 +60,22 @@ async function readThroughTextures(bitmap: ImageBitmap, into: ImageData): Promis
 }
 
 /** The copy does the cropping. Chromium and Firefox both cut the wrong part when `createImageBitmap` is asked to. */
-async function readTile(device: GPUDevice, source: ImageBitmap, left: number, top: number, into: ImageData): Promise<void> {
+async function readTile(
+  device: GPUDevice,
+  source: ImageBitmap,
+  left: number,
+  top: number,
+  into: ImageData,
+): Promise<void> {
   const [width, height] = [Math.min(source.width - left, TILE), Math.min(source.height - top, TILE)];
   const bytesPerRow = Math.ceil((4 * width) / 256) * 256; // WebGPU aligns rows.
   device.pushErrorScope("validation");
   const usage = GPUTextureUsage.COPY_DST | GPUTextureUsage.COPY_SRC | GPUTextureUsage.RENDER_ATTACHMENT;
   const texture = device.createTexture({ size: [width, height], format: "rgba8unorm", usage });
-  const buffer = device.createBuffer({ size: bytesPerRow * height, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
+  const buffer = device.createBuffer({
+    size: bytesPerRow * height,
+    usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ,
+  });
   try {
     device.queue.copyExternalImageToTexture({ source, origin: [left, top] }, { texture }, [width, height]);
     const encoder = device.createCommandEncoder();

@@ -116,7 +116,11 @@ export interface Calls {
     progress: StepProgress | LoadProgress | string; // A string is a notice.
     result: Result[] | Float32Array[];
   };
-  train: { args: { model: number; examples: Pixels[] | Float32Array; options: string }; progress: TrainProgress; result: File[] };
+  train: {
+    args: { model: number; examples: Pixels[] | Float32Array; options: string };
+    progress: TrainProgress;
+    result: File[];
+  };
   velocity: { args: { model: number; samples: Float32Array; time: number }; progress: never; result: Float32Array };
   dispose: { args: { model: number }; progress: never; result: undefined };
   hole: { args: { mask: Pixels }; progress: never; result: ImageData };

@@ -9,7 +9,10 @@ import { prepare, type Picture } from "./pictures.js";
 import type { ConditionMessage, LoadProgress, Output, Result, StepProgress } from "./protocol.js";
 import { networkSource } from "./sources.js";
 
-export async function sample(model: number, all: SampleOptions & { output?: Output }): Promise<ImageData[] | Float32Array[]> {
+export async function sample(
+  model: number,
+  all: SampleOptions & { output?: Output },
+): Promise<ImageData[] | Float32Array[]> {
   expectOptions(all, "sample");
   const { conditions = [], onStep, onProgress, onNotice = console.warn, signal, output = "picture", ...options } = all;
   expect(["picture", "array", "path"].includes(output), 'output must be "picture", "array" or "path"');
@@ -35,7 +38,11 @@ function remember({ picture, original }: Result): ImageData {
   return picture;
 }
 
-export async function train(model: number, given: readonly Picture[] | Float32Array, all: TrainOptions): Promise<File[]> {
+export async function train(
+  model: number,
+  given: readonly Picture[] | Float32Array,
+  all: TrainOptions,
+): Promise<File[]> {
   expectOptions(all, "train");
   expect(given instanceof Float32Array || Array.isArray(given), "train takes a list of pictures, or a Float32Array");
   const { onStep, signal, ...options } = all;
@@ -71,8 +78,15 @@ async function describe({ kind, pictures, options, uses: { guide, network } }: C
 /** JSON would write NaN as null and drop a function, and either would pass for "use the default". */
 function toJSON(options: object): string {
   return JSON.stringify(options, (key, value: unknown) => {
-    if (typeof value === "function" || typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) {
-      throw new FmpsError("input", `option "${key}" cannot be ${typeof value === "number" ? value : `a ${typeof value}`}`);
+    if (
+      typeof value === "function" ||
+      typeof value === "bigint" ||
+      (typeof value === "number" && !Number.isFinite(value))
+    ) {
+      throw new FmpsError(
+        "input",
+        `option "${key}" cannot be ${typeof value === "number" ? value : `a ${typeof value}`}`,
+      );
     }
     return value;
   });

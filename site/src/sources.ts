@@ -31,6 +31,7 @@ export function networkSource(network: Network): { source: Source; file: string 
     return { source: address.href, file: file || "guide.json" };
   }
   const source = filesOf(network instanceof File ? [network] : network, "a network must be a URL, or files");
-  const ending = (extension: string): File | undefined => source.find(({ name }) => name.toLowerCase().endsWith(extension));
+  const ending = (extension: string): File | undefined =>
+    source.find(({ name }) => name.toLowerCase().endsWith(extension));
   return { source, file: (ending(".json") ?? ending(".onnx"))?.name ?? "guide.json" };
 }

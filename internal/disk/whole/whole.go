@@ -44,7 +44,8 @@ func Build(name string, build func(stage string) error) error {
 	return nil
 }
 
-// move links, since a rename would replace a file that has appeared meanwhile. But folders, and some disks, have no links.
+// move links, since a rename would replace a file that has appeared meanwhile. But folders, and some disks, have no
+// links.
 func move(from, to string) error {
 	err := os.Link(from, to)
 	if err != nil && !errors.Is(err, fs.ErrExist) {

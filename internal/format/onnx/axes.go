@@ -37,7 +37,8 @@ func coordinate(x graph.Value, axis int) graph.Value { return along(graph.Iota(x
 // repeat says each position along an axis so many times in a row.
 func repeat(x graph.Value, axis, times int) graph.Value {
 	shape, n := x.Shape(), x.Dim(axis)
-	return x.Reshape(shape.Replace(axis, n, 1)...).Broadcast(shape.Replace(axis, n, times)...).Reshape(shape.Replace(axis, n*times)...)
+	return x.Reshape(shape.Replace(axis, n, 1)...).Broadcast(shape.Replace(axis, n, times)...).
+		Reshape(shape.Replace(axis, n*times)...)
 }
 
 // resized adds a number before and after an axis. A negative amount cuts positions off.

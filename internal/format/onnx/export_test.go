@@ -17,7 +17,10 @@ type Example struct {
 
 // Operators returns each operator with no attribute, and then with all of them.
 func Operators() (examples []Example) {
-	lists := map[string][]int{"kernel_shape": {2, 2}, "strides": {1, 1}, "dilations": {1, 1}, "pads": {1, 0, 0, 1}, "output_padding": {0, 0}, "output_shape": {3, 3}, "perm": {3, 2, 1, 0}}
+	lists := map[string][]int{
+		"kernel_shape": {2, 2}, "strides": {1, 1}, "dilations": {1, 1}, "pads": {1, 0, 0, 1}, "output_padding": {0, 0},
+		"output_shape": {3, 3}, "perm": {3, 2, 1, 0},
+	}
 	for _, name := range slices.Sorted(maps.Keys(operators)) {
 		attributes := onnxtest.Attributes{}
 		for entry := range strings.FieldsSeq(operators[name].attributes) {
@@ -34,7 +37,8 @@ func Operators() (examples []Example) {
 				attributes[attribute] = last
 			}
 		}
-		if examples = append(examples, Example{name, nil}); len(attributes) > 0 {
+		examples = append(examples, Example{name, nil})
+		if len(attributes) > 0 {
 			examples = append(examples, Example{name, attributes})
 		}
 	}

@@ -34,7 +34,8 @@ func plan(file []byte) (_ *compile.Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return compile.Compile(append(outputs, graph.Grads(outputs[0], inputs...)...), compile.Target{StorageBuffers: 8, BufferBytes: 128 << 20})
+	return compile.Compile(append(outputs, graph.Grads(outputs[0], inputs...)...),
+		compile.Target{StorageBuffers: 8, BufferBytes: 128 << 20})
 }
 
 // FuzzOpen looks for a file that panics, hangs or exhausts the memory. Its seeds have a node of each operator.
@@ -46,7 +47,8 @@ func FuzzOpen(f *testing.F) {
 	}
 	for _, op := range onnx.Operators() {
 		for _, arguments := range []string{"x", "x x", "x k", "x i", "x i i", "x k c", "x c c c c", "x _ s", "i"} {
-			f.Add(ox.Model(18, ox.Input("x", 1, 2, 2, 2), ox.Initializer("k", make([]float32, 16), 2, 2, 2, 2), ints("i", 1), floats("c", 1, 2),
+			f.Add(ox.Model(18, ox.Input("x", 1, 2, 2, 2), ox.Initializer("k", make([]float32, 16), 2, 2, 2, 2), ints("i", 1),
+				floats("c", 1, 2),
 				floats("s", 1, 1, 2, 2), ox.Node("y = "+op.Name+" "+arguments, op.Attributes), ox.Output("y")))
 		}
 	}
@@ -59,7 +61,8 @@ func FuzzOpen(f *testing.F) {
 
 func TestNoNameReachesAShader(t *testing.T) {
 	const name = "}injected{"
-	p, err := plan(ox.Model(18, ox.Input(name+"x", 2, 2), ox.Initializer(name+"w", slices.Repeat([]float32{1, 2}, 2000), 2, 2000),
+	p, err := plan(ox.Model(18, ox.Input(name+"x", 2, 2),
+		ox.Initializer(name+"w", slices.Repeat([]float32{1, 2}, 2000), 2, 2000),
 		ox.Node(strings.ReplaceAll("@y = MatMul @x @w", "@", name)), ox.Output(name+"y")))
 	require.NoError(t, err)
 	require.NotEmpty(t, p.Shaders)

@@ -44,7 +44,8 @@ func (d *decoder) limit(what string, count, most int) { d.fail(overLimit(what, c
 func checkTable(sizes ...int) {
 	entries := 1.0
 	for _, n := range sizes {
-		if entries *= float64(n); n < 0 || entries > longestTable {
+		entries *= float64(n)
+		if n < 0 || entries > longestTable {
 			graph.Refuse("an axis of size %v is out of range; the limit is %d positions", sizes, longestTable)
 		}
 	}
@@ -52,8 +53,10 @@ func checkTable(sizes ...int) {
 
 // hold reports whether the host has room for so many more bytes of the file.
 func (d *decoder) hold(bytes int64) bool {
-	if d.held += bytes; d.held > mostHostBytes {
-		d.fail(fmt.Errorf("all but its weights must fit in %d MiB of memory, and weights must be floats of 16 or 32 bits in raw data", mostHostBytes>>20))
+	d.held += bytes
+	if d.held > mostHostBytes {
+		d.fail(fmt.Errorf("all but its weights must fit in %d MiB of memory, "+
+			"and weights must be floats of 16 or 32 bits in raw data", mostHostBytes>>20))
 	}
 	return d.err == nil
 }
@@ -77,7 +80,8 @@ func (l *ledger) count(result graph.Value) {
 	checkCount("axes", result.Rank(), highestRank)
 	for pending := []graph.Value{result}; len(pending) > 0; {
 		v := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !l.counted[v] {
+		pending = pending[:len(pending)-1]
+		if !l.counted[v] {
 			l.counted[v], pending = true, append(pending, v.Args()...)
 			l.bytes += primitiveBytes + numberBytes*len(v.Attrs().Data)
 		}

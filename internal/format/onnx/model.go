@@ -42,7 +42,9 @@ const Dynamic = -1
 
 // Accepts reports whether a shape fits the port.
 func (p Port) Accepts(shape graph.Shape) bool {
-	return p.Shape == nil || slices.EqualFunc(p.Shape, shape, func(want, got int) bool { return want == Dynamic || want == got })
+	return p.Shape == nil || slices.EqualFunc(p.Shape, shape, func(want, got int) bool {
+		return want == Dynamic || want == got
+	})
 }
 
 // Filled returns the port's shape, with the batch size for what it leaves open.

@@ -49,7 +49,9 @@ func TestAllThatIsUnsupportedIsListedAtOnce(t *testing.T) {
 		ox.Node("y = DepthToSpace x", ox.Attributes{"mode": "RDC"}), ox.Output("y"),
 	))
 	require.ErrorIs(t, err, onnx.ErrUnsupported)
-	assert.EqualError(t, err, `model.onnx: unsupported operators: DepthToSpace with mode=RDC (node "y"), Loop (node "a" and 1 more), Relu with alpha (node "c")`)
+	assert.EqualError(t, err,
+		`model.onnx: unsupported operators: DepthToSpace with mode=RDC (node "y"), Loop (node "a" and 1 more), `+
+			`Relu with alpha (node "c")`)
 }
 
 func TestABadNodeIsNamed(t *testing.T) {
@@ -77,7 +79,9 @@ func TestExternalData(t *testing.T) {
 	numbers := graphtest.Eval(t, graph.Iota(2001), nil)
 	data, err := binary.Append(nil, binary.LittleEndian, interp.Convert[float32](numbers))
 	require.NoError(t, err)
-	folder := fstest.MapFS{"m/model.onnx": {Data: externalModel("model.onnx.data")}, "m/model.onnx.data": {Data: data}, "secret": {Data: data}}
+	folder := fstest.MapFS{
+		"m/model.onnx": {Data: externalModel("model.onnx.data")}, "m/model.onnx.data": {Data: data}, "secret": {Data: data},
+	}
 
 	model, err := onnx.Open(folder, "m/model.onnx")
 	require.NoError(t, err)
@@ -88,7 +92,8 @@ func TestExternalData(t *testing.T) {
 
 	folder["m/half.data"] = &fstest.MapFile{Data: data[:4000]}
 	for location, want := range map[string]string{
-		"../secret": "outside the model's folder", "/secret": "outside the model's folder", `..\secret`: "outside the model's folder",
+		"../secret": "outside the model's folder", "/secret": "outside the model's folder",
+		`..\secret`:   "outside the model's folder",
 		"absent.data": "absent.data: file does not exist", "half.data": "half.data: the file is cut short",
 	} {
 		folder["m/model.onnx"].Data = externalModel(location)

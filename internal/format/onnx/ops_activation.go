@@ -7,21 +7,25 @@ import (
 )
 
 var activationOperators = map[string]operator{
-	"Relu":        unary(func(x graph.Value) graph.Value { return x.Max(zero) }),
-	"Tanh":        unary(graph.Value.Tanh),
-	"Sigmoid":     unary(graph.Value.Sigmoid),
-	"Softplus":    unary(softplus),
-	"Softsign":    unary(func(x graph.Value) graph.Value { return x.Div(x.Abs().Shift(1)) }),
-	"Mish":        unary(func(x graph.Value) graph.Value { return x.Mul(softplus(x).Tanh()) }),
-	"HardSwish":   unary(func(x graph.Value) graph.Value { return x.Mul(hardSigmoid(x, 1.0/6, 0.5)) }),
-	"PRelu":       variadic(leaky),
-	"LeakyRelu":   withAlpha(0.01, func(x graph.Value, alpha float64) graph.Value { return leaky(x, graph.Scalar(alpha)) }),
-	"Swish":       withAlpha(1, func(x graph.Value, alpha float64) graph.Value { return x.Mul(x.Scale(alpha).Sigmoid()) }),
-	"Elu":         withAlpha(1, elu),
-	"HardSigmoid": {"alpha beta", func(c call) []Tensor { return c.out(hardSigmoid(c.in(0), c.float("alpha", 0.2), c.float("beta", 0.5))) }},
-	"Gelu":        {"approximate=none|tanh", gelu},
-	"Softmax":     {"axis", func(c call) []Tensor { return c.out(c.in(0).Softmax(c.softmaxAxes()...)) }},
-	"LogSoftmax":  {"axis", logSoftmax},
+	"Relu":      unary(func(x graph.Value) graph.Value { return x.Max(zero) }),
+	"Tanh":      unary(graph.Value.Tanh),
+	"Sigmoid":   unary(graph.Value.Sigmoid),
+	"Softplus":  unary(softplus),
+	"Softsign":  unary(func(x graph.Value) graph.Value { return x.Div(x.Abs().Shift(1)) }),
+	"Mish":      unary(func(x graph.Value) graph.Value { return x.Mul(softplus(x).Tanh()) }),
+	"HardSwish": unary(func(x graph.Value) graph.Value { return x.Mul(hardSigmoid(x, 1.0/6, 0.5)) }),
+	"PRelu":     variadic(leaky),
+	"LeakyRelu": withAlpha(0.01, func(x graph.Value, alpha float64) graph.Value {
+		return leaky(x, graph.Scalar(alpha))
+	}),
+	"Swish": withAlpha(1, func(x graph.Value, alpha float64) graph.Value { return x.Mul(x.Scale(alpha).Sigmoid()) }),
+	"Elu":   withAlpha(1, elu),
+	"HardSigmoid": {"alpha beta", func(c call) []Tensor {
+		return c.out(hardSigmoid(c.in(0), c.float("alpha", 0.2), c.float("beta", 0.5)))
+	}},
+	"Gelu":       {"approximate=none|tanh", gelu},
+	"Softmax":    {"axis", func(c call) []Tensor { return c.out(c.in(0).Softmax(c.softmaxAxes()...)) }},
+	"LogSoftmax": {"axis", logSoftmax},
 }
 
 func withAlpha(fallback float64, f func(x graph.Value, alpha float64) graph.Value) operator {

@@ -53,7 +53,8 @@ func (c call) attentionBias(scores graph.Value, past int) graph.Value {
 	hide := func(hidden graph.Value) { bias = graph.Where(hidden, minusInfinity, bias) }
 	key, query := coordinate(scores, -1), coordinate(scores, -2).Shift(float64(past))
 	if c.has(3) {
-		if bias = c.in(3); c.args[3].Element == Bool {
+		bias = c.in(3)
+		if c.args[3].Element == Bool {
 			bias = graph.Where(bias, zero, minusInfinity)
 		}
 		if given := bias.Dim(-1); given > 1 && given < scores.Dim(-1) {

@@ -72,7 +72,8 @@ func (c call) pick(x graph.Value, axis int, at graph.Value) graph.Value {
 		graph.Refuse("%w: float32 cannot address an axis of %d positions", ErrUnsupported, x.Dim(axis))
 	}
 	if data, err := c.evaluate(at, nil); err == nil {
-		if at = graph.Const(data, at.Shape()...); len(data) == 1 {
+		at = graph.Const(data, at.Shape()...)
+		if len(data) == 1 {
 			axis = x.Axis(axis)
 			return x.Slice(axis, int(data[0]), 1).Reshape(x.Shape().Replace(axis, at.Shape()...)...)
 		}
@@ -106,7 +107,8 @@ func gatherND(c call) []Tensor {
 
 var scatterReductions = map[string]func(old, update graph.Value) graph.Value{
 	"none": func(_, update graph.Value) graph.Value { return update },
-	"add":  graph.Value.Add, "mean": graph.Value.Add, "mul": graph.Value.Mul, "max": graph.Value.Max, "min": graph.Value.Min,
+	"add":  graph.Value.Add, "mean": graph.Value.Add, "mul": graph.Value.Mul,
+	"max": graph.Value.Max, "min": graph.Value.Min,
 }
 
 // scatterND has each row gather its update. Rows with several take them in rounds.

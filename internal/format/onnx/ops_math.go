@@ -44,8 +44,10 @@ var mathOperators = map[string]operator{
 	"GreaterOrEqual": comparison(func(a, b graph.Value) graph.Value { return lessOrEqual(b, a) }),
 	"IsNaN":          {"", isNaN},
 	"Where":          {"", where},
-	"Cast":           {"to=1|6|7|9|10|11|16 saturate round_mode", func(c call) []Tensor { return c.cast(Element(c.int("to", 0))) }},
-	"CastLike":       {"saturate round_mode", func(c call) []Tensor { return c.cast(c.tensor(1).Element) }},
+	"Cast": {"to=1|6|7|9|10|11|16 saturate round_mode", func(c call) []Tensor {
+		return c.cast(Element(c.int("to", 0)))
+	}},
+	"CastLike": {"saturate round_mode", func(c call) []Tensor { return c.cast(c.tensor(1).Element) }},
 }
 
 func unary(f func(graph.Value) graph.Value) operator {

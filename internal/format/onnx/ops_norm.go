@@ -29,7 +29,8 @@ func batchNormalization(c call) []Tensor {
 		return running.Scale(momentum).Add(current.Reshape(-1).Scale(1 - momentum))
 	}
 	centre := x.Mean(axes...)
-	return c.out(c.affine(x.Normalize(c.epsilon(), axes...)), update(mean, centre), update(variance, x.Sub(centre).Square().Mean(axes...)))
+	return c.out(c.affine(x.Normalize(c.epsilon(), axes...)), update(mean, centre),
+		update(variance, x.Sub(centre).Square().Mean(axes...)))
 }
 
 func instanceNormalization(c call) []Tensor {

@@ -78,7 +78,8 @@ func maxPool(c call) []Tensor {
 		axis := 2 + i
 		var positions []int
 		for _, window := range c.windows(s, x.Dim(axis)) {
-			if window = inside(window, x.Dim(axis)); len(window) == 0 {
+			window = inside(window, x.Dim(axis))
+			if len(window) == 0 {
 				graph.Refuse("a window lies wholly in the padding")
 			}
 			// Reading a position twice changes no maximum, and so stands in for the padding.

@@ -50,13 +50,16 @@ func einsum(c call) []Tensor {
 	}
 	for i, term := range terms {
 		hidden := min(max(c.in(i).Rank()-len(term)+len("..."), 0), len(ellipsisLabels))
-		if terms[i] = strings.Replace(term, "...", ellipsisLabels[len(ellipsisLabels)-hidden:], 1); len(terms[i]) != c.in(i).Rank() {
+		terms[i] = strings.Replace(term, "...", ellipsisLabels[len(ellipsisLabels)-hidden:], 1)
+		if len(terms[i]) != c.in(i).Rank() {
 			graph.Refuse("term %q does not fit shape %v", term, c.in(i).Shape())
 		}
 	}
 	all := strings.Join(terms, "")
 	if !explicit { // The output has the letters that appear once, in order.
-		letters := []byte(keep(all, func(l string) bool { return strings.Count(all, l) == 1 && !strings.Contains(ellipsisLabels, l) }))
+		letters := []byte(keep(all, func(l string) bool {
+			return strings.Count(all, l) == 1 && !strings.Contains(ellipsisLabels, l)
+		}))
 		slices.Sort(letters)
 		output = "..." + string(letters)
 	}
@@ -112,5 +115,7 @@ func (x labelled) times(y labelled, needed string) labelled {
 	a = a.Reshape(slices.Concat(a.Shape()[:len(batch)], []int{rowSizes.Size(), -1})...)
 	b = b.Reshape(slices.Concat(b.Shape()[:len(batch)], []int{-1, columnSizes.Size()})...)
 	product := a.MatMul(b)
-	return labelled{product.Reshape(slices.Concat(product.Shape()[:len(batch)], rowSizes, columnSizes)...), batch + rows + columns}
+	return labelled{
+		product.Reshape(slices.Concat(product.Shape()[:len(batch)], rowSizes, columnSizes)...), batch + rows + columns,
+	}
 }

@@ -45,7 +45,8 @@ func (c call) stretches(axes []int) []stretch {
 	for i, size := range sizes {
 		scales = append(scales, size/float64(c.in(0).Dim(axes[i])))
 	}
-	common, keepsAspect := map[string]float64{"not_larger": slices.Min(scales), "not_smaller": slices.Max(scales)}[c.text("keep_aspect_ratio_policy", "")]
+	policies := map[string]float64{"not_larger": slices.Min(scales), "not_smaller": slices.Max(scales)}
+	common, keepsAspect := policies[c.text("keep_aspect_ratio_policy", "")]
 
 	stretches := make([]stretch, len(axes))
 	for i, axis := range axes {
@@ -60,7 +61,8 @@ func (c call) stretches(axes []int) []stretch {
 			}
 			size = math.Round(float64(s.from) * s.scale)
 		}
-		if s.to = toInt(size); s.to < 1 || s.from < 1 {
+		s.to = toInt(size)
+		if s.to < 1 || s.from < 1 {
 			graph.Refuse("axis %d cannot be resized from %d to %v", axis, s.from, size)
 		}
 		checkTable(max(s.to, s.from))

@@ -28,7 +28,9 @@ var shapeOperators = map[string]operator{
 
 func constant(c call) []Tensor {
 	for name, a := range c.attributes {
-		element := map[string]Element{"value_float": Float32, "value_floats": Float32, "value_int": Int64, "value_ints": Int64}[name]
+		element := map[string]Element{
+			"value_float": Float32, "value_floats": Float32, "value_int": Int64, "value_ints": Int64,
+		}[name]
 		switch name {
 		case "value_float", "value_int":
 			return []Tensor{{graph.Const(a.numbers), element}}

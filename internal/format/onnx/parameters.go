@@ -11,7 +11,8 @@ import (
 // whose frequencies a small change would scramble; statistics; and whatever sets a size or a bound.
 var firstFixed = map[string]int{
 	"Sin": 0, "Cos": 0, "Range": 0, "ConstantOfShape": 0, "BatchNormalization": 3, "RotaryEmbedding": 1,
-	"Resize": 1, "Upsample": 1, "Reshape": 1, "Expand": 1, "Tile": 1, "Slice": 1, "Pad": 1, "Clip": 1, "Pow": 1, "Gather": 1,
+	"Resize": 1, "Upsample": 1, "Reshape": 1, "Expand": 1, "Tile": 1, "Slice": 1, "Pad": 1, "Clip": 1, "Pow": 1,
+	"Gather": 1,
 }
 
 // Parameters returns the tensors that training may change. A file does not say which were learned, so
@@ -20,7 +21,8 @@ func (m *Model) Parameters() map[string]graph.Value {
 	fixed := map[string]bool{}
 	for _, n := range slices.Backward(m.nodes) {
 		first, limited := firstFixed[n.op]
-		// A size says nothing of the numbers, and what comes before a whole layer is plainly learned. A MatMul may be a table of frequencies.
+		// A size says nothing of the numbers, and what comes before a whole layer is plainly learned. A MatMul may be a table
+		// of frequencies.
 		inherits := slices.ContainsFunc(n.outputs, func(name string) bool { return fixed[name] }) &&
 			!slices.Contains([]string{"Shape", "Size", "Conv", "ConvTranspose", "Gemm"}, n.op)
 		for i, name := range n.inputs {

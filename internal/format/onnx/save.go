@@ -17,7 +17,8 @@ import (
 type Saving struct {
 	// Location is the name of the file of the weights, which is to lie beside the model's.
 	Location string
-	// Halve stores float32 kernels and matrices as float16. A Cast restores their type, so that any ONNX runtime can still run the file.
+	// Halve stores float32 kernels and matrices as float16. A Cast restores their type, so that any ONNX runtime can still
+	// run the file.
 	Halve bool
 	// Replaced has new numbers for some of the [Model.Parameters]. Each keeps its type.
 	Replaced map[string][]float32
@@ -121,7 +122,9 @@ func (s *saver) saveTensor(message extent) (initializer, cast []byte) {
 		cast, raw, name, t.element = appendBytes(nil, 1, cast), halved, name+".f16", Float16
 	}
 	initializer = appendBytes(appendNumber(initializer, 2, int(t.element)), 8, name)
-	for _, entry := range [][2]string{{"location", s.Location}, {"offset", strconv.Itoa(s.written)}, {"length", strconv.Itoa(len(raw))}} {
+	for _, entry := range [][2]string{
+		{"location", s.Location}, {"offset", strconv.Itoa(s.written)}, {"length", strconv.Itoa(len(raw))},
+	} {
 		initializer = appendBytes(initializer, 13, appendBytes(appendBytes(nil, 1, entry[0]), 2, entry[1]))
 	}
 	if _, err := s.data.Write(raw); err != nil {

@@ -105,7 +105,8 @@ func (t tensorProto) load(own *decoder, files *folder) (_ Tensor, err error) {
 	}
 	t.shape.Check()
 	size := t.shape.Size()
-	if own.weightBytes += int64(size * element.bytes); own.weightBytes > mostWeightBytes {
+	own.weightBytes += int64(size * element.bytes)
+	if own.weightBytes > mostWeightBytes {
 		return Tensor{}, fmt.Errorf("the weights up to here are over the limit of %d GiB", mostWeightBytes>>30)
 	}
 	d, raw, err := t.locate(own, files)

@@ -29,8 +29,10 @@ func (c call) slides(x graph.Value, kernel []int) []slide {
 		graph.Refuse("a window of size %v does not fit input %v", kernel, x.Shape())
 	}
 	ones := slices.Repeat([]int{1}, rank)
-	strides, dilations, pads := c.ints("strides", ones...), c.ints("dilations", ones...), c.ints("pads", make([]int, 2*rank)...)
-	if sizes := slices.Concat(strides, dilations, kernel); slices.Min(sizes) < 1 || slices.Max(sizes) > longestTable || slices.Min(pads) < 0 {
+	strides := c.ints("strides", ones...)
+	dilations, pads := c.ints("dilations", ones...), c.ints("pads", make([]int, 2*rank)...)
+	sizes := slices.Concat(strides, dilations, kernel)
+	if slices.Min(sizes) < 1 || slices.Max(sizes) > longestTable || slices.Min(pads) < 0 {
 		graph.Refuse("kernel %v, strides %v, dilations %v or pads %v are out of range", kernel, strides, dilations, pads)
 	}
 	slides := make([]slide, rank)

@@ -61,7 +61,8 @@ func (d *decoder) fields(message extent) iter.Seq[field] {
 				d.fail(errDamaged)
 				return
 			}
-			if f.contents.offset = message.offset + int64(n); f.kind == protowire.BytesType {
+			f.contents.offset = message.offset + int64(n)
+			if f.kind == protowire.BytesType {
 				f.contents.size, f.number = int64(f.number), 0
 			}
 			length := int64(n) + f.contents.size

@@ -13,10 +13,12 @@ import (
 	"unicode/utf8"
 )
 
-// Decode is [json.Unmarshal], except that a key with no field or a key given twice is an error, and a byte-order mark is none.
+// Decode is [json.Unmarshal], except that a key with no field or a key given twice is an error, and a byte-order mark
+// is none.
 func Decode(text []byte, into any) error {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok || !utf8.Valid(text) {
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if ok || !utf8.Valid(text) {
 		return explain(text, syntax)
 	}
 	if err := refuseRepeats(json.NewDecoder(bytes.NewReader(text))); err != nil {
@@ -63,7 +65,8 @@ func explain(text []byte, syntax *json.SyntaxError) error {
 	return fmt.Errorf("line %d: %s", 1+bytes.Count(before, []byte("\n")), cause)
 }
 
-// refuseRepeats reads one valid value. Of a key that is there twice, [json.Unmarshal] would silently take the last, whatever its case.
+// refuseRepeats reads one valid value. Of a key that is there twice, [json.Unmarshal] would silently take the last,
+// whatever its case.
 func refuseRepeats(decoder *json.Decoder) error {
 	decoder.UseNumber()
 	opening, _ := decoder.Token()

@@ -61,7 +61,8 @@ func Parse(text []byte) (*Tokenizer, error) {
 		return nil, err
 	}
 	if file.Padding == nil || file.Padding.Direction == "Left" {
-		return nil, errors.New("it must pad on the right; save it after enable_padding, with the pad_id that the model was trained with")
+		return nil, errors.New("it must pad on the right; save it after enable_padding, " +
+			"with the pad_id that the model was trained with")
 	}
 	t := &Tokenizer{padding: file.Padding.ID, addedRaw: addedTokens{}, addedNormalized: addedTokens{}}
 	err := cmp.Or(
@@ -88,7 +89,8 @@ func (t *Tokenizer) setModel(m model) error {
 	switch {
 	case m.Dropout != 0:
 		return errors.New("its dropout makes the tokens random; save it without")
-	case (m.Type == "BPE" || (m.Type == "" && m.Merges != nil)) && m.Prefix == "" && !m.ByteFallback && !m.IgnoreMerges && !m.FuseUnknown:
+	case (m.Type == "BPE" || (m.Type == "" && m.Merges != nil)) && m.Prefix == "" && !m.ByteFallback && !m.IgnoreMerges &&
+		!m.FuseUnknown:
 		t.merge = bytePairs(m.Merges, m.Suffix, t.hasToken)
 	case m.Type != "WordLevel":
 		return fmt.Errorf("this %s model is not supported, only WordLevel, and BPE as CLIP and GPT-2 have it", m.Type)
@@ -97,7 +99,8 @@ func (t *Tokenizer) setModel(m model) error {
 		return err
 	}
 	var known bool
-	if t.unknown, known = t.vocabulary[m.Unknown]; m.Unknown == "" && t.merge != nil {
+	t.unknown, known = t.vocabulary[m.Unknown]
+	if m.Unknown == "" && t.merge != nil {
 		t.unknown = -1
 	} else if !known {
 		return fmt.Errorf("the vocabulary lacks its unk_token, %q", m.Unknown)

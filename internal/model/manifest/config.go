@@ -121,7 +121,8 @@ func parseConfig(text []byte) (Config, error) {
 	// A newer format may have keys that this version does not know, so it is read first, alone.
 	var header struct{ Format int }
 	if json.Unmarshal(text, &header) == nil && header.Format > Format {
-		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS", header.Format, Format)
+		return Config{}, fmt.Errorf("format %d is newer than this version of FMPS reads (%d); upgrade FMPS",
+			header.Format, Format)
 	}
 	c := Config{Time: Times{math.NaN(), math.NaN()}} // A missing end must not pass for 0.
 	if err := strictjson.Decode(text, &c); err != nil {

@@ -20,7 +20,8 @@ func (c Config) validateConvention() error {
 	}
 	switch {
 	case c.Diffusion == nil && (c.Prediction == "noise" || c.Prediction == "v"):
-		return fmt.Errorf(`"prediction": %q needs "diffusion", the noise schedule that the model was trained with`, c.Prediction)
+		return fmt.Errorf(`"prediction": %q needs "diffusion", the noise schedule that the model was trained with`,
+			c.Prediction)
 	case !slices.Contains(predictions, c.Prediction):
 		return fmt.Errorf(`"prediction" must be one of %q here, but is %q`, predictions, c.Prediction)
 	case !positive(math.Abs(c.Time.Noise - c.Time.Data)):

@@ -81,7 +81,8 @@ func (r Rules) cut(from, to, largest int) []span {
 	side := ceilDiv(length+(len(spans)-1)*overlap, len(spans))
 	for i := range spans {
 		start := from + i*(length-side)/(len(spans)-1)*r.Unit
-		if spans[i] = spanOf(start, start+side*r.Unit); i > 0 {
+		spans[i] = spanOf(start, start+side*r.Unit)
+		if i > 0 {
 			seam := (start + spans[i-1].to - r.Margin) / 2
 			spans[i].rise = interval{seam, seam + r.Margin}
 			spans[i-1].fall = spans[i].rise

@@ -18,7 +18,9 @@ func randomCase(random *rand.Rand) (tiling.Rules, image.Point) {
 }
 
 // requireCovered checks each tile, and that the weights of every wanted pixel add up to 1.
-func requireCovered(t *testing.T, rules tiling.Rules, size image.Point, regions []tiling.Region, wanted func(i int) bool) {
+func requireCovered(
+	t *testing.T, rules tiling.Rules, size image.Point, regions []tiling.Region, wanted func(i int) bool,
+) {
 	t.Helper()
 	totals, picture := make([]float32, size.X*size.Y), image.Rectangle{Max: size}
 	for _, region := range regions {
@@ -27,7 +29,8 @@ func requireCovered(t *testing.T, rules tiling.Rules, size image.Point, regions 
 			require.True(t, tile.Size().In(image.Rectangle{Max: rules.Largest.Add(image.Pt(1, 1))}), "%v is too large", tile)
 			require.Zero(t, tile.Min.X%rules.Unit+tile.Min.Y%rules.Unit+tile.Max.X%rules.Unit+tile.Max.Y%rules.Unit)
 			share := tile.Share().Intersect(region.Bounds)
-			require.True(t, share.Inset(-rules.Reach-rules.Margin/2).Intersect(picture).In(tile.Rectangle), "%v is used too near a cut", tile)
+			require.True(t, share.Inset(-rules.Reach-rules.Margin/2).Intersect(picture).In(tile.Rectangle),
+				"%v is used too near a cut", tile)
 			for i := range share.Dx() * share.Dy() {
 				x, y := share.Min.X+i%share.Dx(), share.Min.Y+i/share.Dx()
 				totals[y*size.X+x] += tile.Weight(x, y)
@@ -69,7 +72,8 @@ func TestTilesCoverEveryHoleOnce(t *testing.T) {
 		boxes := make([]image.Rectangle, 1+random.IntN(5))
 		for i := range boxes {
 			longest := 1 << random.IntN(9)
-			boxes[i] = image.Rect(0, 0, 1+random.IntN(longest), 1+random.IntN(longest)).Add(image.Pt(random.IntN(size.X), random.IntN(size.Y)))
+			boxes[i] = image.Rect(0, 0, 1+random.IntN(longest),
+				1+random.IntN(longest)).Add(image.Pt(random.IntN(size.X), random.IntN(size.Y)))
 		}
 		inHole := holes(size, boxes...)
 		regions, err := rules.Around(size, inHole)

@@ -37,7 +37,8 @@ func OpenFirefox(ctx context.Context, profile string) (*Firefox, error) {
 		return nil, err
 	}
 	program := cmp.Or(os.Getenv("FIREFOX"), "firefox")
-	f := &Firefox{process: exec.CommandContext(ctx, program, "--headless", "--profile", profile, "--remote-debugging-port=0")}
+	f := &Firefox{process: exec.CommandContext(ctx, program, "--headless", "--profile", profile,
+		"--remote-debugging-port=0")}
 	log, err := f.process.StderrPipe()
 	if err != nil {
 		return nil, err

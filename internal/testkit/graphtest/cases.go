@@ -27,8 +27,14 @@ var Primitives = map[graph.Op]func(b *Builder) graph.Value{
 	graph.OpMax:     pair(graph.Value.Max),
 	graph.OpMin:     pair(graph.Value.Min),
 	graph.OpLess:    pair(graph.Value.Less),
-	graph.OpDiv:     func(b *Builder) graph.Value { s := b.Shape(3); return b.Normal(s...).Div(b.Positive(b.partOf(s)...)) },
-	graph.OpPow:     func(b *Builder) graph.Value { s := b.Shape(3); return b.Positive(s...).Pow(b.Normal(b.partOf(s)...)) },
+	graph.OpDiv: func(b *Builder) graph.Value {
+		s := b.Shape(3)
+		return b.Normal(s...).Div(b.Positive(b.partOf(s)...))
+	},
+	graph.OpPow: func(b *Builder) graph.Value {
+		s := b.Shape(3)
+		return b.Positive(s...).Pow(b.Normal(b.partOf(s)...))
+	},
 	graph.OpRem: func(b *Builder) graph.Value {
 		s := b.Shape(3)
 		return b.Normal(s...).Scale(8).Rem(b.Positive(b.partOf(s)...))

@@ -38,7 +38,8 @@ func (b *Builder) Network(layers int) graph.Value {
 		if next := b.randomLayer(x); next.Size() <= 4000 {
 			x = next
 		}
-		if i := slices.IndexFunc(earlier, func(skip graph.Value) bool { return skip.Size() == x.Size() }); i >= 0 && b.IntN(2) == 0 {
+		i := slices.IndexFunc(earlier, func(skip graph.Value) bool { return skip.Size() == x.Size() })
+		if i >= 0 && b.IntN(2) == 0 {
 			x = x.Add(earlier[i].Reshape(x.Shape()...).Tanh())
 		}
 	}

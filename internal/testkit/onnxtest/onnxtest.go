@@ -52,7 +52,8 @@ func Initializer[T float32 | int64](name string, data []T, shape ...int) Message
 // External is like Initializer, for float32 numbers that lie in another file.
 func External(name, location string, offset int, shape ...int) Message {
 	entry := func(key, value string) Message { return Bytes(13, Bytes(1, key), Bytes(2, value)) }
-	return Bytes(5, Ints(1, shape...), Ints(2, 1), Bytes(8, name), entry("location", location), entry("offset", fmt.Sprint(offset)), Ints(14, 1))
+	return Bytes(5, Ints(1, shape...), Ints(2, 1), Bytes(8, name), entry("location", location),
+		entry("offset", fmt.Sprint(offset)), Ints(14, 1))
 }
 
 // Input returns the part of a graph that declares a float32 input. A negative size is dynamic.
@@ -142,7 +143,8 @@ func Folder(batch int) fstest.MapFS { return FolderOf(batch, 3) }
 func FolderOf(batch, channels int) fstest.MapFS {
 	return fstest.MapFS{
 		"model.json": {Data: []byte(strings.Replace(Config, "[3,", fmt.Sprintf("[%d,", channels), 1))},
-		"model.onnx": {Data: Model(18, Input("x", batch, channels, 16, 16), Input("t", batch), Network(), Output("v", batch, channels, 16, 16))},
+		"model.onnx": {Data: Model(18, Input("x", batch, channels, 16, 16), Input("t", batch), Network(),
+			Output("v", batch, channels, 16, 16))},
 	}
 }
 
@@ -151,7 +153,8 @@ func GuidedFolder() fstest.MapFS {
 	folder := Folder(-1)
 	folder["model.json"].Data = []byte(strings.Replace(Config, `"range"`,
 		`"guides": {"tint": {"network": "mean.onnx"}}, "operator": {"network": "mean.onnx"}, "range"`, 1))
-	folder["mean.onnx"] = &fstest.MapFile{Data: Model(18, Input("x", 1, 3, -1, -1), Node("y = GlobalAveragePool x"), Output("y"))}
+	folder["mean.onnx"] = &fstest.MapFile{Data: Model(18, Input("x", 1, 3, -1, -1), Node("y = GlobalAveragePool x"),
+		Output("y"))}
 	folder["guide.json"] = &fstest.MapFile{Data: []byte(`{"network": "mean.onnx", "crop": [0, 0, 0.5, 1]}`)}
 	return folder
 }

@@ -16,7 +16,8 @@ import (
 func conventions() map[string]fstest.MapFS {
 	with := func(time string, parts ...ox.Message) fstest.MapFS {
 		folder := edited(ox.TiledFolder(), `"noise": 1, "data": 0`, time)
-		folder["model.onnx"].Data = ox.Model(18, slices.Concat(ox.Input("x", -1, 3, -1, -1), ox.Input("given", -1)), slices.Concat(parts...), ox.Output("y"))
+		folder["model.onnx"].Data = ox.Model(18, slices.Concat(ox.Input("x", -1, 3, -1, -1), ox.Input("given", -1)),
+			slices.Concat(parts...), ox.Output("y"))
 		return folder
 	}
 	return map[string]fstest.MapFS{

@@ -102,12 +102,16 @@ func (do Client) otherColorSpaces(t *testing.T) {
 func (do Client) hostileProfiles(t *testing.T) {
 	header := Fixture(t, "display-p3.icc").Data[:128]
 	for name, tag := range map[string]struct{ signature, data string }{
-		"255 points an axis": {"A2B0", "mft2\x00\x00\x00\x00\x03\x03\xff\x00" + strings.Repeat("\x00", 36) + "\x00\x02\x00\x02"},
-		"2^32 points":        {"rTRC", "curv\x00\x00\x00\x00\xff\xff\xff\xff"},
+		"255 points an axis": {
+			"A2B0", "mft2\x00\x00\x00\x00\x03\x03\xff\x00" + strings.Repeat("\x00", 36) + "\x00\x02\x00\x02",
+		},
+		"2^32 points": {"rTRC", "curv\x00\x00\x00\x00\xff\xff\xff\xff"},
 	} {
-		profile := slices.Concat(header, []byte("\x00\x00\x00\x01"+tag.signature+"\x00\x00\x00\x90\x00\x00\x00\x40"+tag.data), make([]byte, 64))
+		profile := slices.Concat(header, []byte("\x00\x00\x00\x01"+tag.signature+"\x00\x00\x00\x90\x00\x00\x00\x40"+tag.data),
+			make([]byte, 64))
 		t.Run(name, func(t *testing.T) {
-			requireRepainted(t, quarters, do.must(t, inpaintingCorner(withProfile(saved(drawn(width, height, quarters)), profile))), 0)
+			requireRepainted(t, quarters,
+				do.must(t, inpaintingCorner(withProfile(saved(drawn(width, height, quarters)), profile))), 0)
 		})
 	}
 }
@@ -129,7 +133,10 @@ func (do Client) sixteenBits(t *testing.T) {
 		scan := deep(raster.Layout{Deep: true, Grey: true}, func(x, y int) color.NRGBA64 {
 			return color.NRGBA64{G: uint16(1000+50*x+y) << shift}
 		})
-		job := Job{Model: ox.TiledFolder(), Task: "denoise", Picture: saved(scan), Options: Options{"method": "flower", "steps": 3, "noise": 0.002 * float64(int(1)<<shift)}}
+		job := Job{
+			Model: ox.TiledFolder(), Task: "denoise", Picture: saved(scan),
+			Options: Options{"method": "flower", "steps": 3, "noise": 0.002 * float64(int(1)<<shift)},
+		}
 		result := decoded(t, do.result(t, job).Saved)
 		require.IsType(t, scan, result)
 		return result.(*image.Gray16)
@@ -145,16 +152,22 @@ func (do Client) sixteenBits(t *testing.T) {
 
 func (do Client) greys(t *testing.T) {
 	denoised := func(picture File, task string) []byte {
-		return do.result(t, Job{Model: ox.TiledFolder(), Task: task, Picture: picture, Options: Options{"noise": 0.2, "steps": 3}}).Saved
+		return do.result(t, Job{
+			Model: ox.TiledFolder(), Task: task, Picture: picture, Options: Options{"noise": 0.2, "steps": 3},
+		}).Saved
 	}
 	for _, name := range []string{"grey.png", "grey.jpg"} {
 		assert.IsType(t, &image.Gray{}, decoded(t, denoised(Fixture(t, name), "denoise")), name)
 	}
 	tinted := func(file []byte) bool {
-		return slices.ContainsFunc(slices.Collect(raster.Pixels(decoded(t, file))), func(p color.NRGBA64) bool { return !raster.IsNeutral(p) })
+		return slices.ContainsFunc(slices.Collect(raster.Pixels(decoded(t, file))), func(p color.NRGBA64) bool {
+			return !raster.IsNeutral(p)
+		})
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	inThreeChannels := saved(drawn(width, height, func(int, int) color.NRGBA { return grey(uint8(100 + random.IntN(50))) }))
+	inThreeChannels := saved(drawn(width, height, func(int, int) color.NRGBA {
+		return grey(uint8(100 + random.IntN(50)))
+	}))
 	assert.False(t, tinted(denoised(inThreeChannels, "denoise")))
 	assert.True(t, tinted(denoised(Fixture(t, "grey.png"), "colorize")))
 }

@@ -40,7 +40,9 @@ func (do Client) masks(t *testing.T) {
 
 // repeatedInpainting has a soft edge of alpha, which a canvas would change.
 func (do Client) repeatedInpainting(t *testing.T) {
-	original := drawn(width, height, func(x, y int) color.NRGBA { return color.NRGBA{uint8(5*x + 1), uint8(7*y + 3), 77, uint8(255 - 5*x)} })
+	original := drawn(width, height, func(x, y int) color.NRGBA {
+		return color.NRGBA{uint8(5*x + 1), uint8(7*y + 3), 77, uint8(255 - 5*x)}
+	})
 	current, holes := original, image.Rectangle{}
 	for i := range 10 {
 		hole := image.Rect(4*i, 4, 4*i+4, 8)
@@ -50,7 +52,8 @@ func (do Client) repeatedInpainting(t *testing.T) {
 	}
 	for i := range width * height {
 		want, got := original.NRGBAAt(i%width, i/width), current.NRGBAAt(i%width, i/width)
-		require.True(t, got == want || (image.Pt(i%width, i/width).In(holes) && math.Abs(float64(got.A)-float64(want.A)) <= 5), "%v at %d, %d, for %v", got, i%width, i/width, want)
+		require.True(t, got == want || (image.Pt(i%width, i/width).In(holes) &&
+			math.Abs(float64(got.A)-float64(want.A)) <= 5), "%v at %d, %d, for %v", got, i%width, i/width, want)
 	}
 }
 
@@ -63,7 +66,8 @@ func disc(x, y int, factor float64) float64 {
 func (do Client) softRim(t *testing.T) {
 	mask := saved(drawn(width, height, func(x, y int) color.NRGBA { return grey(uint8(255 * disc(x, y, 1))) }))
 	withDisc := drawn(width, height, func(x, y int) color.NRGBA { return grey(220 - uint8(200*disc(x, y, 1))) })
-	assert.Equal(t, do.must(t, inpainting(saved(flat(width, height, 220)), mask)), do.must(t, inpainting(saved(withDisc), mask)))
+	assert.Equal(t, do.must(t, inpainting(saved(flat(width, height, 220)), mask)),
+		do.must(t, inpainting(saved(withDisc), mask)))
 }
 
 func (do Client) translucency(t *testing.T) {
@@ -89,11 +93,18 @@ func (do Client) erasedPart(t *testing.T) {
 // cutOut compares an enlarged outline with Lanczos's, and both with the disc as it is drawn at that size.
 func (do Client) cutOut(t *testing.T) {
 	const factor = 4
-	small := drawn(width, height, func(x, y int) color.NRGBA { return color.NRGBA{200, 40, 90, uint8(255*disc(x, y, 1) + 0.5)} })
-	got := do.must(t, Job{Model: edited(ox.TiledFolder(), "3, 32, 32", "3, 256, 256"), Task: "upscale", Picture: saved(small), Options: Options{"steps": 2}})
+	small := drawn(width, height, func(x, y int) color.NRGBA {
+		return color.NRGBA{200, 40, 90, uint8(255*disc(x, y, 1) + 0.5)}
+	})
+	got := do.must(t, Job{
+		Model: edited(ox.TiledFolder(), "3, 32, 32", "3, 256, 256"), Task: "upscale", Picture: saved(small),
+		Options: Options{"steps": 2},
+	})
 	sinc := func(x float64) float64 { return math.Sin(math.Pi*x+1e-12) / (math.Pi*x + 1e-12) }
 	lanczos := image.NewNRGBA(got.Rect)
-	(&draw.Kernel{Support: 3, At: func(x float64) float64 { return sinc(x) * sinc(x/3) }}).Scale(lanczos, got.Rect, small, small.Rect, draw.Src, nil)
+	(&draw.Kernel{Support: 3, At: func(x float64) float64 {
+		return sinc(x) * sinc(x/3)
+	}}).Scale(lanczos, got.Rect, small, small.Rect, draw.Src, nil)
 	measure := func(picture *image.NRGBA) (soft, wrong float64) {
 		for i := range len(picture.Pix) / 4 {
 			alpha := float64(picture.Pix[4*i+3]) / 255

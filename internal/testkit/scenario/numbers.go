@@ -41,7 +41,10 @@ func (do Client) extremes(t *testing.T) {
 		assert.Less(t, math.Hypot(mean, deviation), 0.6, name)
 	}
 	for _, method := range []string{"fmps-gradient", "fmps-free", "fmps-flower", "dps", "mpgd", "piflow"} {
-		_, err := do(t, Job{Model: ox.TiledFolder(), Task: "denoise", Picture: picture, Options: Options{"method": method, "strength": 1_000_000, "steps": 5, "noise": 0.3}})
+		_, err := do(t, Job{
+			Model: ox.TiledFolder(), Task: "denoise", Picture: picture,
+			Options: Options{"method": method, "strength": 1_000_000, "steps": 5, "noise": 0.3},
+		})
 		assert.ErrorContains(t, err, "lower the strength", method)
 	}
 }
@@ -49,7 +52,10 @@ func (do Client) extremes(t *testing.T) {
 // posterior has a prior and noise of variance 1/4 each, so its mean is half of what was measured.
 func (do Client) posterior(t *testing.T) {
 	for convention, folder := range conventions() {
-		job := Job{Model: folder, Task: "denoise", Picture: saved(flat(32, 32, 204)), Options: Options{"noise": 0.25, "method": "euler", "start": 0, "steps": 1}}
+		job := Job{
+			Model: folder, Task: "denoise", Picture: saved(flat(32, 32, 204)),
+			Options: Options{"noise": 0.25, "method": "euler", "start": 0, "steps": 1},
+		}
 		mean, deviation := moments(do.must(t, job))
 		assert.InDelta(t, 0.3, mean, 0.005, convention)
 		assert.InDelta(t, 0, deviation, 0.005, convention)

@@ -28,7 +28,9 @@ var corner = image.Rect(0, 0, 8, 8)
 
 // quarters is the picture that the files hold.
 func quarters(x, y int) color.NRGBA {
-	return [2][2]color.NRGBA{{{200, 40, 90, 255}, {40, 160, 60, 255}}, {{50, 80, 200, 255}, {240, 220, 120, 255}}}[2*y/height][2*x/width]
+	return [2][2]color.NRGBA{
+		{{200, 40, 90, 255}, {40, 160, 60, 255}}, {{50, 80, 200, 255}, {240, 220, 120, 255}},
+	}[2*y/height][2*x/width]
 }
 
 func maskOf(hole image.Rectangle, inside, outside color.NRGBA) *image.NRGBA {
@@ -73,7 +75,8 @@ func requireRepainted(t *testing.T, want func(x, y int) color.NRGBA, got *image.
 		case image.Pt(x, y).In(corner):
 			changed += difference(want(x, y), got.NRGBAAt(x, y)) / float64(corner.Dx()*corner.Dy())
 		case tolerance == 0 || (math.Abs(float64(x-width/2)) > 3 && math.Abs(float64(y-height/2)) > 3):
-			require.LessOrEqual(t, difference(want(x, y), got.NRGBAAt(x, y)), tolerance, "%v at %d, %d, for %v", got.At(x, y), x, y, want(x, y))
+			require.LessOrEqual(t, difference(want(x, y), got.NRGBAAt(x, y)), tolerance, "%v at %d, %d, for %v", got.At(x, y), x,
+				y, want(x, y))
 		}
 	}
 	require.Greater(t, changed, 20.0)
@@ -97,9 +100,12 @@ func (do Client) formats(t *testing.T) {
 	} {
 		do.eachFile(t, pattern, quarters, tolerance)
 	}
-	do.eachFile(t, "grey*", func(x, y int) color.NRGBA { return grey(color.GrayModel.Convert(quarters(x, y)).(color.Gray).Y) }, 1)
+	do.eachFile(t, "grey*", func(x, y int) color.NRGBA {
+		return grey(color.GrayModel.Convert(quarters(x, y)).(color.Gray).Y)
+	}, 1)
 
-	plain, deep, mask := drawn(width, height, quarters), image.NewRGBA64(image.Rect(0, 0, width, height)), saved(maskOf(corner, grey(255), grey(0)))
+	plain := drawn(width, height, quarters)
+	deep, mask := image.NewRGBA64(image.Rect(0, 0, width, height)), saved(maskOf(corner, grey(255), grey(0)))
 	draw.Draw(deep, deep.Rect, plain, image.Point{}, draw.Src)
 	want := do.must(t, inpainting(saved(plain), mask))
 	assert.InDeltaSlice(t, want.Pix, do.must(t, inpainting(saved(deep), mask)).Pix, 1, "16 bits, which are rounded twice")
@@ -124,12 +130,16 @@ func (do Client) sizes(t *testing.T) {
 	pool := ox.Attributes{"kernel_shape": []int{3, 3}, "pads": []int{1, 1, 1, 1}, "count_include_pad": 1}
 	for _, size := range []image.Point{{1, 1}, {63, 65}, {127, 127}, {2048, 1362}, {20_000, 5}} {
 		model := edited(withNetwork(ox.Node("y = AveragePool x", pool)), "3, 32, 32", "3, 128, 128")
-		job := Job{Model: model, Task: "denoise", Picture: saved(flat(size.X, size.Y, 250)), Options: Options{"noise": 0.2, "method": "euler", "start": 0, "steps": 1}}
+		job := Job{
+			Model: model, Task: "denoise", Picture: saved(flat(size.X, size.Y, 250)),
+			Options: Options{"noise": 0.2, "method": "euler", "start": 0, "steps": 1},
+		}
 		got := do.must(t, job)
 		require.Equal(t, size, got.Rect.Size())
 		const level, time = 250/127.5 - 1, 0.4 / 1.4
 		for inside, i := got.Rect.Inset(1), 0; i < inside.Dx()*inside.Dy(); i++ {
-			if x, y := 1+i%inside.Dx(), 1+i/inside.Dx(); math.Abs(float64(got.NRGBAAt(x, y).G)-127.5*(1+level*(1-time)*(1-time))) > 1 {
+			x, y := 1+i%inside.Dx(), 1+i/inside.Dx()
+			if math.Abs(float64(got.NRGBAAt(x, y).G)-127.5*(1+level*(1-time)*(1-time))) > 1 {
 				require.Failf(t, "a seam", "%v at %d, %d of %v", got.At(x, y), x, y, size)
 			}
 		}

@@ -119,6 +119,7 @@ func edited(folder fstest.MapFS, pairs ...string) fstest.MapFS {
 // withNetwork returns a model of any size that computes "y" from "x", "t" and the velocity "v" of [ox.Network].
 func withNetwork(parts ...ox.Message) fstest.MapFS {
 	folder := ox.TiledFolder()
-	folder["model.onnx"].Data = ox.Model(18, append([]ox.Message{ox.Input("x", -1, 3, -1, -1), ox.Input("t", -1), ox.Network(), ox.Output("y")}, parts...)...)
+	folder["model.onnx"].Data = ox.Model(18,
+		append([]ox.Message{ox.Input("x", -1, 3, -1, -1), ox.Input("t", -1), ox.Network(), ox.Output("y")}, parts...)...)
 	return folder
 }

@@ -41,7 +41,8 @@ func New(ctx context.Context, root string) (*Builder, error) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	loader, err := toolchain.WasmExec(ctx)
-	if err = errors.Join(err, toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(scratch, "wasm"))); err != nil {
+	err = errors.Join(err, toolchain.BuildWasm(ctx, "github.com/fmps/fmps/wasm", filepath.Join(scratch, "wasm")))
+	if err != nil {
 		return nil, err
 	}
 	wasm, err := os.ReadFile(filepath.Join(scratch, "wasm"))
@@ -65,7 +66,8 @@ func New(ctx context.Context, root string) (*Builder, error) {
 func (b *Builder) Library() (Files, error) { return b.modules("fmps.ts") }
 
 func (b *Builder) modules(entries ...string) (Files, error) {
-	files, err := b.script(api.BuildOptions{Format: api.FormatESModule, Splitting: true, ChunkNames: "[name]-[hash]"}, entries...)
+	files, err := b.script(api.BuildOptions{Format: api.FormatESModule, Splitting: true, ChunkNames: "[name]-[hash]"},
+		entries...)
 	if err == nil {
 		maps.Copy(files, b.engine)
 	}
@@ -94,7 +96,8 @@ func (b *Builder) Site() (Files, error) {
 
 func (b *Builder) addPage(files Files) error {
 	assets, err := filepath.Glob(filepath.Join(b.site, "examples", "*.png"))
-	assets = append(assets, filepath.Join(b.site, "examples", "plane", "model.json"), filepath.Join(b.site, "examples", "plane", "model.onnx"))
+	assets = append(assets, filepath.Join(b.site, "examples", "plane", "model.json"),
+		filepath.Join(b.site, "examples", "plane", "model.onnx"))
 	for _, name := range []string{"index.html", "how.html", "page.css", "icon.svg", "app.webmanifest"} {
 		assets = append(assets, filepath.Join(b.site, "src", "page", name))
 	}
@@ -107,7 +110,8 @@ func (b *Builder) addPage(files Files) error {
 	minifier.Add("text/html", &html.Minifier{KeepQuotes: true, KeepEndTags: true, KeepDocumentTags: true})
 	minifier.AddFunc("text/css", css.Minify)
 	style, badStyle := minifier.Bytes("text/css", files["page.css"])
-	hashed := strings.NewReplacer("page.css", files.addHashed("page.css", style), "page.js", files.addHashed("page.js", files["page.js"]))
+	hashed := strings.NewReplacer("page.css", files.addHashed("page.css", style),
+		"page.js", files.addHashed("page.js", files["page.js"]))
 	delete(files, "page.css")
 	delete(files, "page.js")
 	for _, name := range []string{"index.html", "how.html"} {
@@ -122,12 +126,14 @@ func (b *Builder) addServiceWorker(files Files) error {
 	var page []string
 	var contents []byte
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if contents = append(contents, files[name]...); b.engine[name] == nil {
+		contents = append(contents, files[name]...)
+		if b.engine[name] == nil {
 			page = append(page, name)
 		}
 	}
 	built, err := b.script(api.BuildOptions{Format: api.FormatIIFE, Define: map[string]string{
-		"BUILD": literal(hash(contents)), "PAGE_FILES": literal(page), "ENGINE_FILES": literal(slices.Sorted(maps.Keys(b.engine))),
+		"BUILD": literal(hash(contents)), "PAGE_FILES": literal(page),
+		"ENGINE_FILES": literal(slices.Sorted(maps.Keys(b.engine))),
 	}}, "page/service-worker.ts")
 	maps.Copy(files, built)
 	return err

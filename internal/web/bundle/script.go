@@ -39,7 +39,8 @@ func (b *Builder) script(options api.BuildOptions, entries ...string) (Files, er
 var stylesAsText = api.Plugin{Name: "styles as text", Setup: func(build api.PluginBuild) {
 	build.OnLoad(api.OnLoadOptions{Filter: `\.css$`}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		source, err := os.ReadFile(args.Path)
-		minified := api.Transform(string(source), api.TransformOptions{Loader: api.LoaderCSS, MinifyWhitespace: true, MinifySyntax: true})
+		minified := api.Transform(string(source),
+			api.TransformOptions{Loader: api.LoaderCSS, MinifyWhitespace: true, MinifySyntax: true})
 		return api.OnLoadResult{Contents: new(string(minified.Code)), Loader: api.LoaderText, Errors: minified.Errors}, err
 	})
 }}

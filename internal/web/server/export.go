@@ -57,6 +57,8 @@ func (t Tree) Export(ctx context.Context, folder string) error {
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", folder)
 	}
 	return whole.Build(folder, func(stage string) error {
-		return t.walk(ctx, func(name string, contents io.Reader) error { return whole.Create(filepath.Join(stage, name), contents) })
+		return t.walk(ctx, func(name string, contents io.Reader) error {
+			return whole.Create(filepath.Join(stage, name), contents)
+		})
 	})
 }

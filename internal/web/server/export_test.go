@@ -60,7 +60,9 @@ func TestAnExportThatStopsLeavesNothing(t *testing.T) {
 	for kind, export := range exports {
 		parent := t.TempDir()
 		name := filepath.Join(parent, "out")
-		require.ErrorIs(t, export(interruptedBy(func() error { return fs.ErrPermission }), t.Context(), name), fs.ErrPermission, kind)
+		require.ErrorIs(t, export(interruptedBy(func() error {
+			return fs.ErrPermission
+		}), t.Context(), name), fs.ErrPermission, kind)
 		ctx, cancel := context.WithCancel(t.Context())
 		require.ErrorIs(t, export(interruptedBy(func() error { cancel(); return nil }), ctx, name), context.Canceled, kind)
 		assert.Empty(t, namesIn(t, parent), kind)
@@ -76,7 +78,8 @@ func TestAnExportOverwritesNothingEvenIfItComesLate(t *testing.T) {
 			parent := t.TempDir()
 			late := interruptedBy(func() error { return os.CopyFS(parent, files(other, "theirs")) })
 			for _, tree := range []Tree{late, tree} {
-				require.ErrorContains(t, export(tree, t.Context(), filepath.Join(parent, "out")), "choose", "%s over %s", kind, other)
+				require.ErrorContains(t, export(tree, t.Context(), filepath.Join(parent, "out")), "choose", "%s over %s", kind,
+					other)
 				kept, err := os.ReadFile(filepath.Join(parent, other))
 				require.NoError(t, err)
 				assert.Equal(t, "theirs", string(kept))

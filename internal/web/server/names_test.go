@@ -27,7 +27,8 @@ func TestAModelsNamesStayText(t *testing.T) {
 	)
 	folder := onnxtest.Folder(1)
 	folder[file] = folder["model.onnx"]
-	folder["model.json"].Data = []byte(strings.Replace(onnxtest.Config, `"tiny"`, fmt.Sprintf(`%q, "credit": %[1]q`, markup), 1))
+	folder["model.json"].Data = []byte(strings.Replace(onnxtest.Config, `"tiny"`,
+		fmt.Sprintf(`%q, "credit": %[1]q`, markup), 1))
 	tree := Tree{Site: tree.Site, Models: map[string]fs.FS{name: folder}}
 	path := "models/" + name + "/" + file
 
@@ -51,7 +52,8 @@ func TestAModelsNamesStayText(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(page), `data-file="`+html.EscapeString(path)+`">data:`)
 	holder := regexp.MustCompile(`<script type="text/plain" data-file="[^"<>]*">[\w:;,/+=-]*</script>`)
-	assert.Equal(t, `<head></head><body><script type="module">run()</script></body>`, holder.ReplaceAllString(string(page), ""))
+	assert.Equal(t, `<head></head><body><script type="module">run()</script></body>`,
+		holder.ReplaceAllString(string(page), ""))
 
 	for _, name := range []string{"", ".", "..", "../..", "/", "a/b", `..\a`, ".hidden", "a\rb", "\xff"} {
 		tree.Models = map[string]fs.FS{name: folder}

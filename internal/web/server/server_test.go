@@ -48,7 +48,10 @@ func TestOnlyFilesAreServed(t *testing.T) {
 	assert.Len(t, listed, 1)
 	assert.Equal(t, map[string]int64{"model.json": 5, `a"<b.html`: 4}, listed["m"].Files)
 	assert.Equal(t, "sandbox", get(t, tree, "/models/m/a%22%3Cb.html").Header().Get("Content-Security-Policy"))
-	for _, path := range []string{"/models/", "/models/m/", "/models/m", "/models/n/model.json", "/models/m/.git/config", "/" + WholeScript, "/../go.mod", "/x-AAAA2222.js"} {
+	for _, path := range []string{
+		"/models/", "/models/m/", "/models/m", "/models/n/model.json", "/models/m/.git/config", "/" + WholeScript,
+		"/../go.mod", "/x-AAAA2222.js",
+	} {
 		response := get(t, tree, path)
 		assert.Equal(t, http.StatusNotFound, response.Code, path)
 		assert.NotContains(t, response.Header().Get("Cache-Control"), "immutable")
@@ -70,7 +73,8 @@ func TestFilesAreCompressedCachedAndSentInParts(t *testing.T) {
 		assert.Contains(t, response.Header().Get("Cache-Control"), "immutable")
 		tag := response.Header().Get("ETag")
 		tags[tag] = true
-		assert.Equal(t, http.StatusNotModified, get(t, tree, "/"+wasm, "Accept-Encoding", accepted, "If-None-Match", tag).Code)
+		assert.Equal(t, http.StatusNotModified,
+			get(t, tree, "/"+wasm, "Accept-Encoding", accepted, "If-None-Match", tag).Code)
 	}
 	assert.Len(t, tags, 3)
 	assert.Equal(t, "od", get(t, tree, "/"+wasm, "Accept-Encoding", "br", "Range", "bytes=1-2").Body.String())
@@ -117,7 +121,9 @@ func TestAFailedPreconditionDescribesNoBody(t *testing.T) {
 }
 
 func TestOnlyNamedOriginsMayEmbed(t *testing.T) {
-	for origin, want := range map[string]string{"https://docs.example.org": "https://docs.example.org", "https://example.org": ""} {
+	for origin, want := range map[string]string{
+		"https://docs.example.org": "https://docs.example.org", "https://example.org": "",
+	} {
 		assert.Equal(t, want, get(t, tree, "/"+wasm, "Origin", origin).Header().Get("Access-Control-Allow-Origin"))
 	}
 }

@@ -27,7 +27,8 @@ var (
 	cards   = regexp.MustCompile(`^models/.*\.(md|png)$`)
 )
 
-// ExportFile writes the tree as one HTML file, which runs with no server. It must not exist, and is written whole or not at all.
+// ExportFile writes the tree as one HTML file, which runs with no server. It must not exist, and is written whole or
+// not at all.
 func (t Tree) ExportFile(ctx context.Context, name string) error {
 	if _, err := os.Lstat(name); err == nil {
 		return fmt.Errorf("%s exists; remove it, or choose another name", name)
@@ -40,7 +41,8 @@ func (t Tree) ExportFile(ctx context.Context, name string) error {
 		}
 	}
 	if total > mostInlined {
-		return fmt.Errorf("the models have %d MB, over a single file's limit of %d MB; export a folder", total>>20, mostInlined>>20)
+		return fmt.Errorf("the models have %d MB, over a single file's limit of %d MB; export a folder",
+			total>>20, mostInlined>>20)
 	}
 	var head, files bytes.Buffer
 	err := t.walk(ctx, func(name string, contents io.Reader) error {
@@ -50,7 +52,8 @@ func (t Tree) ExportFile(ctx context.Context, name string) error {
 		case name == "icon.svg":
 			fmt.Fprintf(&head, `<link rel="icon" href="%s%s">`, address, base64.StdEncoding.EncodeToString(data))
 		case fetched.MatchString(name) && !cards.MatchString(name):
-			fmt.Fprintf(&files, `<script type="text/plain" data-file="%s">%s%s</script>`, html.EscapeString(name), address, base64.StdEncoding.EncodeToString(data))
+			fmt.Fprintf(&files, `<script type="text/plain" data-file="%s">%s%s</script>`,
+				html.EscapeString(name), address, base64.StdEncoding.EncodeToString(data))
 		case path.Ext(name) == ".css":
 			fmt.Fprintf(&head, "<style>%s</style>", data)
 		}
@@ -62,6 +65,7 @@ func (t Tree) ExportFile(ctx context.Context, name string) error {
 		return err
 	}
 	fmt.Fprintf(&files, `<script type="module">%s</script>`, script) // esbuild has escaped any closing tag.
-	single := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>").Replace(linkOrScript.ReplaceAllString(string(page), ""))
+	inserts := strings.NewReplacer("</head>", head.String()+"</head>", "</body>", files.String()+"</body>")
+	single := inserts.Replace(linkOrScript.ReplaceAllString(string(page), ""))
 	return whole.Build(name, func(stage string) error { return whole.Create(stage, strings.NewReader(single)) })
 }

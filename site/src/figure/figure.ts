@@ -32,7 +32,10 @@ export class Figure {
     ariaLabel: `The plane. Draw a cloud, or after training move the condition. ${KEYBOARD_HELP}`,
   });
   readonly #panels = new Map(
-    (["plain", ...METHODS] as const).map((name) => [name, new Plot(360, { role: "img", ariaLabel: `Samples by ${name}` })]),
+    (["plain", ...METHODS] as const).map((name) => [
+      name,
+      new Plot(360, { role: "img", ariaLabel: `Samples by ${name}` }),
+    ]),
   );
   readonly #train = button("Train", () => void this.run(), { className: "primary" });
   readonly #status = h("p", { role: "status" });
@@ -175,7 +178,10 @@ export class Figure {
         this.#draw();
       }
       if (this.#flow)
-        this.report("result", { pictures: [], paths: { plain: this.#flow.paths, ...Object.fromEntries(this.#guided) } });
+        this.report("result", {
+          pictures: [],
+          paths: { plain: this.#flow.paths, ...Object.fromEntries(this.#guided) },
+        });
     } catch (error) {
       this.#fail(error);
     }

@@ -53,7 +53,9 @@ export class Plot {
     if (!target) return;
     const [from = [0, 0], to] = target.handles;
     if (to)
-      this.#strokes(ORANGE, 1, 0.025, [[-50, 50].map((u) => [from[0] + u * (to[0] - from[0]), from[1] + u * (to[1] - from[1])])]);
+      this.#strokes(ORANGE, 1, 0.025, [
+        [-50, 50].map((u) => [from[0] + u * (to[0] - from[0]), from[1] + u * (to[1] - from[1])]),
+      ]);
     this.#strokes(ORANGE, 1, 0.035, target.handles.map(ring));
   }
 
@@ -73,7 +75,10 @@ export class Plot {
 
 /** A handle is hollow, since the particles gather under it. */
 function ring([x, y]: Place): number[][] {
-  return Array.from({ length: 25 }, (_, i) => [x + 0.26 * Math.cos((i * Math.PI) / 12), y + 0.26 * Math.sin((i * Math.PI) / 12)]);
+  return Array.from({ length: 25 }, (_, i) => [
+    x + 0.26 * Math.cos((i * Math.PI) / 12),
+    y + 0.26 * Math.sin((i * Math.PI) / 12),
+  ]);
 }
 
 function pairsOf(numbers: ArrayLike<number>): number[][] {

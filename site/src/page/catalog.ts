@@ -28,7 +28,8 @@ export const isSingleFile = inlined("catalog.json") !== undefined;
 
 export async function readCatalog(): Promise<Map<string, Offering>> {
   const response = await fetch(siteFile("catalog.json"));
-  if (!response.ok) throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
+  if (!response.ok)
+    throw new FmpsError("model", `catalog.json could not be fetched: the server answered ${response.status}`);
   const listings = (await response.json()) as Record<string, Listing>;
   // A model whose files cannot be unpacked is left out.
   const offerings = await Promise.allSettled(Object.entries(listings).map(([name, listing]) => listed(name, listing)));
@@ -38,7 +39,8 @@ export async function readCatalog(): Promise<Map<string, Offering>> {
 async function listed(name: string, { outline, guides, files }: Listing): Promise<Offering> {
   const needed = Object.entries(files).filter(([file]) => !/\.(md|png)$/.test(file));
   const addressOf = (file: string): string => siteFile(`models/${name}/${file}`);
-  const unpack = async ([file]: [string, number]): Promise<File> => new File([await (await fetch(addressOf(file))).blob()], file);
+  const unpack = async ([file]: [string, number]): Promise<File> =>
+    new File([await (await fetch(addressOf(file))).blob()], file);
   const address = isSingleFile ? undefined : addressOf("");
   return {
     outline: { ...outline, name },
@@ -46,7 +48,9 @@ async function listed(name: string, { outline, guides, files }: Listing): Promis
     address,
     files: (task) => {
       const unused = Object.entries(guides).flatMap(([guide, network]) => (task && guide !== task ? [network] : []));
-      return address ? needed.filter(([file]) => !unused.includes(file)).map(([file, size]) => [addressOf(file), size]) : [];
+      return address
+        ? needed.filter(([file]) => !unused.includes(file)).map(([file, size]) => [addressOf(file), size])
+        : [];
     },
   };
 }

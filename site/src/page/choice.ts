@@ -22,7 +22,9 @@ export function candidates({ model }: Choice, models: Map<string, Offering>, tas
 
 export function examplesFor(choice: Choice, models: Map<string, Offering>): Example[] {
   const able = candidates(choice, models, choice.task).map(([name]) => name);
-  return (Object.hasOwn(EXAMPLES, choice.task) ? (EXAMPLES[choice.task] ?? []) : []).filter(({ model }) => able.includes(model));
+  return (Object.hasOwn(EXAMPLES, choice.task) ? (EXAMPLES[choice.task] ?? []) : []).filter(({ model }) =>
+    able.includes(model),
+  );
 }
 
 /** Returns the model, and the example unless the user's picture takes its place. */
@@ -35,6 +37,7 @@ export function resolve(
   const example = examples[choice.example] ?? examples[0];
   const madeBy = choice.pictures.get(kindOf(choice.task))?.madeBy; // A result goes back to its own model.
   const best =
-    able.find(([, offering]) => offering === madeBy) ?? able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
+    able.find(([, offering]) => offering === madeBy) ??
+    able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
   return { offering: (best ?? able[0])?.[1], example };
 }

@@ -38,7 +38,10 @@ export const EXAMPLES: Record<string, Example[]> = {
   denoise: [scene("scene-noisy", "with noise added")],
   colorize: [face("face-grey", ", made grey")],
   generate: [{ title: "Face", model: "faces" }],
-  prompt: [described("Red hair", "long red hair and sunglasses"), described("Beard", "bald, dark skin, a beard, no glasses")],
+  prompt: [
+    described("Red hair", "long red hair and sunglasses"),
+    described("Beard", "bald, dark skin, a beard, no glasses"),
+  ],
   sketch: [drawn("Round", "strokes-round", "Strokes"), drawn("Pigtails", "strokes-tails", "Strokes")],
   segmentation: [drawn("Long hair", "layout", "A map")],
   identity: [face("face-other")],

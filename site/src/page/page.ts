@@ -81,7 +81,8 @@ function showChoices(): void {
     (task) => candidates(choice, models, task).length > 0,
   );
   const { example } = resolve(choice, models);
-  const withoutOwn = (): Choice["pictures"] => new Map([...choice.pictures].filter(([kind]) => kind !== kindOf(choice.task)));
+  const withoutOwn = (): Choice["pictures"] =>
+    new Map([...choice.pictures].filter(([kind]) => kind !== kindOf(choice.task)));
   const examples = examplesFor(choice, models);
 
   const focused = document.activeElement?.closest(".chips") && document.activeElement.textContent;
@@ -124,7 +125,10 @@ async function allFiles(): Promise<[string, number][]> {
 }
 
 async function stateDownloads(): Promise<void> {
-  const needed = await missing([...(await engineFile()), ...(resolve(choice, models).offering?.files(choice.task) ?? [])]);
+  const needed = await missing([
+    ...(await engineFile()),
+    ...(resolve(choice, models).offering?.files(choice.task) ?? []),
+  ]);
   studio.caution = needed.length > 0 ? `The first run downloads ${megabytes(needed)}.` : "";
   const rest = await allFiles();
   const label = rest.length > 0 ? `Keep everything for offline use (${megabytes(rest)})` : "Everything works offline";

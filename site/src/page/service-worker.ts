@@ -40,7 +40,8 @@ async function activate(): Promise<void> {
 async function keep(cache: Cache, name: string, response: Response): Promise<void> {
   if (response.status !== 200 || response.headers.get("Content-Type")?.startsWith("text/html")) return;
   const [, model = "", ...path] = name.split("/").map(decodeURIComponent);
-  const catalog = (await (await cache.match(`${scope}catalog.json`, { ignoreVary: true }))?.json()) as Catalog | undefined;
+  const catalog = (await (await cache.match(`${scope}catalog.json`, { ignoreVary: true }))?.json()) as
+    Catalog | undefined;
   const [size, contents] = [catalog?.[model]?.files[path.join("/")], await response.blob()];
   if (size !== undefined && size !== contents.size) return;
   await cache.put(scope + name, new Response(contents));

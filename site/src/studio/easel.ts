@@ -59,7 +59,9 @@ export class Easel {
           this.#cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
       },
       press: (at) => {
-        this.layer.add((this.#stroke = { colour: this.#colour, width: this.#width.valueAsNumber / this.#zoom, points: [at] }));
+        this.layer.add(
+          (this.#stroke = { colour: this.#colour, width: this.#width.valueAsNumber / this.#zoom, points: [at] }),
+        );
         drawStroke(this.#canvas, this.#stroke);
       },
       drag: (to) => {

@@ -10,7 +10,12 @@ export interface Brush {
   lift(): void;
 }
 
-const ARROWS: Record<string, [number, number]> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const ARROWS: Record<string, [number, number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 export const KEYBOARD_HELP = "Arrow keys move the brush, and Space puts it down or lifts it.";
 
@@ -42,7 +47,12 @@ export function followHand(surface: HTMLElement, brush: Brush): void {
   surface.onpointerover = (event) => surface.classList.toggle("pen", event.pointerType === "pen");
   surface.onpointerout = () => surface.classList.toggle("pen", false);
   surface.onpointerdown = (event) => {
-    if (event.button !== 0 || !event.isPrimary || (event.pointerType === "touch" && !surface.classList.contains("armed"))) return;
+    if (
+      event.button !== 0 ||
+      !event.isPrimary ||
+      (event.pointerType === "touch" && !surface.classList.contains("armed"))
+    )
+      return;
     lift();
     surface.setPointerCapture((holder = event.pointerId));
     brush.press((at = pointOf(event)));
@@ -59,7 +69,8 @@ export function followHand(surface: HTMLElement, brush: Brush): void {
   surface.onkeydown = (event) => {
     const arrow = ARROWS[event.key];
     if (arrow) {
-      const step = (from: number, by: number): number => Math.min(1, Math.max(0, from + by * (event.shiftKey ? 0.005 : 0.025)));
+      const step = (from: number, by: number): number =>
+        Math.min(1, Math.max(0, from + by * (event.shiftKey ? 0.005 : 0.025)));
       moveTo({ x: step(at.x, arrow[0]), y: step(at.y, arrow[1]) }, "keyboard");
     } else if (event.key !== " ") {
       return;

@@ -77,11 +77,13 @@ export class InputPane {
   async show(task: Task, model: Outline, parts: GuideInfo["parts"], given: Given): Promise<boolean> {
     const turn = ++this.#turn;
     const drawn = task.paint === "ink" || task.paint === "parts";
-    const file = given.src && (task.input ?? drawn) ? await upright(await fetchPicture(given.src, "picture")) : undefined;
+    const file =
+      given.src && (task.input ?? drawn) ? await upright(await fetchPicture(given.src, "picture")) : undefined;
     const bitmap = file && (await bitmapOf(file, "picture"));
     const size = bitmap && !drawn ? { width: bitmap.width, height: bitmap.height } : model;
     if (!drawn) bitmap?.close();
-    const mask = task.paint === "mask" && bitmap && given.mask ? await readMask(given.mask, size, given.plainMask) : undefined;
+    const mask =
+      task.paint === "mask" && bitmap && given.mask ? await readMask(given.mask, size, given.plainMask) : undefined;
     const painted = drawn ? bitmap : mask;
     if (turn !== this.#turn) {
       painted?.close();
@@ -96,7 +98,9 @@ export class InputPane {
     this.#saveDrawing.hidden = !drawn;
     this.#maskTools.hidden = task.paint !== "mask" || !this.#address;
     const lacking =
-      task.input === "measurement" ? "With no file, the model folder's own measurement is used." : "Drop or open a picture.";
+      task.input === "measurement"
+        ? "With no file, the model folder's own measurement is used."
+        : "Drop or open a picture.";
     this.#note.textContent = given.alt ?? (file || drawn ? "" : lacking);
     const layer = task.paint ? this.#layers.for(task.title, given.src, painted) : new Layer();
     this.easel.show({ address: this.#address, alt: given.alt ?? "The input", size }, task.paint, parts, layer);

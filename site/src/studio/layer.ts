@@ -24,7 +24,8 @@ interface Fresh {
 /** Undo reaches back over this many pictures, since each may have hundreds of megabytes. */
 const MOST_PICTURES = 4;
 
-const pictureOf = (action: Stroke | Fresh): ImageBitmap | undefined => ("picture" in action ? action.picture : undefined);
+const pictureOf = (action: Stroke | Fresh): ImageBitmap | undefined =>
+  "picture" in action ? action.picture : undefined;
 
 /** It owns the pictures that it is given. */
 export class Layer {

@@ -27,7 +27,9 @@ export class Scrubber {
   /** The last frame is passed as nothing, since the result itself is sharper. */
   constructor(onScrub: (frame: Frame | undefined) => void) {
     this.#slider.oninput = () => {
-      onScrub(this.#slider.valueAsNumber < this.#frames.length - 1 ? this.#frames[this.#slider.valueAsNumber] : undefined);
+      onScrub(
+        this.#slider.valueAsNumber < this.#frames.length - 1 ? this.#frames[this.#slider.valueAsNumber] : undefined,
+      );
       this.#describe();
     };
   }

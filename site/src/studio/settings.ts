@@ -30,7 +30,12 @@ export class Settings {
   );
   /** The fields that belong to a task, and those that stay out of the way. */
   readonly near = this.#group("prompt", "factor", "sigma");
-  readonly far = h("details", {}, h("summary", {}, "Settings"), this.#group("seed", "steps", "strength", "noise", "method"));
+  readonly far = h(
+    "details",
+    {},
+    h("summary", {}, "Settings"),
+    this.#group("seed", "steps", "strength", "noise", "method"),
+  );
 
   /** Those that are filled in, and that the task has. */
   get values(): Record<string, string> {
@@ -62,9 +67,12 @@ export class Settings {
 
   /** The engine checks them. */
   options(): SampleOptions & { factor?: number; sigma?: number } {
-    for (const [name, [, field]] of Object.entries(this.#fields)) expect(!field.validity.badInput, `${name} is not a number`);
+    for (const [name, [, field]] of Object.entries(this.#fields))
+      expect(!field.validity.badInput, `${name} is not a number`);
     const isText = (name: string): boolean => name === "prompt" || name === "method";
-    return Object.fromEntries(Object.entries(this.values).map(([name, value]) => [name, isText(name) ? value : Number(value)]));
+    return Object.fromEntries(
+      Object.entries(this.values).map(([name, value]) => [name, isText(name) ? value : Number(value)]),
+    );
   }
 
   #group(...names: string[]): HTMLElement {

@@ -78,7 +78,10 @@ export class Studio {
         : undefined,
     );
     this.#settings.far.hidden = !features.workshop;
-    const more = [button("Another", this.#another.bind(this)), button("4 variations", () => void this.run({ count: 4 }))];
+    const more = [
+      button("Another", this.#another.bind(this)),
+      button("4 variations", () => void this.run({ count: 4 })),
+    ];
     const form = h("form", { className: "column", noValidate: true, oninput: () => this.onChange?.() });
     form.append(
       this.#settings.near,
@@ -96,7 +99,12 @@ export class Studio {
     };
     this.element.append(
       this.#hint,
-      h("div", { className: "panes" }, h("div", { className: "column" }, this.#input.element, form), this.#viewer.element),
+      h(
+        "div",
+        { className: "panes" },
+        h("div", { className: "column" }, this.#input.element, form),
+        this.#viewer.element,
+      ),
     );
     this.element.onkeydown = (event) => {
       if (event.key === "Escape") this.#cancelRun();
@@ -212,12 +220,22 @@ export class Studio {
       asked ||= left !== undefined;
     };
     const onNotice = (notice: string): number => notices.push(`Note: ${notice}.`);
-    const pictures = await model.sample({ ...options, conditions, count: plan.count, signal, onStep, onProgress, onNotice });
+    const pictures = await model.sample({
+      ...options,
+      conditions,
+      count: plan.count,
+      signal,
+      onStep,
+      onProgress,
+      onNotice,
+    });
     await this.#viewer.finish(pictures);
     signal.throwIfAborted();
     this.#busy(undefined);
     this.say(
-      [`${crop ? "The trial was done" : "Done"} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(" "),
+      [`${crop ? "The trial was done" : "Done"} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(
+        " ",
+      ),
     );
     if (crop) this.#propose(["Run on the whole picture", { ...plan, scope: "whole" }]);
     this.#report("result", { pictures });

@@ -30,12 +30,32 @@ export interface Task {
 const given = <K extends string>(key: K, value: number | undefined): Partial<Record<K, number>> =>
   value === undefined ? {} : ({ [key]: value } as Record<K, number>);
 
-function restoring(title: string, hint: string, condition: (inputs: Inputs) => Condition, more: Partial<Task> = {}): Task {
-  return { title, action: title, hint, input: "restored", fields: [], conditions: (inputs) => [condition(inputs)], ...more };
+function restoring(
+  title: string,
+  hint: string,
+  condition: (inputs: Inputs) => Condition,
+  more: Partial<Task> = {},
+): Task {
+  return {
+    title,
+    action: title,
+    hint,
+    input: "restored",
+    fields: [],
+    conditions: (inputs) => [condition(inputs)],
+    ...more,
+  };
 }
 
 function guided(guide: string, title: string, hint: string, more: Partial<Task> = { input: "reference" }): Task {
-  return { title, action: "Draw", hint, fields: ["prompt"], conditions: ({ picture }) => [match(guide, picture)], ...more };
+  return {
+    title,
+    action: "Draw",
+    hint,
+    fields: ["prompt"],
+    conditions: ({ picture }) => [match(guide, picture)],
+    ...more,
+  };
 }
 
 export const RESTORING: Record<string, Task> = {
@@ -43,9 +63,14 @@ export const RESTORING: Record<string, Task> = {
     paint: "mask",
     action: "Fill",
   }),
-  upscale: restoring("Upscale", "Enlarge a small picture.", ({ picture, factor }) => upscale(picture, given("factor", factor)), {
-    fields: ["factor"],
-  }),
+  upscale: restoring(
+    "Upscale",
+    "Enlarge a small picture.",
+    ({ picture, factor }) => upscale(picture, given("factor", factor)),
+    {
+      fields: ["factor"],
+    },
+  ),
   deblur: restoring(
     "Deblur",
     "Undo a Gaussian blur of known width.",
@@ -61,7 +86,13 @@ export const RESTORING: Record<string, Task> = {
 };
 
 const CREATING: Record<string, Task> = {
-  generate: { title: "Generate", action: "Draw", hint: "Draw a new picture from noise.", fields: [], conditions: () => [] },
+  generate: {
+    title: "Generate",
+    action: "Draw",
+    hint: "Draw a new picture from noise.",
+    fields: [],
+    conditions: () => [],
+  },
   prompt: { title: "Prompt", action: "Draw", hint: "Describe what to draw.", fields: ["prompt"], conditions: () => [] },
   sketch: guided("sketch", "Sketch", "Draw a few rough outlines.", { paint: "ink" }),
   segmentation: guided("segmentation", "Layout", "Paint where each part goes. What you erase is left to the model.", {
@@ -86,5 +117,7 @@ export function taskFor(model: Outline, name: string): Task {
   const known = TASKS.get(name);
   const paint = ({ strokes: "ink", parts: "parts" } as Record<string, Paint>)[model.guides[name]?.compare ?? ""];
   if (known && (known.paint === paint || !Object.hasOwn(model.guides, name))) return known;
-  return paint ? guided(name, name, "Paint what to follow.", { paint }) : guided(name, name, "Draw something like this picture.");
+  return paint
+    ? guided(name, name, "Paint what to follow.", { paint })
+    : guided(name, name, "Draw something like this picture.");
 }

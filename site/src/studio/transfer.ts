@@ -11,7 +11,11 @@ export function save(file: Blob, name: string): void {
 }
 
 /** Returns a button, with the file input that it opens. */
-export function picker(label: string, onPick: (files: File[]) => void, properties: Partial<HTMLInputElement>): HTMLElement {
+export function picker(
+  label: string,
+  onPick: (files: File[]) => void,
+  properties: Partial<HTMLInputElement>,
+): HTMLElement {
   const input = h("input", { type: "file", hidden: true, ...properties });
   input.onchange = () => {
     if (input.files?.length) onPick([...input.files]);

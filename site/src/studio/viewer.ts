@@ -13,7 +13,11 @@ export class Viewer {
   readonly #canvas = h("canvas", { role: "img", ariaLabel: "The result" });
   readonly #before = h("canvas", { className: "before", ariaHidden: "true" });
   readonly #empty = h("p", { className: "empty" }, "The result appears here.");
-  readonly #frame = h("div", { className: "frame" }, h("div", { className: "stack" }, this.#canvas, this.#before, this.#empty));
+  readonly #frame = h(
+    "div",
+    { className: "frame" },
+    h("div", { className: "stack" }, this.#canvas, this.#before, this.#empty),
+  );
   readonly #split = h("input", {
     type: "range",
     min: "0",
@@ -42,7 +46,11 @@ export class Viewer {
   #original: CanvasImageSource | undefined;
   #finished: { recordings: Recording[]; original: CanvasImageSource | undefined } | undefined;
 
-  constructor(scrubs: boolean, attempt: (work: () => Promise<void>) => void, onReuse: ((file: File) => void) | undefined) {
+  constructor(
+    scrubs: boolean,
+    attempt: (work: () => Promise<void>) => void,
+    onReuse: ((file: File) => void) | undefined,
+  ) {
     this.#scrubs = scrubs;
     const action = (label: string, work: (recording: Recording, result: ImageData) => Promise<void>): HTMLElement =>
       button(label, () => {
@@ -84,7 +92,14 @@ export class Viewer {
     this.#variations.replaceChildren(); // They and the scrubber hold recordings.
     this.#scrubber.show([], 0);
     shape(this.#frame, size);
-    for (const part of [this.#canvas, this.#before, this.#compare, this.#variations, this.#scrubber.element, this.#actions])
+    for (const part of [
+      this.#canvas,
+      this.#before,
+      this.#compare,
+      this.#variations,
+      this.#scrubber.element,
+      this.#actions,
+    ])
       part.hidden = true;
     this.#empty.hidden = false;
   }
@@ -117,7 +132,10 @@ export class Viewer {
     if (this.#original && this.#chosen) {
       display(
         this.#before,
-        copyOf(this.#original, within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048)),
+        copyOf(
+          this.#original,
+          within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048),
+        ),
       );
       this.#before.hidden = this.#compare.hidden = false;
       this.#split.value = "0";
