@@ -10,7 +10,6 @@ package compile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/fmps/fmps/pkg/graph"
@@ -33,8 +32,20 @@ type Target struct {
 	Skip []string
 	// Tile, if set, is used for every contraction, to test or to tune.
 	Tile *Tile
-	// Dump, if set, gets the graph as text before the first pass and after each, and then the plan.
-	Dump io.Writer
+	// Observer may be nil.
+	Observer Observer
+}
+
+// An Observer is shown the graph before the first pass and after each, and then the plan. [Dump] is one.
+type Observer interface {
+	Graph(title string, outputs []graph.Value)
+	Plan(*Plan)
+}
+
+func (t Target) show(title string, outputs []graph.Value) {
+	if t.Observer != nil {
+		t.Observer.Graph(title, outputs)
+	}
 }
 
 type pass struct {
@@ -89,12 +100,14 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 	if plan, err = planMemory(storage, shaders, target); err != nil {
 		return nil, err
 	}
-	dumpPlan(target.Dump, plan)
+	if target.Observer != nil {
+		target.Observer.Plan(plan)
+	}
 	return plan, verifyPlan(plan, target)
 }
 
 func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Value, error) {
-	dumpGraph(target.Dump, "input", outputs)
+	target.show("input", outputs)
 	contract, err := contractOf(outputs)
 	if err != nil {
 		return nil, err
@@ -104,7 +117,7 @@ func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Val
 			continue
 		}
 		outputs = p.rewrite(outputs, target)
-		dumpGraph(target.Dump, "after "+p.name, outputs)
+		target.show("after "+p.name, outputs)
 		if err := contract.verify(outputs); err != nil {
 			return nil, fmt.Errorf("%w after the pass %s: %w", errInternal, p.name, err)
 		}

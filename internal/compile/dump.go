@@ -7,11 +7,11 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// dumpGraph prints a value a line, as in "v7 = sum v6 [1 4 1] axes=[2]". It does nothing with no writer.
-func dumpGraph(w io.Writer, title string, outputs []graph.Value) {
-	if w == nil {
-		return
-	}
+// Dump is an [Observer] that prints all that it is shown.
+type Dump struct{ io.Writer }
+
+// Graph prints a value a line, as in "v7 = sum v6 [1 4 1] axes=[2]".
+func (w Dump) Graph(title string, outputs []graph.Value) {
 	text, names := fmt.Appendf(nil, "== %s\n", title), map[graph.Value]int{}
 	appendNames := func(values []graph.Value) {
 		for _, v := range values {
@@ -48,11 +48,8 @@ func attributesOf(v graph.Value) string {
 	}
 }
 
-// dumpPlan prints the dispatches of each stage, and then the shaders. It does nothing with no writer.
-func dumpPlan(w io.Writer, plan *Plan) {
-	if w == nil {
-		return
-	}
+// Plan prints the dispatches of each stage, and then the shaders.
+func (w Dump) Plan(plan *Plan) {
 	var text []byte
 	for i, dispatches := range [][]Dispatch{plan.Setup, plan.Prepare, plan.Step} {
 		text = fmt.Appendf(text, "== %s\n", []string{"setup", "prepare", "step"}[i])

@@ -46,7 +46,7 @@ func TestTheVerifierFindsAFaultyPlan(t *testing.T) {
 func TestTheDumpShowsEachPass(t *testing.T) {
 	var dump strings.Builder
 	target := gpuTarget
-	target.Dump = &dump
+	target.Observer = Dump{&dump}
 	_, err := Compile([]graph.Value{graph.Input("x", 2, 3).Softmax(1)}, target)
 	require.NoError(t, err)
 	assert.Contains(t, dump.String(),

@@ -65,7 +65,7 @@ func open(context.Context) (*Device, error) {
 		BufferBytes:    int(min(limits.MaxBufferSize, limits.MaxStorageBufferBindingSize)),
 	}
 	if os.Getenv("FMPS_DUMP") != "" {
-		target.Dump = os.Stderr
+		target.Observer = compile.Dump{Writer: os.Stderr}
 	}
 	return &Device{Adapter: name, Target: target, driver: &driver{device, device.GetQueue()}}, nil
 }

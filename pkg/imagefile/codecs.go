@@ -9,6 +9,7 @@ import (
 	"image"
 	"image/color"
 	"image/gif"
+	"image/jpeg"
 
 	"github.com/hhrutter/tiff"
 	"github.com/jsummers/gobmp"
@@ -19,6 +20,11 @@ import (
 )
 
 // This file has the decoders that a browser need not download, since it has its own.
+
+func decodeJPEG(data []byte) (image.Image, error) {
+	pixels, err := jpeg.Decode(bytes.NewReader(data))
+	return pixels, classify[jpeg.UnsupportedError](err)
+}
 
 // decodeGIF lays the first frame on its canvas, of which it may cover only a part.
 func decodeGIF(data []byte, canvas image.Point) (image.Image, error) {

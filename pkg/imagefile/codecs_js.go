@@ -1,6 +1,25 @@
 package imagefile
 
-import "image"
+import (
+	"bytes"
+	"errors"
+	"image"
+
+	"github.com/gen2brain/jpegn"
+)
+
+// decodeJPEG uses the decoder that is linked in with the encoder anyway, which keeps a second one out of the wasm.
+func decodeJPEG(data []byte) (image.Image, error) {
+	pixels, err := jpegn.Decode(bytes.NewReader(data))
+	switch {
+	case err == nil:
+		return pixels, nil
+	case errors.Is(err, jpegn.ErrUnsupported):
+		return nil, unsupported("this kind of JPEG")
+	default:
+		return nil, damaged(err)
+	}
+}
 
 // A browser has its own decoders for these, so the wasm carries none. Their metadata is read all the same.
 

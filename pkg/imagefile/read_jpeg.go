@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"io"
 	"slices"
 )
@@ -60,11 +59,11 @@ func parseJPEG(data []byte) ([]Page, error) {
 	}
 	r.stored.Profile, r.stored.IPTC = slices.Concat(r.profile[:]...), iptcIn(r.resources)
 	r.pixels = func() (image.Image, error) {
-		pixels, err := jpeg.Decode(bytes.NewReader(data))
+		pixels, err := decodeJPEG(data)
 		if err != nil && r.lacking != "" {
 			return nil, unsupported(r.lacking)
 		}
-		return pixels, classify[jpeg.UnsupportedError](err)
+		return pixels, err
 	}
 	return []Page{r.Page}, nil
 }
