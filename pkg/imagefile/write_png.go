@@ -104,7 +104,7 @@ func pngPixels(s samples) []byte {
 	// Each row starts with a pixel of zeros, as the first one's neighbour.
 	above, row, filtered := make([]byte, step+size), make([]byte, step+size), make([]byte, 1+size)
 	var out bytes.Buffer
-	compressor := zlib.NewWriter(&out)
+	compressor := newCompressor(&out)
 	for y := range s.Bounds().Dy() {
 		above, row = row, s.appendRow(above[:step], y, binary.BigEndian)
 		filtered[0] = paeth
@@ -159,9 +159,15 @@ func uint32s(numbers ...int) (data []byte) {
 	return data
 }
 
+// newCompressor uses a low level. On a photograph the default takes twice as long, to save 2%.
+func newCompressor(w io.Writer) *zlib.Writer {
+	compressor, _ := zlib.NewWriterLevel(w, 4) // The level is valid.
+	return compressor
+}
+
 func deflate(data []byte) []byte {
 	var out bytes.Buffer
-	compressor := zlib.NewWriter(&out)
+	compressor := newCompressor(&out)
 	_, _ = compressor.Write(data) // A buffer takes anything.
 	_ = compressor.Close()
 	return out.Bytes()
