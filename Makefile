@@ -56,11 +56,11 @@ conformance: cli $(VENV) ## Compare with ONNX's own test cases, PyTorch, diffuse
 
 acceptance: server node_modules $(VENV) ## Drive the page with the bundled models, and use each package from outside the checkout
 	scripts/require cc vulkan chromium
-	go test -count=1 -timeout 20m -tags acceptance -run Acceptance ./site
+	go test -count=1 -timeout 20m -tags acceptance -run Acceptance ./site/e2e
 
 firefox: ## Run the scenarios, the JavaScript API and one job of each kind in Firefox
 	scripts/require cc vulkan firefox
-	go test -count=1 -timeout 20m -tags firefox -run Firefox ./site
+	go test -count=1 -timeout 20m -tags firefox -run Firefox ./site/e2e
 
 bench: node_modules $(WORKLOADS) ## Time FMPS beside its peers in Chromium. BENCH=-serve serves the same as a page.
 	scripts/require chromium
@@ -72,7 +72,7 @@ clean:
 bin/golangci-lint:
 	GOBIN="$(CURDIR)/bin" go install $(GOLANGCI_LINT)
 
-$(WORKLOADS): $(wildcard tools/workloads/*.py models/*/model.*) tools/make_workloads.py | $(VENV)
+$(WORKLOADS): $(wildcard tools/experiments/workloads/*.py models/*/model.*) tools/make_workloads.py | $(VENV)
 	rm -rf $@ $@.partial
 	$(VENV)/bin/python tools/make_workloads.py $@.partial
 	mv $@.partial $@

@@ -5,7 +5,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from measures import readers
+from experiments.measures import readers
 
 
 def main() -> None:

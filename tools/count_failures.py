@@ -4,8 +4,8 @@
 import argparse
 from pathlib import Path
 
-from measures import seeds
-from measures.command import MODELS
+from experiments.measures import seeds
+from experiments.measures.command import MODELS
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from examples import drawings, paintings, plane, scene
-from measures.command import Pixels, fmps, rounded, save_grid
+from experiments.measures.command import Pixels, fmps, rounded, save_grid
 
 ROOT = Path(__file__).parents[1]
 

@@ -5,8 +5,8 @@ import argparse
 import json
 from pathlib import Path
 
-from results import experiments, page, pictures
-from results.trials import Bench
+from experiments.results import experiments, page, pictures
+from experiments.results.trials import Bench
 
 DOCS = Path(__file__).parents[1] / "docs"
 

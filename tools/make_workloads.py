@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
-from workloads import answers, networks
-from workloads.plain import write_fixed, write_plain
+from experiments.workloads import answers, networks
+from experiments.workloads.plain import write_fixed, write_plain
 
 WORKLOADS: dict[Callable[[Path], networks.Network], dict[str, list[int]]] = {
     networks.bundled_faces: {"faces": [1, 3, 128, 128], "faces, batch 4": [4, 3, 128, 128]},

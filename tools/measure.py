@@ -4,8 +4,8 @@
 import argparse
 from pathlib import Path
 
-from measures import drawing, holes, restoring
-from measures.command import MODELS, read_folder
+from experiments.measures import drawing, holes, restoring
+from experiments.measures.command import MODELS, read_folder
 
 
 def main() -> None:

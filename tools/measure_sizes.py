@@ -3,7 +3,7 @@
 
 import argparse
 
-from measures import sizes
+from experiments.measures import sizes
 
 
 def main() -> None:

@@ -9,27 +9,27 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from training import guide_lessons
+from training import guide_data
 from training.fit import DEVICE
-from training.guide_lessons import Lesson
+from training.guide_data import BatchLoss
 from training.guide_networks import SIDE, Embedder, Mapper, Sketcher, Stylist
 from training.parts import PARTS
 from training.publish import publish_guide
 
-RECIPES: dict[str, tuple[Callable[[], nn.Module], Callable[[Path, int], Lesson]]] = {
-    "sketch": (Sketcher, guide_lessons.sketch),
-    "segmentation": (partial(Mapper, len(PARTS)), guide_lessons.segmentation),
-    "identity": (Embedder, guide_lessons.identity),
-    "style": (Stylist, guide_lessons.style),
+RECIPES: dict[str, tuple[Callable[[], nn.Module], Callable[[Path, int], BatchLoss]]] = {
+    "sketch": (Sketcher, guide_data.sketch),
+    "segmentation": (partial(Mapper, len(PARTS)), guide_data.segmentation),
+    "identity": (Embedder, guide_data.identity),
+    "style": (Stylist, guide_data.style),
 }
 
 
-def teach(network: nn.Module, lesson: Lesson, steps: int) -> None:
+def train(network: nn.Module, batch_loss: BatchLoss, steps: int) -> None:
     optimiser = torch.optim.AdamW(network.to(DEVICE).parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.006, total_steps=steps, pct_start=0.1)
     for step in range(1, steps + 1):
         optimiser.zero_grad()
-        torch.autograd.backward(loss := lesson(network))
+        torch.autograd.backward(loss := batch_loss(network))
         optimiser.step()
         schedule.step()
         if step % 250 == 0:
@@ -53,10 +53,10 @@ def main() -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(0)
-    new_network, new_lesson = RECIPES[args.guide]
+    new_network, new_loss = RECIPES[args.guide]
     network = new_network()
     if args.steps > 0:
-        teach(network, new_lesson(args.pictures, args.batch), args.steps)
+        train(network, new_loss(args.pictures, args.batch), args.steps)
         torch.save(network.cpu().state_dict(), args.checkpoint)
     network.load_state_dict(torch.load(args.checkpoint))
     publish_guide(network, None if args.guide == "style" else SIDE, args.output)

@@ -23,7 +23,7 @@ type weight struct {
 	Weight *float64 `json:"weight"`
 }
 
-// builders has an entry for each condition that site/src/conditions.ts offers.
+// builders has an entry for each condition that site/src/api/conditions.ts offers.
 var builders = map[string]func(request) (fmps.Condition, error){
 	"inpaint":  plain(func(r request) fmps.Condition { return fmps.Inpaint(r.pictures[0], r.pictures[1]) }),
 	"denoise":  plain(func(r request) fmps.Condition { return fmps.Denoise(r.pictures[0]) }),

@@ -1,5 +1,5 @@
 // Command wasm is the bridge between the site's worker and package fmps. It sets the global
-// fmpsEngine, whose type is Engine in site/src/engine.ts.
+// fmpsEngine, whose type is Engine in site/src/worker/engine.ts.
 package main
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/fmps/fmps/pkg/imagefile"
 )
 
-// readPicture reads any Pixels of site/src/engine.ts. A Tensor should have so many channels.
+// readPicture reads any Pixels of site/src/worker/engine.ts. A Tensor should have so many channels.
 func readPicture(ctx context.Context, pixels js.Value, channels int, config fmps.Config) (imagefile.Picture, error) {
 	var picture imagefile.Picture
 	var err error
@@ -41,7 +41,7 @@ func readPlanes(ctx context.Context, pixels js.Value, channels int, config fmps.
 	return picture, err
 }
 
-// A pictureFile is a DecodableFile of site/src/engine.ts.
+// A pictureFile is a DecodableFile of site/src/worker/engine.ts.
 type pictureFile struct{ js.Value }
 
 // read leaves the pixels to the browser, which is many times faster, wherever that gives the file's own numbers.
@@ -75,7 +75,7 @@ func (f pictureFile) read(ctx context.Context) (imagefile.Picture, error) {
 	if picture.Metadata.Grey && pixels.Opaque() {
 		picture.Image, _ = raster.Layout{Grey: true}.Copy(pixels, pixels.Rect)
 	}
-	if page.Format == imagefile.WebP { // site/src/pixels.ts keeps the browser from turning it.
+	if page.Format == imagefile.WebP { // site/src/worker/pixels.ts keeps the browser from turning it.
 		picture.Image = page.Upright(picture.Image)
 	}
 	if page.Deep {

@@ -45,7 +45,7 @@ func (p presenter) previews(samples []fmps.Sample) []any {
 	return list
 }
 
-// results returns a Result of site/src/protocol.ts for each sample.
+// results returns a Result of site/src/api/protocol.ts for each sample.
 func (p presenter) results(samples []fmps.Sample) ([]any, error) {
 	metadata, err := json.Marshal(p.metadata)
 	list := make([]any, len(samples))

@@ -1,4 +1,4 @@
-import { startEngine, startProgram } from "../../site/src/engine.js";
+import { startEngine, startProgram } from "../../site/src/worker/engine.js";
 import { download, repeated, type Engine, type Input } from "./workload.js";
 
 /** Set by bench/wasm, which runs networks that the public API has no use for. */

@@ -10,7 +10,7 @@ function norm(x: np.Array): np.Array {
   return np.sqrt(np.square(x).sum(axes, { keepdims: true }));
 }
 
-/** As guided_step in tools/workloads/answers.py. */
+/** As guided_step in tools/experiments/workloads/answers.py. */
 function guidedStep(network: Network, x: np.Array): np.Array {
   const floor = 0.8 * Math.sqrt(x.size / (x.shape[0] ?? 1));
   const [v, back] = vjp(network, [x.ref]);

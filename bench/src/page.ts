@@ -1,6 +1,6 @@
 // The benchmark's page. bench/main.go calls run, and so does the button.
 
-import { messageOf } from "../../site/src/errors.js";
+import { messageOf } from "../../site/src/api/errors.js";
 import { measure } from "./measure.js";
 import { header, row } from "./table.js";
 import type { Workload } from "./workload.js";

@@ -1,6 +1,6 @@
 // Runs one engine on one workload. The first request loads it, and checks its output.
 
-import { messageOf } from "../../site/src/errors.js";
+import { messageOf } from "../../site/src/api/errors.js";
 import { meter } from "./meter.js";
 import type { EngineName, Reply, Request, Timing } from "./protocol.js";
 import { readTensor, type Engine, type Input, type Runner } from "./workload.js";

@@ -65,8 +65,8 @@ func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func
 	}), nil
 }
 
-func describe(inputs js.Value) ([]graph.Value, device.Run) {
-	values, run := make([]graph.Value, inputs.Length()), device.Run{Inputs: map[string][]float32{}, Read: []int{0}}
+func describe(inputs js.Value) ([]graph.Value, device.Request) {
+	values, run := make([]graph.Value, inputs.Length()), device.Request{Inputs: map[string][]float32{}, Read: []int{0}}
 	for i := range values {
 		input := inputs.Index(i)
 		name, shape := input.Get("name").String(), make([]int, input.Get("shape").Length())

@@ -21,7 +21,7 @@ import (
 type packCommand struct {
 	Network string           `arg:"" name:"model.onnx" help:"The exported network. A model.json beside it is taken over."`
 	Output  string           `short:"o" required:"" placeholder:"DIR" help:"The folder to write, which must be new or empty."`
-	F16     bool             `name:"f16" help:"Store the weights in 16 bits, which halves the download and the GPU memory."`
+	F16     bool             `name:"f16" help:"Store the weights as fp16, which halves the download and the GPU memory."`
 	Example string           `placeholder:"PICTURE" help:"Like those it was trained on. The convention is found by which one denoises it."`
 	Name    string           `help:"The model's name. The default is the folder's."`
 	Shape   numbers[int]     `placeholder:"C,H,W" help:"The shape of one sample, if the network leaves it open."`

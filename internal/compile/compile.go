@@ -108,7 +108,7 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 
 func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Value, error) {
 	target.show("input", outputs)
-	contract, err := contractOf(outputs)
+	kept, err := invariantsOf(outputs)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Val
 		}
 		outputs = p.rewrite(outputs, target)
 		target.show("after "+p.name, outputs)
-		if err := contract.verify(outputs); err != nil {
+		if err := kept.verify(outputs); err != nil {
 			return nil, fmt.Errorf("%w after the pass %s: %w", errInternal, p.name, err)
 		}
 	}
@@ -126,7 +126,7 @@ func runPasses(passes []pass, outputs []graph.Value, target Target) ([]graph.Val
 }
 
 // widenWeights has a kernel copy each output that is only a view of a weight. An output is read as
-// float32, and the weight may be packed in 16 bits.
+// float32, and the weight may be packed as fp16.
 func widenWeights(outputs []graph.Value) []graph.Value {
 	outputs = slices.Clone(outputs)
 	for i, v := range outputs {

@@ -6,14 +6,14 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// A layout is the order in which a tensor's elements lie in memory, as nested runs, outermost
+// A layout is the order in which a tensor's elements lie in memory, as nested segments, outermost
 // first. It does not mention the tensor's shape, so a reshape leaves it as it is.
 //
 // A picture of 48 channels and 1,024 pixels, with channels last, is {{1024, 1}, {48, 1024}}.
-type layout []run
+type layout []segment
 
-// A run is size elements whose row-major offsets are stride apart.
-type run struct{ size, stride int }
+// A segment is size elements whose row-major offsets are stride apart.
+type segment struct{ size, stride int }
 
 func rowMajor(size int) layout { return layout{{size, 1}}.merged() }
 
@@ -22,7 +22,7 @@ func (l layout) merged() layout {
 	var runs layout
 	for _, r := range l {
 		if last := len(runs) - 1; last >= 0 && runs[last].stride == r.size*r.stride {
-			runs[last] = run{runs[last].size * r.size, r.stride}
+			runs[last] = segment{runs[last].size * r.size, r.stride}
 		} else if r.size > 1 {
 			runs = append(runs, r)
 		}
@@ -32,7 +32,7 @@ func (l layout) merged() layout {
 
 // transposition returns a shape of the row-major tensor, and the order of its axes that gives l.
 func (l layout) transposition() (graph.Shape, []int) {
-	sorted := slices.SortedFunc(slices.Values(l), func(a, b run) int { return b.stride - a.stride })
+	sorted := slices.SortedFunc(slices.Values(l), func(a, b segment) int { return b.stride - a.stride })
 	shape, order := make(graph.Shape, len(l)), make([]int, len(l))
 	for i, r := range l {
 		order[i] = slices.Index(sorted, r)
@@ -57,13 +57,13 @@ func (l layout) restore(v graph.Value) graph.Value {
 	return v.Reshape(stored...).Transpose(graph.InverseOrder(order)...)
 }
 
-// A piece is a run that lies within one axis of a shape: size positions along it, stride apart.
+// A piece is a segment that lies within one axis of a shape: size positions along it, stride apart.
 type piece struct{ axis, size, stride int }
 
 // pieces is a layout told in terms of a shape.
 type pieces []piece
 
-// cut divides the runs where the shape's axes meet. That fails if a boundary does not divide its run.
+// cut divides the segments where the shape's axes meet. That fails if a boundary does not divide its segment.
 func (l layout) cut(shape graph.Shape) (pieces, bool) {
 	var result pieces
 	strides := shape.Strides()
@@ -87,7 +87,7 @@ func (ps pieces) layout(shape graph.Shape) layout {
 	strides := shape.Strides()
 	l := make(layout, len(ps))
 	for i, p := range ps {
-		l[i] = run{p.size, p.stride * strides[p.axis]}
+		l[i] = segment{p.size, p.stride * strides[p.axis]}
 	}
 	return l.merged()
 }

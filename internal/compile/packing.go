@@ -17,7 +17,7 @@ type Packing struct {
 	shape   graph.Shape
 	strides []int
 	offset  int
-	// widened is set if 16-bit numbers become float32. A software adapter would spend a third of its time unpacking them.
+	// widened is set if fp16 and bf16 become float32. A software adapter would spend a third of its time unpacking them.
 	widened bool
 }
 

@@ -42,7 +42,7 @@ func softwareTile(c contraction, target Target) Tile {
 	switch {
 	case c.depthwise:
 		blocks = 1 // Its blocks share no loads.
-	// A gradient by a kernel has few pixels, which leaves room for more blocks.
+	// A gradient with respect to a kernel has few pixels, which leaves room for more blocks.
 	case c.shape[2] < 4 && c.weights.Dim(0) > 4:
 		blocks = 4
 	case !target.SwiftShader: // Mesa keeps a tile in the CPU's registers, and no more would fit.

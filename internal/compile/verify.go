@@ -11,14 +11,14 @@ import (
 // errInternal marks a fault of the compiler, and not of the graph that it was given.
 var errInternal = errors.New("internal compiler error")
 
-// A contract is what every pass must keep of a graph. Package graph has already checked the shapes of each node.
-type contract struct {
+// invariants are what every pass must keep of a graph. Package graph has already checked the shapes of each node.
+type invariants struct {
 	outputs []graph.Shape
 	inputs  map[string]int // their sizes, by name
 }
 
-func contractOf(outputs []graph.Value) (contract, error) {
-	c := contract{inputs: map[string]int{}}
+func invariantsOf(outputs []graph.Value) (invariants, error) {
+	c := invariants{inputs: map[string]int{}}
 	for _, v := range outputs {
 		c.outputs = append(c.outputs, v.Shape())
 	}
@@ -36,7 +36,7 @@ func contractOf(outputs []graph.Value) (contract, error) {
 }
 
 // verify checks a graph after any pass.
-func (c contract) verify(outputs []graph.Value) error {
+func (c invariants) verify(outputs []graph.Value) error {
 	if len(outputs) != len(c.outputs) {
 		return fmt.Errorf("%d outputs became %d", len(c.outputs), len(outputs))
 	}

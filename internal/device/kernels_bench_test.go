@@ -45,7 +45,7 @@ func BenchmarkKernels(b *testing.B) {
 	// seconds leaves out the time that it takes to encode the commands.
 	seconds := func(commands []command, times int) float64 {
 		program.step = slices.Repeat(commands, times)
-		reading, start := program.Start(Run{Inputs: random, Read: []int{0}}), time.Now()
+		reading, start := program.Start(Request{Inputs: random, Read: []int{0}}), time.Now()
 		_, err := reading.Wait(b.Context())
 		require.NoError(b, err)
 		random = nil

@@ -14,14 +14,14 @@ func TestALostDeviceIsReportedAndReplaced(t *testing.T) {
 			require.NoError(t, err)
 			defer program.Close()
 
-			reading := program.Start(Run{Read: []int{0}})
+			reading := program.Start(Request{Read: []int{0}})
 			if when == "after a run, before its reading" {
-				_, err := program.Start(Run{Read: []int{0}}).Wait(t.Context())
+				_, err := program.Start(Request{Read: []int{0}}).Wait(t.Context())
 				require.NoError(t, err)
 			}
 			cache.device.driver.device.Call("destroy")
 			if when == "before a run" {
-				reading = program.Start(Run{Read: []int{0}})
+				reading = program.Start(Request{Read: []int{0}})
 			}
 			_, err = reading.Wait(t.Context())
 			require.ErrorIs(t, err, ErrLost)

@@ -24,8 +24,8 @@ type Program struct {
 // Bytes returns the GPU memory that the program takes, with its weights.
 func (p *Program) Bytes() int { return p.plan.Bytes() }
 
-// Run describes one run of a program. Outputs are named by their place in the plan's list.
-type Run struct {
+// Request describes one run of a program. Outputs are named by their place in the plan's list.
+type Request struct {
 	// Inputs are written first. One that is left out keeps its numbers, which start as zeros.
 	Inputs map[string][]float32
 	// Carry names inputs that take the value of an output afterwards, without leaving the GPU.
@@ -45,17 +45,17 @@ type Reading struct {
 }
 
 // Start submits a run, and does not wait for it. Any error is reported by [Reading.Wait].
-func (p *Program) Start(run Run) *Reading {
+func (p *Program) Start(request Request) *Reading {
 	r := &Reading{program: p}
 	p.readings[r] = true
 	driver := p.cache.device.driver
 	r.accepted = p.cache.device.do(func() error {
-		if err := p.write(run.Inputs); err != nil {
+		if err := p.write(request.Inputs); err != nil {
 			return err
 		}
 		var transfers []transfer
 		bytes := 0
-		for _, i := range run.Read {
+		for _, i := range request.Read {
 			output := p.plan.Outputs[i]
 			r.lengths = append(r.lengths, output.Len)
 			transfers = append(transfers, transfer{from: p.buffers[output.Buffer], offset: bytes, bytes: 4 * output.Len})
@@ -72,14 +72,14 @@ func (p *Program) Start(run Run) *Reading {
 		if !p.prepared {
 			commands = slices.Concat(p.prepare, p.step)
 		}
-		if run.Idle {
+		if request.Idle {
 			commands = nil
 		}
-		if err := driver.run(commands, append(transfers, p.carries(run.Carry)...)); err != nil {
+		if err := driver.run(commands, append(transfers, p.carries(request.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}
-		p.prepared, r.staging = p.prepared || !run.Idle, staging.startMapping(bytes)
+		p.prepared, r.staging = p.prepared || !request.Idle, staging.startMapping(bytes)
 		return nil
 	})
 	return r
@@ -167,9 +167,9 @@ func (c *Cache) Once(ctx context.Context, plan *compile.Plan, inputs map[string]
 		return nil, err
 	}
 	defer program.Close()
-	run := Run{Inputs: inputs}
+	request := Request{Inputs: inputs}
 	for i := range plan.Outputs {
-		run.Read = append(run.Read, i)
+		request.Read = append(request.Read, i)
 	}
-	return program.Start(run).Wait(ctx)
+	return program.Start(request).Wait(ctx)
 }

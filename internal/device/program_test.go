@@ -42,7 +42,7 @@ func TestQueuedRunsCarryTheirState(t *testing.T) {
 	program, err := newCache(t).Load(t.Context(), doubling(t))
 	require.NoError(t, err)
 	defer program.Close()
-	run := Run{Inputs: map[string][]float32{"x": {1, 3}}, Carry: map[string]int{"x": 0}, Read: []int{0}}
+	run := Request{Inputs: map[string][]float32{"x": {1, 3}}, Carry: map[string]int{"x": 0}, Read: []int{0}}
 	var readings []*Reading
 	for range 5 {
 		readings = append(readings, program.Start(run))
@@ -69,7 +69,7 @@ func TestALongRunIsSubmittedInShortParts(t *testing.T) {
 	require.NoError(t, err)
 	defer program.Close()
 	assert.Equal(t, 2, fitOneSubmit(program.step))
-	got, err := program.Start(Run{Inputs: b.Float32(), Read: []int{0}}).Wait(t.Context())
+	got, err := program.Start(Request{Inputs: b.Float32(), Read: []int{0}}).Wait(t.Context())
 	require.NoError(t, err)
 	graphtest.RequireNear(t, graphtest.Eval(t, y, b.Data), got[0], 1e-5)
 }
@@ -117,7 +117,7 @@ func TestTheCacheKeepsOnlyWhatIsRecentOrInUse(t *testing.T) {
 	assert.Len(t, cache.weights, keptLoads+1)
 
 	cache.Close()
-	got, err := held.Start(Run{Read: []int{0}}).Wait(t.Context())
+	got, err := held.Start(Request{Read: []int{0}}).Wait(t.Context())
 	require.NoError(t, err)
 	graphtest.RequireNear(t, graphtest.Eval(t, weight, nil), got[0], 0)
 	held.Close()
@@ -143,7 +143,7 @@ func TestWhatIsPreparedFollowsItsHeldInput(t *testing.T) {
 		{map[string][]float32{"x": {2, 3}}, []float32{6, 9}},
 		{map[string][]float32{"held": {5, 5}}, []float32{20, 30}},
 	} {
-		got, err := program.Start(Run{Inputs: c.inputs, Read: []int{0}}).Wait(t.Context())
+		got, err := program.Start(Request{Inputs: c.inputs, Read: []int{0}}).Wait(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, c.want, got[0])
 	}

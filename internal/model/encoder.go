@@ -71,7 +71,7 @@ func takesTokens(port onnx.Port) bool {
 
 // encode returns the encoder's outputs for each text.
 func (m *Model) encode(ctx context.Context, notify func(string), texts []string) ([][][]float32, error) {
-	runs := make([]device.Run, len(texts))
+	runs := make([]device.Request, len(texts))
 	for i, text := range texts {
 		runs[i].Inputs = map[string][]float32{}
 		for k, input := range m.encoder.inputs {

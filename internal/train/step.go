@@ -100,11 +100,11 @@ func adamW(state []graph.Value, gradient graph.Value) []graph.Value {
 }
 
 // request describes a step, counted from 0. It depends on nothing else, so a resumed run equals an unbroken one.
-func (t *Trainer) request(step int) device.Run {
+func (t *Trainer) request(step int) device.Request {
 	k, batch := float64(step+1), t.loader.shape[0]
 	// The EMA spans about the last tenth of the steps.
 	rate, averaged := t.rate*min(k/warmUp, 1), max(9/(k+8), 0.001)
-	run := device.Run{Inputs: map[string][]float32{}, Carry: map[string]int{}, Read: []int{0}}
+	run := device.Request{Inputs: map[string][]float32{}, Carry: map[string]int{}, Read: []int{0}}
 	run.Inputs["scalars"] = []float32{
 		float32(rate), float32(1 - math.Pow(beta1, k)), float32(1 - math.Pow(beta2, k)), float32(averaged),
 	}

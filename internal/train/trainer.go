@@ -135,7 +135,7 @@ func (t *Trainer) fetchStates(ctx context.Context, steps int) error {
 	}
 	states := make([][]float32, len(t.states))
 	for i := range states { // All at once might not fit one buffer.
-		outputs, err := t.program.Start(device.Run{Read: []int{1 + i}, Idle: true}).Wait(ctx)
+		outputs, err := t.program.Start(device.Request{Read: []int{1 + i}, Idle: true}).Wait(ctx)
 		if err != nil {
 			return err
 		}

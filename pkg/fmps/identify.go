@@ -100,7 +100,7 @@ func denoisingGain(
 		at := manifest.TimelineOf(c).Nearest(level)
 		inputs := map[string][]float32{"t": {float32(at.T)}, "time": {float32(at.Input)}, "noise": source.Feed(draw, 0, 1)}
 		conditioning.Feed(0, 1, inputs)
-		ratio, err := program.Start(device.Run{Read: []int{0}, Inputs: inputs}).Wait(ctx)
+		ratio, err := program.Start(device.Request{Read: []int{0}, Inputs: inputs}).Wait(ctx)
 		if err != nil {
 			return 0, err
 		}

@@ -82,7 +82,7 @@ func (r *run) startNoise() float64 {
 
 // request describes one step of a job. It reads the magnitude, then the samples if they are wanted, and then any
 // previews and distances.
-func (r *run) request(j job, step int) (request device.Run, err error) {
+func (r *run) request(j job, step int) (request device.Request, err error) {
 	now, next := r.timesteps[step], r.timesteps[step+1]
 	inputs := map[string][]float32{
 		"scalars": {
@@ -109,7 +109,7 @@ func (r *run) request(j job, step int) (request device.Run, err error) {
 			inputs["times"] = append(inputs["times"], float32(r.timesteps[min(step+i, r.steps()-1)].Input))
 		}
 	}
-	request = device.Run{Inputs: inputs, Carry: map[string]int{"x": nextOutput}, Read: []int{magnitudeOutput}}
+	request = device.Request{Inputs: inputs, Carry: map[string]int{"x": nextOutput}, Read: []int{magnitudeOutput}}
 	if step == r.steps()-1 || r.options.States {
 		request.Read = append(request.Read, nextOutput)
 	}

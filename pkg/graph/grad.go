@@ -6,15 +6,15 @@ import (
 	"slices"
 )
 
-// Grad returns the gradient of the sum of y's elements by x, which may be any value in y's graph but a
+// Grad returns the gradient of the sum of y's elements with respect to x, which may be any value in y's graph but a
 // view, since a view of a view may skip it.
 // The result is an expression like any other, and is zero if y does not depend on x.
 func Grad(y, x Value) Value { return Grads(y, x)[0] }
 
-// Grads is [Grad] by each of several values, in one backward pass.
+// Grads is [Grad] with respect to each of several values, in one backward pass.
 func Grads(y Value, xs ...Value) []Value { return orZeros(pullBack(y, Scalar(1), xs...), xs...) }
 
-// TryGrad is [Grad], but fails if each element of y has a zero gradient by x, whatever the numbers:
+// TryGrad is [Grad], but fails if each element of y has a zero gradient with respect to x, whatever the numbers:
 // because no path leads from x to y, or because the paths cancel, as in x + (Floor(x) - x).
 func TryGrad(y, x Value) (Value, bool) {
 	if vanishes(Pullback(y, x, Input("any cotangent", y.Shape()...))) {
@@ -23,7 +23,7 @@ func TryGrad(y, x Value) (Value, bool) {
 	return Grad(y, x), true
 }
 
-// Pullback returns the gradient by x of the sum of y's elements, each times that of dy. It holds dy
+// Pullback returns the gradient with respect to x of the sum of y's elements, each times that of dy. It holds dy
 // fixed, even if that depends on x.
 func Pullback(y, x, dy Value) Value { return orZeros(pullBack(y, dy, x), x)[0] }
 
@@ -35,7 +35,7 @@ func orZeros(gradient map[Value]Value, xs ...Value) []Value {
 	return gradients
 }
 
-// pullBack returns the gradient by each value on a path from the xs to y.
+// pullBack returns the gradient with respect to each value on a path from the xs to y.
 func pullBack(y, cotangent Value, xs ...Value) map[Value]Value {
 	order, depends := Sort(y), map[Value]bool{}
 	for _, x := range xs {
@@ -62,7 +62,7 @@ func pullBack(y, cotangent Value, xs ...Value) map[Value]Value {
 	return gradient
 }
 
-// A rule turns dy, the gradient by v, into the share of one of v's arguments.
+// A rule turns dy, the gradient with respect to v, into the share of one of v's arguments.
 type rule func(v, dy Value) Value
 
 // rules has one rule for each argument of a primitive. Where there is none, the share is zero.

@@ -39,7 +39,7 @@ func (v Value) Reduce(op Op, axes ...int) Value {
 // Sum adds over the given axes, and leaves them with size 1.
 func (v Value) Sum(axes ...int) Value { return v.Reduce(OpSum, axes...) }
 
-// Largest takes the maximum over the given axes, and leaves them with size 1.
+// Largest is the max reduction. It takes the maximum over the given axes, and leaves them with size 1.
 func (v Value) Largest(axes ...int) Value { return v.Reduce(OpLargest, axes...) }
 
 // Mean averages over the given axes, and leaves them with size 1.

@@ -13,13 +13,13 @@ export {
   solve,
   style,
   upscale,
-} from "./conditions.js";
-export type { Condition, ConditionOptions, GuideOptions, Network } from "./conditions.js";
-export { FmpsDemo } from "./element.js";
-export { toFile, toPNG } from "./encode.js";
-export type { DemoDetails, DemoEventMap } from "./events.js";
-export { FmpsError, type ErrorCode } from "./errors.js";
-export { load, type Model } from "./model.js";
-export type { LoadOptions, SampleOptions, TrainOptions } from "./options.js";
-export type { Picture } from "./pictures.js";
-export type { GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./protocol.js";
+} from "./api/conditions.js";
+export type { Condition, ConditionOptions, GuideOptions, Network } from "./api/conditions.js";
+export { FmpsDemo } from "./element/element.js";
+export { toFile, toPNG } from "./api/encode.js";
+export type { DemoDetails, DemoEventMap } from "./studio/events.js";
+export { FmpsError, type ErrorCode } from "./api/errors.js";
+export { load, type Model } from "./api/model.js";
+export type { LoadOptions, SampleOptions, TrainOptions } from "./api/options.js";
+export type { Picture } from "./api/pictures.js";
+export type { GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./api/protocol.js";

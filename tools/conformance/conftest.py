@@ -5,7 +5,7 @@ import numpy as np
 import onnx
 import pytest
 
-from measures.command import FMPS
+from experiments.measures.command import FMPS
 
 
 def _run(args):

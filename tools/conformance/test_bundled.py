@@ -12,8 +12,8 @@ import torch
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 
-from measures import command, holes, restoring
-from measures.scenes import scenes
+from experiments.measures import command, holes, restoring
+from experiments.measures.scenes import scenes
 from training import faces
 from training.traits import traits_of
 

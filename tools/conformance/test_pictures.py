@@ -8,8 +8,8 @@ import onnx
 import pytest
 from PIL import ExifTags, Image, ImageCms, IptcImagePlugin
 
+from experiments.measures.readers import unchanging
 from fixtures import profiles
-from measures.readers import unchanging
 
 FIXTURES = Path(__file__).parents[2] / "internal" / "testkit" / "scenario" / "testdata"
 

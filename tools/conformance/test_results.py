@@ -6,7 +6,7 @@ import math
 import pytest
 from PIL import Image
 
-from results import experiments, page, pictures
+from experiments.results import experiments, page, pictures
 
 
 class Bowl:

@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
-from measures.command import MODELS
+from experiments.measures.command import MODELS
 
 FACES = Path(__file__).parents[2] / "internal" / "testkit" / "faces64"
 

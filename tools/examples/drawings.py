@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from measures.command import Pixels
+from experiments.measures.command import Pixels
 
 Points = list[tuple[float, float]]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageDraw
 
-from measures.command import Pixels
+from experiments.measures.command import Pixels
 
 _SIDE = 576
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from measures.command import Pixels, rounded
+from experiments.measures.command import Pixels, rounded
 
 Vectors = NDArray[np.float64]
 

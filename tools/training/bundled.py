@@ -3,7 +3,7 @@
 import onnx
 import torch
 
-from measures.command import MODELS
+from experiments.measures.command import MODELS
 
 from .network import Velocity
 

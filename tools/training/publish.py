@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 import torch
 
+from experiments.measures.command import MODELS
 from fmps_export import export_model, staged, trace
-from measures.command import MODELS
 
 from . import encoder
 from .faces import VALUES

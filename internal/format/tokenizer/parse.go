@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-// A stage is a normalizer, a pre-tokenizer or a post-processor. Its type says which fields it has.
-type stage struct {
+// A component is a normalizer, a pre-tokenizer or a post-processor. Its type says which fields it has.
+type component struct {
 	Type           string
-	Normalizers    []stage
-	Pretokenizers  []stage
+	Normalizers    []component
+	Pretokenizers  []component
 	Pattern        struct{ Regex string }
 	Content        string
 	Behavior       string
@@ -41,9 +41,9 @@ type model struct {
 // Parse reads a tokenizer.json. It refuses whatever would give other tokens than the library's.
 func Parse(text []byte) (*Tokenizer, error) {
 	var file struct {
-		Normalizer    stage
-		PreTokenizer  stage `json:"pre_tokenizer"`
-		PostProcessor stage `json:"post_processor"`
+		Normalizer    component
+		PreTokenizer  component `json:"pre_tokenizer"`
+		PostProcessor component `json:"post_processor"`
 		Model         model
 		Added         []struct {
 			ID             int
@@ -108,7 +108,7 @@ func (t *Tokenizer) setModel(m model) error {
 	return nil
 }
 
-func (t *Tokenizer) addNormalizer(s stage) (err error) {
+func (t *Tokenizer) addNormalizer(s component) (err error) {
 	switch {
 	case s.Type == "" || s.Type == "Sequence":
 		for _, inner := range s.Normalizers {
@@ -126,7 +126,7 @@ func (t *Tokenizer) addNormalizer(s stage) (err error) {
 	return err
 }
 
-func (t *Tokenizer) addSplitter(s stage) (err error) {
+func (t *Tokenizer) addSplitter(s component) (err error) {
 	switch keepsMatches := s.Type == "Split" && s.Behavior == "Removed" && s.Invert; {
 	case s.Type == "Sequence":
 		for _, inner := range s.Pretokenizers {
@@ -150,7 +150,7 @@ func (t *Tokenizer) addSplitter(s stage) (err error) {
 }
 
 // setFrame finds the tokens that go before and after every text.
-func (t *Tokenizer) setFrame(s stage) error {
+func (t *Tokenizer) setFrame(s component) error {
 	first, hasFirst := s.Cls[1].(float64)
 	last, hasLast := s.Sep[1].(float64)
 	switch {

@@ -24,7 +24,7 @@ func unguidedTasks() []string {
 	return slices.Concat([]string{Generate}, Restorations(), []string{Solve})
 }
 
-// An Outline says what a model can do. It is ModelInfo of site/src/protocol.ts, less the adapter.
+// An Outline says what a model can do. It is Outline of site/src/api/protocol.ts.
 type Outline struct {
 	Name        string                  `json:"name"`
 	Channels    int                     `json:"channels"`

@@ -83,7 +83,7 @@ func (b *Builder) Loss(v graph.Value) graph.Value {
 	return v.Mul(b.Given(Numbers(v.Size(), b.NormFloat64), v.Shape()...))
 }
 
-// WithGradients returns v, and the gradient of a random loss of it by each variable.
+// WithGradients returns v, and the gradient of a random loss of it with respect to each variable.
 func (b *Builder) WithGradients(v graph.Value) []graph.Value {
 	outputs, loss := []graph.Value{v}, b.Loss(v)
 	for _, x := range b.Variables {

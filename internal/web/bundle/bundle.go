@@ -51,7 +51,7 @@ func New(ctx context.Context, root string) (*Builder, error) {
 	}
 	b := &Builder{site: filepath.Join(root, "site"), engine: Files{}}
 	// A module worker cannot start from file://.
-	worker, err := b.script(api.BuildOptions{Format: api.FormatIIFE, Inject: []string{loader}}, "fmps-worker.ts")
+	worker, err := b.script(api.BuildOptions{Format: api.FormatIIFE, Inject: []string{loader}}, "worker/fmps-worker.ts")
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,10 @@
 // The figure of "How it works": train a flow on a cloud of points, and then steer it.
 
-import { adopt, button, h } from "../dom.js";
-import { asFmpsError, expect } from "../errors.js";
-import type { Report } from "../events.js";
-import type { Model } from "../model.js";
-import type { TrainProgress } from "../protocol.js";
+import { adopt, button, h } from "../studio/dom.js";
+import { asFmpsError, expect } from "../api/errors.js";
+import type { Report } from "../studio/events.js";
+import type { Model } from "../api/model.js";
+import type { TrainProgress } from "../api/protocol.js";
 import { oneOf } from "../studio/choices.js";
 import { fingerButton, followHand, KEYBOARD_HELP } from "../studio/hand.js";
 import type { Point } from "../studio/layer.js";

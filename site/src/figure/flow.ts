@@ -1,8 +1,8 @@
 // What the figure asks of the engine.
 
-import type { Condition } from "../conditions.js";
-import { load, type Model } from "../model.js";
-import type { TrainProgress } from "../protocol.js";
+import type { Condition } from "../api/conditions.js";
+import { load, type Model } from "../api/model.js";
+import type { TrainProgress } from "../api/protocol.js";
 import { REACH } from "./clouds.js";
 import type { Scene } from "./plot.js";
 

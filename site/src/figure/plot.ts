@@ -1,6 +1,6 @@
 // One square view of the plane.
 
-import { h } from "../dom.js";
+import { h } from "../studio/dom.js";
 import { contextOf } from "../studio/canvas.js";
 import { REACH } from "./clouds.js";
 import type { Place, Target } from "./target.js";

@@ -1,6 +1,6 @@
 // The condition that the reader drags: a line through two handles, or a point.
 
-import { linear, type Condition } from "../conditions.js";
+import { linear, type Condition } from "../api/conditions.js";
 
 export type Place = [x: number, y: number];
 

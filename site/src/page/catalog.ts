@@ -1,9 +1,9 @@
 // The models that the site has, as cmd/serve lists them.
 
-import { inlined, wasmAddress } from "../assets.js";
-import { FmpsError } from "../errors.js";
-import { ModelLease, type ModelFolder } from "../lease.js";
-import type { Outline } from "../protocol.js";
+import { inlined, wasmAddress } from "../api/assets.js";
+import { FmpsError } from "../api/errors.js";
+import { ModelLease, type ModelFolder } from "../api/lease.js";
+import type { Outline } from "../api/protocol.js";
 
 interface Listing {
   outline: Outline;

@@ -1,6 +1,6 @@
 // The page's end of the service worker.
 
-import { workerAddress } from "../assets.js";
+import { workerAddress } from "../api/assets.js";
 import { isSingleFile } from "./catalog.js";
 
 export const canWorkOffline = "serviceWorker" in navigator && !isSingleFile;

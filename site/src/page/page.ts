@@ -1,12 +1,12 @@
 // The page: it chooses a task, an example and a model for the studio, and keeps them in the URL.
 
-import controls from "../controls.css";
-import { adopt, button } from "../dom.js";
-import { FmpsError } from "../errors.js";
+import controls from "../studio/controls.css";
+import { adopt, button } from "../studio/dom.js";
+import { FmpsError } from "../api/errors.js";
 import { Studio } from "../studio/studio.js";
 import { RESTORING, taskNames, TASKS } from "../studio/tasks.js";
 import { acceptDrops, filesIn, picker } from "../studio/transfer.js";
-import { requireWebGPU } from "../support.js";
+import { requireWebGPU } from "../api/support.js";
 import { engineFile, isSingleFile, readCatalog, siteFile, unlisted, type Offering } from "./catalog.js";
 import { candidates, examplesFor, kindOf, resolve, type Choice } from "./choice.js";
 import { canWorkOffline, keep, megabytes, missing, startKeeping } from "./offline.js";

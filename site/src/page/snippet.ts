@@ -1,4 +1,4 @@
-import { h } from "../dom.js";
+import { h } from "../studio/dom.js";
 
 /** Returns the HTML that embeds a demo. The browser's serializer keeps each value text. */
 export function snippet(attributes: Record<string, string | undefined>): string {

@@ -1,7 +1,7 @@
 // The input: a picture to look at and paint on, and the tools for that.
 
-import { button, h } from "../dom.js";
-import type { GuideInfo } from "../protocol.js";
+import { button, h } from "./dom.js";
+import type { GuideInfo } from "../api/protocol.js";
 import { shape, within, type Size } from "./canvas.js";
 import { oneOf } from "./choices.js";
 import { fingerButton, followHand, KEYBOARD_HELP } from "./hand.js";

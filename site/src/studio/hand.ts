@@ -1,6 +1,6 @@
 // Turns a mouse, a finger, a pen or the keyboard into strokes.
 
-import { button } from "../dom.js";
+import { button } from "./dom.js";
 import type { Point } from "./layer.js";
 
 export interface Brush {

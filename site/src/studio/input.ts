@@ -1,10 +1,10 @@
 // The input pane: it opens pictures and masks, and turns what is on the easel into a task's inputs.
 
-import { call } from "../connection.js";
-import { button, h } from "../dom.js";
-import { FmpsError } from "../errors.js";
-import { bitmapOf, fetchPicture, prepare } from "../pictures.js";
-import type { GuideInfo, Outline } from "../protocol.js";
+import { call } from "../api/connection.js";
+import { button, h } from "./dom.js";
+import { FmpsError } from "../api/errors.js";
+import { bitmapOf, fetchPicture, prepare } from "../api/pictures.js";
+import type { GuideInfo, Outline } from "../api/protocol.js";
 import { cutOut, type Size } from "./canvas.js";
 import { Easel } from "./easel.js";
 import { Layer } from "./layer.js";

@@ -1,6 +1,6 @@
 // What one sample looked like along the way.
 
-import type { StepProgress } from "../protocol.js";
+import type { StepProgress } from "../api/protocol.js";
 import { canvasOf, contextOf, copyOf, pixelsOf, within, type Size } from "./canvas.js";
 
 const SHOWN_SIDE = 2048;

@@ -1,6 +1,6 @@
 // A slider over the steps, on a plot of the distance from the conditions.
 
-import { h } from "../dom.js";
+import { h } from "./dom.js";
 import type { Frame } from "./recording.js";
 
 function svg(tag: string, attributes: Record<string, string>, ...children: Element[]): Element {

@@ -1,10 +1,10 @@
 // The fields for a run's settings. An empty one leaves the choice to the model.
 
-import type { SETTINGS } from "../attributes.js";
-import { DEFAULT_FACTOR, DEFAULT_SIGMA, METHODS } from "../constants.js";
-import { h } from "../dom.js";
-import { expect } from "../errors.js";
-import type { SampleOptions } from "../options.js";
+import type { SETTINGS } from "./attributes.js";
+import { DEFAULT_FACTOR, DEFAULT_SIGMA, METHODS } from "../api/constants.js";
+import { h } from "./dom.js";
+import { expect } from "../api/errors.js";
+import type { SampleOptions } from "../api/options.js";
 
 type Field = HTMLInputElement | HTMLSelectElement;
 

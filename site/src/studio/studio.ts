@@ -1,10 +1,10 @@
 // One task, from its input to its results. The page and <fmps-demo> each have one.
 
-import { adopt, button, h } from "../dom.js";
-import { asFmpsError, expect } from "../errors.js";
-import type { Report } from "../events.js";
-import type { LoadProgress, Outline, StepProgress } from "../protocol.js";
-import type { ModelLease } from "../lease.js";
+import { adopt, button, h } from "./dom.js";
+import { asFmpsError, expect } from "../api/errors.js";
+import type { Report } from "./events.js";
+import type { LoadProgress, Outline, StepProgress } from "../api/protocol.js";
+import type { ModelLease } from "../api/lease.js";
 import { InputPane, type Crop, type Given } from "./input.js";
 import { Settings } from "./settings.js";
 import { duration, Stopwatch } from "./stopwatch.js";

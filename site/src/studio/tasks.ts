@@ -1,9 +1,9 @@
 // What each task asks of the user, and which conditions that gives.
 
-import { colorize, deblur, denoise, inpaint, match, solve, upscale, type Condition } from "../conditions.js";
-import { FmpsError } from "../errors.js";
-import type { Picture } from "../pictures.js";
-import type { Outline } from "../protocol.js";
+import { colorize, deblur, denoise, inpaint, match, solve, upscale, type Condition } from "../api/conditions.js";
+import { FmpsError } from "../api/errors.js";
+import type { Picture } from "../api/pictures.js";
+import type { Outline } from "../api/protocol.js";
 
 export type Paint = "mask" | "ink" | "parts";
 

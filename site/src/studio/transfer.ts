@@ -1,6 +1,6 @@
 // Files in and out.
 
-import { button, h } from "../dom.js";
+import { button, h } from "./dom.js";
 
 export function save(file: Blob, name: string): void {
   const link = h("a", { href: URL.createObjectURL(file), download: name });

@@ -1,8 +1,8 @@
 // The result pane: the live preview, and then the results to compare, scrub through and save.
 
-import { button, h } from "../dom.js";
-import { toFile, toPNG } from "../encode.js";
-import type { StepProgress } from "../protocol.js";
+import { button, h } from "./dom.js";
+import { toFile, toPNG } from "../api/encode.js";
+import type { StepProgress } from "../api/protocol.js";
 import { copyOf, display, pixelsOf, shape, within, type Size } from "./canvas.js";
 import { oneOf } from "./choices.js";
 import { disagreement, Recording } from "./recording.js";

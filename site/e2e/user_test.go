@@ -1,0 +1,212 @@
+package e2e_test
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/base64"
+	"flag"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fmps/fmps/internal/raster"
+	"github.com/fmps/fmps/internal/testkit/browser"
+)
+
+//go:embed testdata/user.js
+var userScript string
+
+var screenshots = flag.String("screenshots", "", "save pictures of the pages in this folder")
+
+// A user works a page with real input events, and finds things by what they say.
+type user struct {
+	t   *testing.T
+	tab context.Context //nolint:containedctx // To chromedp, a tab is a context.
+}
+
+func command[P, R any](c cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, c, params)
+		return err
+	})
+}
+
+func onEachPage(script string) chromedp.Action[chromedp.Void] {
+	return command(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+}
+
+func newUser(t *testing.T, address string, before ...chromedp.Action[chromedp.Void]) user {
+	t.Helper()
+	return user{t, visit(t, browser.SwiftShader, address, append(before, onEachPage(userScript))...)}
+}
+
+func ask[T any](u user, script string, args ...any) T {
+	u.t.Helper()
+	if len(args) > 0 {
+		script = fmt.Sprintf(script, args...)
+	}
+	return await[T](u.tab, u.t, script)
+}
+
+func (u user) do(actions ...chromedp.Action[chromedp.Void]) {
+	u.t.Helper()
+	do(u.tab, u.t, actions...)
+}
+
+func (u user) waitFor(condition string, args ...any) {
+	u.t.Helper()
+	ask[any](u, "until(async () => !!("+condition+"))", args...)
+}
+
+type box struct{ X, Y, Width, Height float64 }
+
+func (b box) at(x, y float64) (float64, float64) { return b.X + x*b.Width, b.Y + y*b.Height }
+
+// find waits for the element that an expression gives, and brings it into view.
+func (u user) find(expression string) box {
+	u.t.Helper()
+	return ask[box](u, `until(() => %s, 30).then((e) => (e.scrollIntoView({ block: "center" }), `+
+		`e.getBoundingClientRect().toJSON()))`, expression)
+}
+
+func (u user) click(label string) {
+	u.t.Helper()
+	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf("labelled(%q)", label)).at(0.5, 0.5)))
+}
+
+func (u user) fill(field, text string) {
+	u.t.Helper()
+	ask[any](u, `((field) => (field.focus(), field.select()))(one("[name=%s]"))`, field)
+	u.do(chromedp.KeyEvent(text))
+}
+
+// status waits for a message that matches, or for a failure.
+func (u user) status(pattern string) string {
+	u.t.Helper()
+	status := ask[string](u,
+		`until(() => all("[role=status]").find((s) => new RegExp(%q).test(s.textContent) || `+
+			`s.matches(".failed"))?.textContent)`, pattern)
+	require.Regexp(u.t, pattern, status)
+	return status
+}
+
+// start presses the main button.
+func (u user) start() {
+	u.t.Helper()
+	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")?.textContent && one("button.primary")`).at(0.5, 0.5)))
+}
+
+// done waits for a run to end. On a busy machine, that takes agreeing to its estimate.
+func (u user) done() {
+	u.t.Helper()
+	if u.status("^Done|takes about")[0] != 'D' {
+		u.click("Run it")
+		u.status("^Done")
+	}
+}
+
+// run returns the main button's result, as it is saved.
+func (u user) run() *image.NRGBA {
+	u.t.Helper()
+	u.start()
+	u.done()
+	return u.savedPicture("Save")
+}
+
+// choose goes to the page's task of this title.
+func (u user) choose(title string) {
+	u.t.Helper()
+	chip := fmt.Sprintf(`all("nav button").find((b) => b.textContent === %q)`, title)
+	u.do(chromedp.MouseClickXY(u.find(chip).at(0.5, 0.5)))
+	u.waitFor(`%s.ariaPressed === "true"`, chip)
+}
+
+func (u user) savedFile(label string) []byte {
+	u.t.Helper()
+	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && `+
+		`b.checkVisibility())`, label)).at(0.5, 0.5)))
+	file, err := base64.StdEncoding.DecodeString(ask[string](u,
+		`until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => btoa(Array.from(bytes, `+
+			`(b) => String.fromCharCode(b)).join("")))`))
+	require.NoError(u.t, err)
+	return file
+}
+
+func (u user) savedPicture(label string) *image.NRGBA {
+	u.t.Helper()
+	picture, err := png.Decode(bytes.NewReader(u.savedFile(label)))
+	require.NoError(u.t, err)
+	return raster.NRGBA(picture)
+}
+
+const surface = `one("[role=application]")`
+
+// stroke draws across the painting surface at a height, with a mouse or a pen.
+func (u user) stroke(pointer input.DispatchMouseEventPointerType, height float64) {
+	u.t.Helper()
+	area := u.find(surface)
+	for i, kind := range []input.DispatchMouseEventType{
+		chromedp.MouseMoved, chromedp.MousePressed, chromedp.MouseMoved, chromedp.MouseReleased,
+	} {
+		x, y := area.at(0.3+0.4*float64(i/2), height)
+		u.do(command(input.DispatchMouseEvent, input.DispatchMouseEventParams{
+			Type: kind, X: x, Y: y, Button: "left", ClickCount: 1, Buttons: int64(min(i, 3-i)), PointerType: pointer,
+		}))
+	}
+}
+
+func (u user) pick(field string, files ...string) {
+	u.t.Helper()
+	u.do(chromedp.SetUploadFiles(chromedp.CSS("input[name="+field+"]"), files))
+}
+
+func (u user) drop(file string) {
+	u.t.Helper()
+	x, y := u.find(`one("h1")`).at(0.5, 0.5)
+	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{file}, DragOperationsMask: 1}
+		u.do(command(input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: x, Y: y, Data: data}))
+	}
+}
+
+func (u user) photograph(name string) {
+	u.t.Helper()
+	if *screenshots != "" {
+		picture, err := chromedp.Run(u.tab, chromedp.FullScreenshot(100))
+		require.NoError(u.t, err)
+		require.NoError(u.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
+	}
+}
+
+// greyPNG returns a picture of one level, with any rectangles in white.
+func greyPNG(t *testing.T, width, height int, level uint8, white ...image.Rectangle) []byte {
+	t.Helper()
+	picture := &image.Gray{
+		Pix: bytes.Repeat([]byte{level}, width*height), Stride: width, Rect: image.Rect(0, 0, width, height),
+	}
+	for _, area := range white {
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			copy(picture.Pix[y*width+area.Min.X:], bytes.Repeat([]byte{255}, area.Dx()))
+		}
+	}
+	var encoded bytes.Buffer
+	require.NoError(t, png.Encode(&encoded, picture))
+	return encoded.Bytes()
+}
+
+func fileOf(t *testing.T, name string, data []byte) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(file, data, 0o644))
+	return file
+}

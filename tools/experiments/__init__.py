@@ -1,0 +1,1 @@
+"""What the measuring scripts run: the models' figures, the results page and the benchmark's workloads."""
