@@ -70,7 +70,10 @@ func (c Condition) network(ctx context.Context, m *model.Model) (*model.Network,
 	if c.Network != nil {
 		return c.Network, c.Network.Check()
 	}
-	return m.NetworkFor(ctx, c.task)
+	if c.isGuide() {
+		return m.Guide(ctx, c.task)
+	}
+	return m.Operator(ctx)
 }
 
 // TaskOf describes a list of conditions. It has a task's name only if they are all of that task.

@@ -84,8 +84,8 @@ func NewObjective(ctx context.Context, p Problem) (*Objective, error) {
 	return o, o.cutIntoTiles(restorations == len(p.Conditions))
 }
 
-// Validate returns the error that [NewObjective] would, whichever pictures are to be restored.
-func Validate(ctx context.Context, p Problem) error {
+// WithoutPictures checks the settings of the restorations, and returns the objective of the other conditions.
+func WithoutPictures(ctx context.Context, p Problem) (*Objective, error) {
 	var others []Condition
 	for _, c := range p.Conditions {
 		r, restores := c.kind.(*restoration)
@@ -95,12 +95,11 @@ func Validate(ctx context.Context, p Problem) error {
 		}
 		_, invalid := c.check()
 		if err := cmp.Or(invalid, r.check()); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	p.Conditions = others
-	_, err := NewObjective(ctx, p)
-	return err
+	return NewObjective(ctx, p)
 }
 
 func (o *Objective) addMeasurement(s slot, m *measurement) {
@@ -173,7 +172,7 @@ func (o *Objective) inStateUnits(distance graph.Value) graph.Value {
 // Measurements implements [sampler.Objective].
 func (o *Objective) Measurements() (all []sampler.Measurement, err error) {
 	if len(o.terms) > 0 {
-		return nil, errors.New("a guide or a distance is none")
+		return nil, errors.New("a guide or a custom distance is not one")
 	}
 	for _, m := range o.measurements {
 		if m.nonlinear {

@@ -38,12 +38,13 @@ func (m *Model) Folder(ctx context.Context) fs.FS {
 // Files opens everything that the model loads only on first use, and returns the names of all its files.
 func (m *Model) Files(ctx context.Context) ([]string, error) {
 	c, names := m.Config, []string{"model.json"}
-	tasks := slices.Sorted(maps.Keys(c.Guides))
-	if c.Operator != nil {
-		tasks = append(tasks, manifest.Solve)
+	for _, name := range slices.Sorted(maps.Keys(c.Guides)) {
+		if _, err := m.Guide(ctx, name); err != nil {
+			return nil, err
+		}
 	}
-	for _, task := range tasks {
-		if _, err := m.NetworkFor(ctx, task); err != nil {
+	if c.Operator != nil {
+		if _, err := m.Operator(ctx); err != nil {
 			return nil, err
 		}
 	}

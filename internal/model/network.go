@@ -103,20 +103,34 @@ func (n *Network) outputsForOne(x graph.Value) []graph.Value {
 	return outputs
 }
 
-// NetworkFor returns the model's own guide for a task, or its forward operator for [manifest.Solve]. It is opened on
-// first use.
-func (m *Model) NetworkFor(ctx context.Context, task string) (*Network, error) {
+// Guide returns one of the model's own guides.
+func (m *Model) Guide(ctx context.Context, name string) (*Network, error) {
+	guide, known := m.Config.Guides[name]
+	if !known {
+		others := cmp.Or(strings.Join(slices.Sorted(maps.Keys(m.Config.Guides)), ", "), "none")
+		return nil, fmt.Errorf("model %s has no guide for %q (it has %s); choose another model, or give a network",
+			m.Config.Name, name, others)
+	}
+	return m.openOnce(ctx, name, guide)
+}
+
+// Operator returns the forward operator of the model's own inverse problem.
+func (m *Model) Operator(ctx context.Context) (*Network, error) {
+	if m.Config.Operator == nil {
+		return nil, fmt.Errorf(`model %s names no "operator", so one must be given`, m.Config.Name)
+	}
+	return m.openOnce(ctx, manifest.Solve, manifest.Guide{Network: m.Config.Operator.Network})
+}
+
+// openOnce opens a task's network on its first use.
+func (m *Model) openOnce(ctx context.Context, task string, guide manifest.Guide) (*Network, error) {
 	m.mu.Lock()
 	n := m.networks[task]
 	m.mu.Unlock()
 	if n != nil {
 		return n, nil
 	}
-	guide, err := guideFor(m.Config, task)
-	if err != nil {
-		return nil, err
-	}
-	n, err = openNetwork(m.Folder(ctx), guide) // This may be a download, so it must not hold the lock.
+	n, err := openNetwork(m.Folder(ctx), guide) // This may be a download, so it must not hold the lock.
 	if err != nil {
 		return nil, err
 	}
@@ -132,20 +146,4 @@ func (m *Model) NetworkFor(ctx context.Context, task string) (*Network, error) {
 		m.networks[task], m.files = n, append(m.files, n.File)
 	}
 	return m.networks[task], nil
-}
-
-func guideFor(c manifest.Config, task string) (manifest.Guide, error) {
-	guide, known := c.Guides[task]
-	switch {
-	case known:
-		return guide, nil
-	case task != manifest.Solve:
-		others := cmp.Or(strings.Join(slices.Sorted(maps.Keys(c.Guides)), ", "), "none")
-		return guide, fmt.Errorf("model %s has no guide for %q (it has %s); choose another model, or give a network",
-			c.Name, task, others)
-	case c.Operator == nil:
-		return guide, fmt.Errorf(`model %s names no "operator", so one must be given`, c.Name)
-	default:
-		return manifest.Guide{Network: c.Operator.Network}, nil
-	}
 }

@@ -39,6 +39,9 @@ func (a *Array) internal() *raster.Array {
 }
 
 func publicArray(a *raster.Array) *Array {
+	if a == nil {
+		return nil
+	}
 	return &Array{a.Shape, a.Values, a.Range, a.Display, a.Axes, a.Integers}
 }
 
@@ -117,4 +120,7 @@ func (a *Array) Bounds() image.Rectangle { return a.internal().Bounds() }
 func (a *Array) At(x, y int) color.Color { return a.NRGBAAt(x, y) }
 
 // NRGBAAt is [Array.At] without its allocation.
-func (a *Array) NRGBAAt(x, y int) color.NRGBA { return a.internal().NRGBAAt(x, y) }
+func (a *Array) NRGBAAt(x, y int) color.NRGBA {
+	view := raster.Array{Shape: a.Shape, Values: a.Values, Range: a.Range, Display: a.Display}
+	return view.NRGBAAt(x, y)
+}

@@ -11,18 +11,36 @@ import (
 // Condition is a distance that sampling drives down. A mistake in one is reported by [Model.Sample].
 //
 // Its pictures may have any size. Each may be an [*Array], whose values are neither clamped nor rounded.
-type Condition struct{ spec condition.Condition }
+type Condition struct {
+	// describe is called by each run, which so sees any change to an array since the condition was made.
+	describe func() condition.Condition
+	weights  []float64
+	network  *Network
+}
+
+func (c Condition) internal() (described condition.Condition) {
+	if c.describe != nil {
+		described = c.describe()
+	}
+	described.Weights, described.Network = c.weights, c.network.internal()
+	return described
+}
+
+// of returns the condition that a constructor makes of one picture.
+func of(picture image.Image, constructor func(image.Image) condition.Condition) Condition {
+	return Condition{describe: func() condition.Condition { return constructor(internalPicture(picture)) }}
+}
 
 // Weighted returns the condition with its distance multiplied, to set its share among several.
 func (c Condition) Weighted(weight float64) Condition {
-	c.spec.Weights = append([]float64{weight}, c.spec.Weights...)
+	c.weights = append([]float64{weight}, c.weights...)
 	return c
 }
 
 // Using returns the condition with another network than the model's own: as the guide of [Match] and its like, or as
 // the forward operator of [Solve].
 func (c Condition) Using(network *Network) Condition {
-	c.spec.Network = network.internal()
+	c.network = network
 	return c
 }
 
@@ -35,7 +53,7 @@ const (
 // Inpaint fills the hole that a mask of the picture's size marks in white. docs/method.md says how masks with
 // transparency are read.
 func Inpaint(picture, mask image.Image) Condition {
-	return Condition{condition.Inpaint(internalPicture(picture), internalPicture(mask))}
+	return of(picture, func(p image.Image) condition.Condition { return condition.Inpaint(p, internalPicture(mask)) })
 }
 
 // Hole reads a mask as [Inpaint] does. The result is white in the hole, and transparent elsewhere.
@@ -60,28 +78,26 @@ func Hole(mask image.Image) (*image.NRGBA, error) {
 
 // Upscale is super-resolution: it enlarges a picture by a whole factor.
 func Upscale(picture image.Image, factor int) Condition {
-	return Condition{condition.Upscale(internalPicture(picture), factor)}
+	return of(picture, func(p image.Image) condition.Condition { return condition.Upscale(p, factor) })
 }
 
 // Deblur undoes a known blur.
 func Deblur(picture image.Image, blur Blur) Condition {
-	return Condition{condition.Deblur(internalPicture(picture), blur.Sigma, internalPicture(blur.Kernel))}
+	return of(picture, func(p image.Image) condition.Condition {
+		return condition.Deblur(p, blur.Sigma, internalPicture(blur.Kernel))
+	})
 }
 
 // Denoise removes noise.
-func Denoise(picture image.Image) Condition {
-	return Condition{condition.Denoise(internalPicture(picture))}
-}
+func Denoise(picture image.Image) Condition { return of(picture, condition.Denoise) }
 
 // Colorize finds colours that have the picture's luma.
-func Colorize(picture image.Image) Condition {
-	return Condition{condition.Colorize(internalPicture(picture))}
-}
+func Colorize(picture image.Image) Condition { return of(picture, condition.Colorize) }
 
 // Match returns the condition that a guide of the model finds the sample like a reference picture.
 // [Condition.Using] gives the guide a network from elsewhere.
 func Match(guide string, reference image.Image) Condition {
-	return Condition{condition.Match(guide, internalPicture(reference))}
+	return of(reference, func(p image.Image) condition.Condition { return condition.Match(guide, p) })
 }
 
 // Sketch follows a few dark strokes on white.
@@ -98,24 +114,24 @@ func Style(painting image.Image) Condition { return Match(condition.Style, paint
 
 // Solve solves the model folder's inverse problem for this measurement, or if that is nil, for the folder's own.
 // [Condition.Using] gives it another forward operator.
-func Solve(measurement image.Image) Condition {
-	return Condition{condition.Solve(internalPicture(measurement))}
-}
+func Solve(measurement image.Image) Condition { return of(measurement, condition.Solve) }
 
 // Measured returns the condition that a forward operator gives this measurement, but for [Options.Noise].
 func Measured(operator Operator, measurement image.Image) Condition {
-	return Condition{condition.Measured(operator, internalPicture(measurement))}
+	return of(measurement, func(p image.Image) condition.Condition { return condition.Measured(operator, p) })
 }
 
 // Linear returns the condition that a matrix, times the flattened sample, gives these values. The matrix has a row for
 // each value. Other numbers of the same shapes need no new plan.
 func Linear(matrix, values *Array) Condition {
-	return Condition{condition.Linear(matrix.internal(), values.internal())}
+	return Condition{describe: func() condition.Condition {
+		return condition.Linear(matrix.internal(), values.internal())
+	}}
 }
 
 // Distance returns a condition from any differentiable expression. The function takes an NCHW batch of clean estimates,
 // in the model's range, and returns one number for each. That should be zero where the condition is met, and grow like
 // a norm away from there. [graph.Value.Norm] of a difference is the usual form.
 func Distance(distance func(clean graph.Value) graph.Value) Condition {
-	return Condition{condition.Distance(distance)}
+	return Condition{describe: func() condition.Condition { return condition.Distance(distance) }}
 }

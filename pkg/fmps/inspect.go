@@ -26,7 +26,7 @@ func (m *Model) Distance(ctx context.Context, c Condition, picture image.Image) 
 		return 0, err
 	}
 	objective, badCondition := condition.NewObjective(ctx, condition.Problem{
-		Model: m.loaded, Conditions: []condition.Condition{c.spec}, Count: 1, Noise: new(0.0), Notify: ignoreNotice,
+		Model: m.loaded, Conditions: []condition.Condition{c.internal()}, Count: 1, Noise: new(0.0), Notify: ignoreNotice,
 	})
 	values, badPicture := m.loaded.Read(internalPicture(picture))
 	if err := cmp.Or(badCondition, badPicture); err != nil {
@@ -60,8 +60,8 @@ func (m *Model) Trace(ctx context.Context, c Condition) (_ image.Image, err erro
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	traced, err := condition.Trace(ctx, m.loaded, c.spec)
-	if array, isArray := traced.(*raster.Array); isArray && array != nil {
+	traced, err := condition.Trace(ctx, m.loaded, c.internal())
+	if array, isArray := traced.(*raster.Array); isArray {
 		traced = publicArray(array)
 	}
 	return traced, err

@@ -85,7 +85,7 @@ func (o Options) request() model.Request {
 func (o Options) problem(m *model.Model) (p condition.Problem, err error) {
 	p = condition.Problem{Model: m, Noise: o.Noise, Notify: o.OnNotice}
 	for _, c := range o.Conditions {
-		p.Conditions = append(p.Conditions, c.spec)
+		p.Conditions = append(p.Conditions, c.internal())
 	}
 	if p.Notify == nil {
 		p.Notify = func(notice string) { log.Print("fmps: ", notice) }

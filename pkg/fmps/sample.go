@@ -33,7 +33,11 @@ func (m *Model) Validate(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(condition.Validate(ctx, r.problem), r.conditioning.Encode(ctx, ignoreNotice))
+	others, err := condition.WithoutPictures(ctx, r.problem)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(r.sampler.Accepts(others), r.conditioning.Encode(ctx, ignoreNotice))
 }
 
 // A run is one call of Sample.

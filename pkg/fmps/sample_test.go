@@ -231,3 +231,24 @@ func TestBadOptionsAndConditionsNameTheirFault(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestARunSeesAnArrayAsItIsThen(t *testing.T) {
+	y, picture := zeros(3, image.Pt(16, 16)), zeros(3, image.Pt(16, 16))
+	measured := Measured(Unchanged, y)
+	y.Values = slices.Repeat([]float32{0.25}, 768)
+	got, err := tiny(t).Distance(t.Context(), measured, picture)
+	require.NoError(t, err)
+	assert.InDelta(t, 0.25*math.Sqrt(768), got, 1e-4)
+}
+
+func TestValidateRefusesWhatNoPictureCouldMend(t *testing.T) {
+	m := load(t, ox.GuidedFolder())
+	for want, options := range map[string]Options{
+		"a linear measurement": {Method: "flower", Conditions: []Condition{Denoise(nil), Distance(graph.Value.Norm)}},
+		`no guide for "solve"`: {Conditions: []Condition{Match("solve", pictures.Random(16, 1))}},
+		"factor must be from":  {Conditions: []Condition{Upscale(nil, 0)}},
+	} {
+		assert.ErrorContains(t, m.Validate(t.Context(), options), want)
+	}
+	assert.NoError(t, m.Validate(t.Context(), Options{Method: "flower", Conditions: []Condition{Denoise(nil)}}))
+}

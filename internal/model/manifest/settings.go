@@ -18,14 +18,15 @@ const (
 // Settings configure a sampler. A model folder may record them for each task, and a run may replace them. An empty
 // field leaves the choice open.
 //
-// This is their one list. The command line's flags and the TypeScript types are made from its tags.
+// The command line's flags and the TypeScript types are made from its tags. fmps.Options repeats its fields, since a Go
+// literal cannot name those of an embedded struct.
 type Settings struct {
 	Method   string   `json:"method,omitempty"   kong:"-"        help:"The sampler."`
 	Steps    *int     `json:"steps,omitempty"    placeholder:"N" help:"The number of sampling steps."`
 	Strength *float64 `json:"strength,omitempty" placeholder:"R" help:"The step size toward the conditions."`
 	Start    *float64 `json:"start,omitempty"    placeholder:"T" help:"The img2img (SDEdit) strength; 1 is pure noise."`
 	Shift    *float64 `json:"shift,omitempty"    placeholder:"K" help:"The timestep shift; above 1 favours high noise."`
-	Texture  *float64 `json:"texture,omitempty"  placeholder:"X" help:"About 1 - η: 0 is smooth, and 1 invents detail."`
+	Texture  *float64 `json:"texture,omitempty"  placeholder:"X" help:"Noise kept per step: 0 is smooth, 1 detailed."`
 }
 
 // Check refuses a number that is out of range.

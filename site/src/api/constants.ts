@@ -32,6 +32,6 @@ export interface SamplerSettings {
   start?: number;
   /** The timestep shift; above 1 favours high noise. */
   shift?: number;
-  /** About 1 - η: 0 is smooth, and 1 invents detail. */
+  /** Noise kept per step: 0 is smooth, 1 detailed. */
   texture?: number;
 }
