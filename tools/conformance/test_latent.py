@@ -140,7 +140,7 @@ def test_fmps_free_follows_a_style_through_the_decoder(pipeline, model, sample, 
             x = (x - (t - s) * (v + correction)).detach()
         return _decode(pipeline, x)[0].numpy()
 
-    flags = ["--style", tmp_path / "painting.png", "--network", f"style={tmp_path / 'style.onnx'}", "--strength", 0.2]
-    want, got = algorithm_2(0.2), sample("generate", "--model", model, "--prompt", PROMPT, "--steps", 6, *flags)
+    flags = ["--style", tmp_path / "painting.png", "--network", f"style={tmp_path / 'style.onnx'}"]
+    want, got = algorithm_2(1), sample("generate", "--model", model, "--prompt", PROMPT, "--steps", 6, *flags)
     assert np.abs(got - want).max() < 2e-3 * np.abs(want).max()
     assert np.abs(algorithm_2(0) - want).max() > 0.1 * np.abs(want).max(), "the style must matter"
