@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -20,6 +21,8 @@ var ErrTooLarge = errors.New("the job is too large")
 
 // Target describes the device that a plan is for.
 type Target struct {
+	// CPU, if set, writes the kernels in place of WGSL. Software must be set too.
+	CPU func(ir.Kernel) []ir.Routine
 	// Software is set for an adapter that runs on the CPU, which wants few, large tiles.
 	Software bool
 	// SwiftShader is set too for Chromium's software adapter. It compiles every shader afresh, and slowly.
@@ -88,11 +91,11 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 	kernels := fuse(storage, target)
 	var shaders []shader
 	for _, k := range kernels {
-		whole, err := k.write(target)
+		written, err := k.write(target)
 		if err != nil {
 			return nil, err
 		}
-		shaders = append(shaders, whole.parts()...)
+		shaders = append(shaders, written...)
 	}
 	if target.SwiftShader && !target.skips("share") {
 		shareShaders(shaders)

@@ -182,7 +182,7 @@ func TestNoDispatchOutlastsASubmit(t *testing.T) {
 
 func TestWhatNoDeviceCanRunIsRefused(t *testing.T) {
 	for want, v := range map[string]graph.Value{
-		"256 MiB is larger than this GPU's limit of 128 MiB": graph.Input("x", 256, 512, 512).Exp(),
+		"256 MiB is larger than this device's limit of 128 MiB": graph.Input("x", 256, 512, 512).Exp(),
 		"the kernel is too large": graph.Input("x", 1, 1, 300,
 			300).Conv(graph.Input("k", 1, 1, 299, 299), graph.Window{}),
 	} {

@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -59,6 +60,9 @@ func (w Dump) Plan(plan *Plan) {
 		}
 	}
 	for i, source := range plan.Shaders {
+		if !utf8.ValidString(source) {
+			source = fmt.Sprint(len(source), " bytes of WebAssembly")
+		}
 		text = fmt.Appendf(text, "== shader %d\n%s\n", i, source)
 	}
 	_, _ = w.Write(text) // A dump must not fail a compilation.

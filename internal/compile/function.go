@@ -1,26 +1,23 @@
 package compile
 
 import (
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/fmps/fmps/internal/compile/index"
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-// A function is one WGSL function being written: straight-line code for fused expressions.
+// A function is one function of a kernel being built: straight-line code for fused expressions.
 // An element is named by its row-major offset. With four lanes, an offset includes the variable
 // lane, and stands for four elements at once.
 type function struct {
-	*writer
+	*ir.Function
+	*builder
 	index.Space
-	lanes   int
-	lane    index.Expr
-	given   map[graph.Value]string // members that the template has computed
-	written map[element]string
-	body    strings.Builder
-	names   int
+	lane  index.Expr
+	given map[graph.Value]ir.Instruction // members that the loop nest has computed
+	built map[element]ir.Value
 }
 
 type element struct {
@@ -28,53 +25,40 @@ type element struct {
 	offset string
 }
 
-func (w *writer) newFunction(lanes int) *function {
-	f := &function{writer: w, lanes: lanes, given: map[graph.Value]string{}, written: map[element]string{}}
-	f.lane = f.Var("lane", lanes)
+func (b *builder) newFunction(lanes int) *function {
+	f := &function{Function: &ir.Function{Lanes: lanes}, builder: b}
+	f.lane, f.given, f.built = f.Var("lane", lanes), map[graph.Value]ir.Instruction{}, map[element]ir.Value{}
 	return f
 }
 
 // vector returns the elements of a parameter that counts vectors along an axis of n elements.
 func (f *function) vector(name string, n int) index.Expr {
-	return f.Var(name, n/f.lanes).Times(f.lanes).Plus(f.lane)
+	return f.Var(name, n/f.Lanes).Times(f.Lanes).Plus(f.lane)
 }
 
-// close adds the function to the shader.
-func (f *function) close(signature string, args ...any) {
-	fmt.Fprintf(&f.functions, "fn %s {\n%s}\n", fmt.Sprintf(signature, args...), &f.body)
-}
-
-func (f *function) line(format string, args ...any) {
-	fmt.Fprintf(&f.body, "  "+format+"\n", args...)
-}
-
-func (f *function) let(definition string) string {
-	f.names++
-	name := "v" + strconv.Itoa(f.names)
-	f.line("let %s = %s;", name, definition)
-	return name
-}
-
-// value returns the name of v's element at an offset, and first writes the code for it if need be.
-func (f *function) value(v graph.Value, at index.Expr) string {
+// value returns v's element at an offset, and first builds the code for it if need be.
+func (f *function) value(v graph.Value, at index.Expr) ir.Value {
 	v = v.Unshaped()
-	if name, ok := f.given[v]; ok {
-		return name
-	}
 	key := element{v, at.Key()}
-	if f.written[key] == "" {
-		name, ok := f.allLanes(v, at)
-		if !ok {
-			name = f.laneByLane(v, at)
-		}
-		f.written[key] = name
+	if f.given[v] != nil {
+		key.offset = "" // The nest has only one of its elements.
 	}
-	return f.written[key]
+	result, ok := f.built[key]
+	if !ok {
+		result, ok = f.allLanes(v, at)
+	}
+	if !ok {
+		result = f.laneByLane(v, at)
+	}
+	f.built[key] = result
+	return result
 }
 
 // allLanes fails where the lanes would take different paths, or read memory that is not one vector.
-func (f *function) allLanes(v graph.Value, at index.Expr) (string, bool) {
+func (f *function) allLanes(v graph.Value, at index.Expr) (ir.Value, bool) {
 	switch op := v.Op(); {
+	case f.given[v] != nil:
+		return f.Add(f.given[v]), true
 	case isLiteral(v):
 		return f.literal(v.Attrs().Data[0]), true
 	case f.stored[v] && f.kernelOf[v] != f.kernel:
@@ -86,57 +70,35 @@ func (f *function) allLanes(v graph.Value, at index.Expr) (string, bool) {
 	case op.Kind() == graph.View:
 		return f.value(v.Arg(0), throughStrides(&f.Space, v, at)), true
 	default:
-		args := make([]any, len(v.Args()))
+		args := make([]ir.Value, len(v.Args()))
 		for i, arg := range v.Args() {
 			args[i] = f.value(arg, at)
 		}
-		f.usesMath = f.usesMath || formulas[op].usesMath
-		return f.let(fmt.Sprintf(formulas[op].text, args...)), true
+		return f.Add(ir.Apply{Op: op, Args: args}), true
 	}
 }
 
-func (f *function) laneByLane(v graph.Value, at index.Expr) string {
-	lanes := make([]string, f.lanes)
+func (f *function) laneByLane(v graph.Value, at index.Expr) ir.Value {
+	lanes := make([]ir.Value, f.Lanes)
 	for i := range lanes {
-		lanes[i] = f.scalar(f.value(v, f.Substitute(at, f.lane, i)))
+		lanes[i] = f.value(v, f.Substitute(at, f.lane, i))
 	}
-	return f.construct(strings.Join(lanes, ", "))
+	return f.Add(ir.Pack{Values: lanes})
 }
 
-func (f *function) construct(args string) string {
-	return f.let(vectorType("f32", f.lanes) + "(" + args + ")")
-}
+func (f *function) literal(x float64) ir.Value { return f.Add(ir.Literal{Number: x}) }
 
-// scalar returns the number that all lanes of a value hold.
-func (f *function) scalar(name string) string {
-	if f.lanes == 1 {
-		return name
+func (f *function) load(v graph.Value, at index.Expr) (ir.Value, bool) {
+	load := ir.Load{Vector: f.Div(at, 4), Component: f.Mod(at, 4)}
+	load.Whole = f.Lanes == 4 && load.Component.Key() == f.lane.Key() && !load.Vector.Uses(f.lane)
+	if !load.Whole && at.Uses(f.lane) {
+		return 0, false
 	}
-	return name + ".x"
-}
-
-func (f *function) literal(x float64) string {
-	return f.construct(strconv.FormatFloat(float64(float32(x)), 'e', -1, 64) + "f")
-}
-
-func (f *function) load(v graph.Value, at index.Expr) (string, bool) {
-	vector, component := f.Div(at, 4), f.Mod(at, 4)
-	whole := f.lanes == 4 && component.Key() == f.lane.Key() && !vector.Uses(f.lane)
-	if !whole && at.Uses(f.lane) {
-		return "", false
-	}
-	decoder := decoders[graph.Float32]
 	if packing := f.packings[v]; packing != nil {
-		decoder = decoders[packing.Encoding()]
+		load.Encoding = packing.Encoding()
 	}
-	text := fmt.Sprintf("%s[%s]", f.bind(binding{value: v, element: decoder.element}), vector.WGSL(f.let))
-	if decoder.function != "" {
-		text, f.usesHalves = decoder.function+"("+text+")", true
-	}
-	if whole {
-		return f.let(text), true
-	}
-	return f.construct(fmt.Sprintf("%s[%s]", text, component.WGSL(f.let))), true
+	load.Buffer = f.bind(binding{value: v, encoding: load.Encoding})
+	return f.Add(load), true
 }
 
 // store writes a member's elements, if anything outside the kernel reads them.
@@ -144,12 +106,12 @@ func (f *function) store(v graph.Value, at index.Expr) {
 	if !f.escapes(v, f.members) {
 		return
 	}
-	name, lanes := f.value(v, at), f.lanes
+	value, lanes := f.value(v, at), f.Lanes
 	if !at.Uses(f.lane) {
-		name, lanes = f.scalar(name), 1
+		lanes = 1
 	}
-	buffer := f.bind(binding{value: v, element: vectorType("f32", lanes), written: true})
-	f.line("%s[%s] = %s;", buffer, f.Div(at, lanes).WGSL(f.let), name)
+	buffer := f.bind(binding{value: v, writtenLanes: lanes})
+	f.Add(ir.Store{Buffer: buffer, At: f.Div(at, lanes), Value: value, Lanes: lanes})
 }
 
 // aroundAxis returns v's shape as three axes: those before the one it works on, that one, and the rest.
@@ -157,7 +119,7 @@ func aroundAxis(shape graph.Shape, axis int) graph.Shape {
 	return graph.Shape{shape[:axis].Size(), shape[axis], shape[axis+1:].Size()}
 }
 
-func (f *function) pad(v graph.Value, at index.Expr) (string, bool) {
+func (f *function) pad(v graph.Value, at index.Expr) (ir.Value, bool) {
 	attrs := v.Attrs()
 	position, source := f.Unflatten(at, aroundAxis(v.Shape(), attrs.Axis)), aroundAxis(v.Arg(0).Shape(), attrs.Axis)
 	var inside index.Test
@@ -168,21 +130,23 @@ func (f *function) pad(v graph.Value, at index.Expr) (string, bool) {
 	case inside.Always():
 		return f.value(v.Arg(0), index.Dot(position, source.Strides())), true
 	case inside.Expr.Uses(f.lane):
-		return "", false
+		return 0, false
 	default:
 		x := f.value(v.Arg(0), index.Dot(position, source.Strides()))
-		return f.let(fmt.Sprintf("select(%s, %s, %s)", f.literal(attrs.Number), x, inside.WGSL(f.let))), true
+		return f.Add(ir.Guard{Inside: inside, Value: x, Fill: f.literal(attrs.Number)}), true
 	}
 }
 
-func (f *function) gather(v graph.Value, at index.Expr) (string, bool) {
+func (f *function) gather(v graph.Value, at index.Expr) (ir.Value, bool) {
 	axis := v.Attrs().Axis
 	position, source := f.Unflatten(at, aroundAxis(v.Shape(), axis)), aroundAxis(v.Arg(0).Shape(), axis)
 	if position[1].Uses(f.lane) {
-		return "", false
+		return 0, false
 	}
-	read := f.scalar(f.value(v.Arg(1), position[1]))
-	position[1] = f.Var(f.let(fmt.Sprintf("min(u32(max(%s, 0.0f)), %du)", read, source[1]-1)), source[1])
+	read := ir.Position{From: f.value(v.Arg(1), position[1]), Limit: source[1]}
+	read.Variable = "position" + strconv.Itoa(len(f.Body))
+	f.Add(read)
+	position[1] = f.Var(read.Variable, read.Limit)
 	return f.value(v.Arg(0), index.Dot(position, source.Strides())), true
 }
 

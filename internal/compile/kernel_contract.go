@@ -2,9 +2,9 @@ package compile
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/fmps/fmps/internal/compile/index"
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 	"github.com/fmps/fmps/shaders"
 )
@@ -84,23 +84,38 @@ func (c contraction) span(t Tile) (spacing, columns int) {
 	return spacing, (t.Pixels-1)*c.window.Stride[1]/spacing + c.taps()
 }
 
-// contraction fills in contract.wgsl.
-func (w *writer) contraction(target Target) (shader, error) {
-	v := w.members[0]
+func (b *builder) contraction() ir.Contraction {
+	v := b.members[0]
 	c := contractionOf(v)
-	label := fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
+	return ir.Contraction{
+		Batch: c.shape[0], Height: c.input.Dim(1), Width: c.input.Dim(2), Groups: c.shape[3], In: c.weights.Dim(2),
+		OutHeight: c.shape[1], OutWidth: c.shape[2], Out: c.shape[4],
+		KernelHeight: c.weights.Dim(0), KernelWidth: c.weights.Dim(1), Window: c.window,
+		Depthwise: c.depthwise, Reused: b.stages[v.Arg(1)] < b.stages[v],
+		Input: b.inputLoader(c), Weights: b.weightLoader(c), Finish: b.epilogue(c),
+	}
+}
+
+// fillContract fills in contract.wgsl.
+func (sh *shader) fillContract(k ir.Contraction, c contraction, target Target) error {
 	inBlocks, outBlocks := c.inBlocks(), c.outBlocks()
 	if c.weights.Dim(0)*(c.weights.Dim(1)*(inBlocks+2)+2) > mostIterations {
-		return shader{}, fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d",
-			label, mostIterations)
+		return fmt.Errorf("%s: the kernel is too large; its taps times its blocks of 4 channels must stay under %d",
+			sh.label, mostIterations)
 	}
-	w.writeLoaders(c)
-	lanes := w.writeEpilogue(c)
+	var w wgslFile
+	lanes, weights := k.Finish.Lanes, "mat4x4f"
+	if c.depthwise {
+		weights = "vec4f"
+	}
+	w.print(k.Input, "input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f", "")
+	w.print(k.Weights, "weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> "+weights, weights)
+	w.print(k.Finish, "finish(n: u32, y: u32, x: u32, group: u32, channel: u32, sums: vec4f)", "")
 
 	t := scheduleTile(c, target)
 	spacing, span := c.span(t)
 	channelWorkgroups := ceilDiv(outBlocks, t.Blocks*t.Across)
-	sizes := shaders.Constants{
+	sh.sizes = shaders.Constants{
 		"HEIGHT": c.input.Dim(1), "WIDTH": c.input.Dim(2), "GROUPS": c.shape[3], "IN_BLOCKS": inBlocks,
 		"OUT_HEIGHT": c.shape[1], "OUT_WIDTH": c.shape[2], "OUT_CHANNELS": c.shape[4], "OUT_BLOCKS": outBlocks,
 		"KERNEL_HEIGHT": c.weights.Dim(0), "KERNEL_WIDTH": c.weights.Dim(1),
@@ -116,58 +131,52 @@ func (w *writer) contraction(target Target) (shader, error) {
 		"SLICES": t.Slices, "SPLIT": oneIf(t.Slices > 1),
 		"DEPTH": t.Depth, "STAGED": oneIf(t.Depth > 0), "STAGED_TAPS": t.Depth * c.taps(),
 	}
-	workgroups := ceilDiv(c.pixelTiles(t), t.Down) * c.shape[3] * channelWorkgroups
-	written := w.assemble(label, shaders.Contract, constants, sizes, lanes, workgroups)
-	written.flops = c.flops()
-	return written, nil
+	sh.workgroups = ceilDiv(c.pixelTiles(t), t.Down) * c.shape[3] * channelWorkgroups
+	sh.assemble(&w, shaders.Contract, constants, lanes)
+	return nil
 }
 
 // inBlocksOfFour pads an axis with zeros to a multiple of four.
 func inBlocksOfFour(v graph.Value, axis int) graph.Value { return v.Pad(axis, 0, -v.Dim(axis)&3, 0) }
 
-func (w *writer) writeLoaders(c contraction) {
+func (b *builder) inputLoader(c contraction) *ir.Function {
 	x := inBlocksOfFour(c.input, 4)
-	f := w.newFunction(4)
+	f := b.newFunction(4)
 	position := []index.Expr{
 		f.Var("n", x.Dim(0)), f.Var("y", x.Dim(1)), f.Var("x", x.Dim(2)), f.Var("group", x.Dim(3)),
 		f.vector("block", x.Dim(4)),
 	}
-	f.line("return %s;", f.value(x, index.Dot(position, x.Shape().Strides())))
-	f.close("input(n: u32, y: u32, x: u32, group: u32, block: u32) -> vec4f")
+	f.Results = []ir.Value{f.value(x, index.Dot(position, x.Shape().Strides()))}
+	return f.Function
+}
 
+func (b *builder) weightLoader(c contraction) *ir.Function {
 	k := inBlocksOfFour(inBlocksOfFour(c.weights, 2), 4)
-	f = w.newFunction(4)
-	position = []index.Expr{
+	f := b.newFunction(4)
+	position := []index.Expr{
 		f.Var("ky", k.Dim(0)), f.Var("kx", k.Dim(1)), f.Var("in_block", k.Dim(2)/4).Times(4),
 		f.Var("group", k.Dim(3)), f.vector("out_block", k.Dim(4)),
 	}
-	columns, result := make([]string, 4), "mat4x4f"
-	if c.depthwise {
-		columns, result = columns[:1], "vec4f"
-	}
-	for i := range columns {
-		columns[i] = f.value(k, index.Dot(position, k.Shape().Strides()))
+	for range 4 - 3*oneIf(c.depthwise) {
+		f.Results = append(f.Results, f.value(k, index.Dot(position, k.Shape().Strides())))
 		position[2] = position[2].Plus(index.Const(1))
 	}
-	f.line("return %s(%s);", result, strings.Join(columns, ", "))
-	f.close("weights(ky: u32, kx: u32, in_block: u32, group: u32, out_block: u32) -> %s", result)
+	return f.Function
 }
 
-// writeEpilogue returns how many channels one call of it handles.
-func (w *writer) writeEpilogue(c contraction) (lanes int) {
-	f := w.newFunction(lanesFor(c.shape[4]))
-	f.given[w.members[0]] = "sums"
-	if f.lanes == 1 {
-		f.line("var components = sums;") // wgpu indexes only variables dynamically.
-		f.given[w.members[0]] = f.let("components[channel & 3u]")
+func (b *builder) epilogue(c contraction) *ir.Function {
+	f, v := b.newFunction(lanesFor(c.shape[4])), b.members[0]
+	f.given[v] = ir.Supplied{Role: ir.Sums}
+	if f.Lanes == 1 {
+		f.given[v] = ir.Pick{From: f.Add(f.given[v]), Parameter: "channel"}
+		f.value(v, index.Expr{}) // It comes first in the code.
 	}
 	position := []index.Expr{
 		f.Var("n", c.shape[0]), f.Var("y", c.shape[1]), f.Var("x", c.shape[2]), f.Var("group", c.shape[3]),
 		f.vector("channel", c.shape[4]),
 	}
-	for _, v := range w.members {
+	for _, v := range b.members {
 		f.store(v, index.Dot(position, c.strides))
 	}
-	f.close("finish(n: u32, y: u32, x: u32, group: u32, channel: u32, sums: vec4f)")
-	return f.lanes
+	return f.Function
 }

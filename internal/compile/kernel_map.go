@@ -1,22 +1,24 @@
 package compile
 
 import (
-	"fmt"
-
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/shaders"
 )
 
-// elementwise fills in map.wgsl.
-func (w *writer) elementwise() shader {
-	const workgroup = 64
-	f := w.newFunction(lanesFor(w.size))
-	at := f.vector("i", w.size)
-	for _, v := range w.members {
+func (b *builder) elementwise() ir.Map {
+	f := b.newFunction(lanesFor(b.size))
+	at := f.vector("i", b.size)
+	for _, v := range b.members {
 		f.store(v, at)
 	}
-	f.close("compute(i: u32)")
+	return ir.Map{Count: b.size / f.Lanes, Compute: f.Function}
+}
 
-	count := w.size / f.lanes
-	constants, sizes := shaders.Constants{"WORKGROUP": workgroup}, shaders.Constants{"COUNT": count}
-	return w.assemble(fmt.Sprintf("map %d", w.size), shaders.Map, constants, sizes, f.lanes, ceilDiv(count, workgroup))
+// fillMap fills in map.wgsl.
+func (sh *shader) fillMap(m ir.Map) {
+	const workgroup = 64
+	var w wgslFile
+	w.print(m.Compute, "compute(i: u32)", "")
+	sh.sizes, sh.workgroups = shaders.Constants{"COUNT": m.Count}, ceilDiv(m.Count, workgroup)
+	sh.assemble(&w, shaders.Map, shaders.Constants{"WORKGROUP": workgroup}, m.Compute.Lanes)
 }

@@ -3,9 +3,9 @@ package compile
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fmps/fmps/internal/compile/index"
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 	"github.com/fmps/fmps/shaders"
 )
@@ -45,22 +45,22 @@ func (k *kernel) phases() []phase {
 
 // rowFunction starts a function of (row, i). It returns the offsets of the row and of the element.
 // The lanes lie along the innermost axis, whether that is reduced or kept.
-func (w *writer) rowFunction(known []phase) (f *function, row, element index.Expr) {
-	innermost := w.rows[len(w.rows)-1]
-	f = w.newFunction(lanesFor(innermost.size))
+func (b *builder) rowFunction(known []phase) (f *function, row, element index.Expr) {
+	innermost := b.rows[len(b.rows)-1]
+	f = b.newFunction(lanesFor(innermost.size))
 	for _, p := range known {
 		for _, v := range p.results {
-			f.given[v] = w.rowVariable(v)
+			f.given[v] = ir.Supplied{Role: ir.RowValue, Index: slices.Index(b.members, v)}
 		}
 	}
 	along := func(name string, reduced bool) (position, offset index.Expr) {
-		position = f.Var(name, w.rows.count(reduced))
+		position = f.Var(name, b.rows.count(reduced))
 		if innermost.reduced == reduced {
-			position = f.vector(name, w.rows.count(reduced))
+			position = f.vector(name, b.rows.count(reduced))
 		}
 		var sizes, strides []int
-		stride := w.size
-		for _, s := range w.rows {
+		stride := b.size
+		for _, s := range b.rows {
 			stride /= s.size
 			if s.reduced == reduced {
 				sizes, strides = append(sizes, s.size), append(strides, stride)
@@ -73,67 +73,67 @@ func (w *writer) rowFunction(known []phase) (f *function, row, element index.Exp
 	return f, row, start.Plus(step)
 }
 
-func (w *writer) rowVariable(v graph.Value) string {
-	return fmt.Sprintf("row_value%d", slices.Index(w.members, v))
-}
-
-// reduction fills in rows.wgsl.
-func (w *writer) reduction(target Target) shader {
-	phases := w.phases()
-	constants := shaders.Constants{"PHASES": len(phases)}
+func (b *builder) reduction() ir.Rows {
+	var r ir.Rows
+	phases := b.phases()
 	for i, p := range phases {
-		w.writePhase(phases[:i], p)
-		constants[fmt.Sprintf("TERMS_%du", i)] = len(p.reductions)
-		constants[fmt.Sprintf("LARGEST_%du", i)] = oneIf(p.reductions[0].Op() == graph.OpLargest)
+		r.Phases = append(r.Phases, b.phase(phases[:i], p))
 	}
-	perRow, row, _ := w.rowFunction(phases)
-	perElement, _, element := w.rowFunction(phases)
-	for _, v := range w.members {
-		if w.holds(v) == ownRow {
+	perRow, row, _ := b.rowFunction(phases)
+	perElement, _, element := b.rowFunction(phases)
+	for _, v := range b.members {
+		if b.holds(v) == ownRow {
 			perRow.store(v, row)
 		} else {
 			perElement.store(v, element)
 		}
 	}
-	perRow.close("store_row(row: u32)")
-	perElement.close("store_element(row: u32, i: u32)")
-
-	lanes, alongRow := perRow.lanes, w.rows[len(w.rows)-1].reduced
-	rows, steps := w.rows.count(false)/lanes, w.rows.count(true)
-	if alongRow {
-		rows, steps = w.rows.count(false), w.rows.count(true)/lanes
+	r.StoreRow, r.StoreElement = perRow.Function, perElement.Function
+	r.Rows, r.Steps = b.rows.count(false), b.rows.count(true)
+	if b.rows[len(b.rows)-1].reduced {
+		r.Steps, r.FoldLanes = r.Steps/perRow.Lanes, perRow.Lanes > 1
+	} else {
+		r.Rows /= perRow.Lanes
 	}
-	threads, together := scheduleRows(rows, steps, target)
+	return r
+}
+
+func (b *builder) phase(earlier []phase, p phase) ir.Phase {
+	terms, _, element := b.rowFunction(earlier)
+	settle, row, _ := b.rowFunction(earlier)
+	for i, v := range p.reductions {
+		terms.Results = append(terms.Results, terms.value(v.Arg(0), element))
+		settle.given[v] = ir.Supplied{Role: ir.Total, Index: i}
+	}
+	for _, v := range p.results {
+		settle.Add(ir.Keep{Index: slices.Index(b.members, v), Value: settle.value(v, row)})
+	}
+	return ir.Phase{Largest: p.reductions[0].Op() == graph.OpLargest, Terms: terms.Function, Settle: settle.Function}
+}
+
+// fillRows fills in rows.wgsl.
+func (sh *shader) fillRows(r ir.Rows, alongRow bool, target Target) {
+	var w wgslFile
+	constants := shaders.Constants{"PHASES": len(r.Phases)}
+	for i, p := range r.Phases {
+		list := fmt.Sprintf("array<Value, %d>", len(p.Terms.Results))
+		w.print(p.Terms, fmt.Sprintf("terms_%du(row: u32, i: u32) -> %s", i, list), list)
+		w.print(p.Settle, fmt.Sprintf("settle_%du(row: u32, totals: %s)", i, list), "")
+		constants[fmt.Sprintf("TERMS_%du", i)] = len(p.Terms.Results)
+		constants[fmt.Sprintf("LARGEST_%du", i)] = oneIf(p.Largest)
+	}
+	w.print(r.StoreRow, "store_row(row: u32)", "")
+	w.print(r.StoreElement, "store_element(row: u32, i: u32)", "")
+
+	threads, together := scheduleRows(r.Rows, r.Steps, target)
 	constants["THREAD_STRIDE"], constants["ROW_STRIDE"] = together, 1
 	if alongRow {
 		constants["THREAD_STRIDE"], constants["ROW_STRIDE"] = 1, threads
 	}
 	constants["THREADS"], constants["ROWS_PER_WORKGROUP"], constants["WORKGROUP"] = threads, together, threads*together
 	constants["SHARED"] = oneIf(threads > 1)
-	constants["FOLD_LANES"] = oneIf(alongRow && lanes > 1)
-	constants["STORES_ELEMENTS"] = oneIf(perElement.body.Len() > 0)
-	label := fmt.Sprintf("rows %d of %d", w.rows.count(false), w.rows.count(true))
-	return w.assemble(label, shaders.Rows, constants, shaders.Constants{"ROWS": rows, "STEPS": steps}, lanes,
-		ceilDiv(rows, together))
-}
-
-func (w *writer) writePhase(earlier []phase, p phase) {
-	f, _, element := w.rowFunction(earlier)
-	terms := make([]string, len(p.reductions))
-	for i, v := range p.reductions {
-		terms[i] = f.value(v.Arg(0), element)
-	}
-	list := fmt.Sprintf("array<Value, %d>", len(terms))
-	f.line("return %s(%s);", list, strings.Join(terms, ", "))
-	f.close("terms_%du(row: u32, i: u32) -> %s", len(earlier), list)
-
-	f, row, _ := w.rowFunction(earlier)
-	for i, v := range p.reductions {
-		f.given[v] = fmt.Sprintf("totals[%d]", i)
-	}
-	for _, v := range p.results {
-		fmt.Fprintf(&w.functions, "var<private> %s: Value;\n", w.rowVariable(v))
-		f.line("%s = %s;", w.rowVariable(v), f.value(v, row))
-	}
-	f.close("settle_%du(row: u32, totals: %s)", len(earlier), list)
+	constants["FOLD_LANES"] = oneIf(r.FoldLanes)
+	constants["STORES_ELEMENTS"] = oneIf(len(r.StoreElement.Body) > 0)
+	sh.sizes, sh.workgroups = shaders.Constants{"ROWS": r.Rows, "STEPS": r.Steps}, ceilDiv(r.Rows, together)
+	sh.assemble(&w, shaders.Rows, constants, r.StoreRow.Lanes)
 }

@@ -36,10 +36,11 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 		}
 		dispatch := Dispatch{
 			Label: sh.label, Shader: sources[source], Workgroups: sh.workgroups, FLOPs: sh.flops, Bytes: sh.bytes,
+			ScratchBytes: sh.scratchBytes,
 		}
 		for _, b := range sh.bindings {
 			dispatch.Buffers = append(dispatch.Buffers, m.buffer(b.value))
-			if b.written {
+			if b.written() {
 				dispatch.Written = append(dispatch.Written, m.buffer(b.value))
 			}
 		}
@@ -61,7 +62,7 @@ func planMemory(s *storage, shaders []shader, target Target) (*Plan, error) {
 
 	for _, b := range m.plan.Buffers {
 		if b.Bytes() > target.BufferBytes {
-			return nil, fmt.Errorf("%w: a tensor of %d MiB is larger than this GPU's limit of %d MiB",
+			return nil, fmt.Errorf("%w: a tensor of %d MiB is larger than this device's limit of %d MiB",
 				ErrTooLarge, ceilDiv(b.Bytes(), 1<<20), target.BufferBytes>>20)
 		}
 	}

@@ -3,7 +3,7 @@ package compile
 // Plan is a compiled graph. Its parts refer to buffers and shaders by their place in the lists.
 type Plan struct {
 	Buffers []Buffer
-	Shaders []string        // WGSL, each with the entry point main
+	Shaders []string        // WGSL with the entry point main, or for a CPU what Target.CPU wrote
 	Inputs  map[string]int  // only those that the outputs depend on
 	Held    map[string]bool // the inputs that Prepare depends on
 	Outputs []Output
@@ -43,13 +43,14 @@ type Output struct{ Buffer, Len int }
 
 // Dispatch runs one shader.
 type Dispatch struct {
-	Label      string // what it computes, for profiles and error messages
-	Shader     int
-	Buffers    []int // in the order of their bindings
-	Written    []int // those of them that it writes
-	Workgroups int
-	FLOPs      int // in a convolution or a matrix product
-	Bytes      int // of the tensors that it reads and writes
+	Label        string // what it computes, for profiles and error messages
+	Shader       int
+	Buffers      []int // in the order of their bindings
+	Written      []int // those of them that it writes
+	Workgroups   int
+	ScratchBytes int // for each thread of a CPU
+	FLOPs        int // in a convolution or a matrix product
+	Bytes        int // of the tensors that it reads and writes
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

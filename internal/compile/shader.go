@@ -5,20 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 	"github.com/fmps/fmps/shaders"
 )
 
 // A shader is a kernel written out. Its source names no value, so like layers share it.
 type shader struct {
-	label      string
-	flops      int
-	stage      stage
-	bytes      int
-	bindings   []binding
-	workgroups int
-	shared     string   // the source, if others have it too
-	uniform    []uint32 // then, its own sizes
+	label        string
+	flops        int
+	stage        stage
+	bytes        int
+	bindings     []binding
+	workgroups   int
+	scratchBytes int
+	shared       string   // the source, if others have it too or it is not WGSL
+	uniform      []uint32 // then, its own sizes
 
 	// The source is made of these.
 	sizes     shaders.Constants // the template's constants that could as well be variables
@@ -33,45 +35,87 @@ func (sh shader) source() string {
 	return shaders.Expand(sh.sizes) + sh.template + sh.functions
 }
 
+// A binding is a kernel's use of a buffer.
 type binding struct {
-	value   graph.Value
-	element string // its WGSL type
-	written bool
+	value        graph.Value
+	encoding     graph.Encoding // of one that is read
+	writtenLanes int            // the floats in each store, or 0 if it is read
 }
 
-func (k *kernel) write(target Target) (shader, error) {
-	w := &writer{kernel: k}
-	switch {
-	case k.contracts():
-		return w.contraction(target)
-	case k.rows != nil:
-		return w.reduction(target), nil
-	default:
-		return w.elementwise(), nil
-	}
-}
+func (b binding) written() bool { return b.writtenLanes > 0 }
 
-// A writer collects the parts of a shader that its template expects to be supplied.
-type writer struct {
+// A builder turns a kernel's members into its IR.
+type builder struct {
 	*kernel
-	bindings   []binding
-	functions  strings.Builder
-	usesMath   bool
-	usesHalves bool
+	bindings []binding
 }
 
-// bind returns the name of a buffer.
-func (w *writer) bind(b binding) string {
-	if !slices.Contains(w.bindings, b) {
-		w.bindings = append(w.bindings, b)
+// bind returns a buffer's place among the bindings.
+func (b *builder) bind(use binding) int {
+	if !slices.Contains(b.bindings, use) {
+		b.bindings = append(b.bindings, use)
 	}
-	return fmt.Sprintf("buffer%d", slices.Index(w.bindings, b))
+	return slices.Index(b.bindings, use)
 }
 
-// assemble completes the shader. Its Value type has the given number of lanes.
-func (w *writer) assemble(
-	label string, template shaders.Template, constants, sizes shaders.Constants, lanes, workgroups int,
-) shader {
+// write returns the dispatches that compute a kernel.
+func (k *kernel) write(target Target) ([]shader, error) {
+	b, sh := &builder{kernel: k}, shader{stage: k.stages[k.members[0]]}
+	var built ir.Kernel
+	switch v := k.members[0]; {
+	case k.contracts():
+		built, sh.flops = b.contraction(), contractionOf(v).flops()
+		sh.label = fmt.Sprintf("%v %v by %v", v.Op(), v.Arg(0).Shape(), v.Arg(1).Shape())
+	case k.rows != nil:
+		built, sh.label = b.reduction(), fmt.Sprintf("rows %d of %d", k.rows.count(false), k.rows.count(true))
+	default:
+		built, sh.label = b.elementwise(), fmt.Sprintf("map %d", k.size)
+	}
+	sh.bindings = b.bindings
+	for _, use := range sh.bindings {
+		sh.bytes += Buffer{Len: use.value.Size(), Weight: k.packings[use.value]}.Bytes()
+	}
+	if target.CPU != nil {
+		return k.routines(sh, target.CPU(built)), nil
+	}
+	switch built := built.(type) {
+	case ir.Contraction:
+		if err := sh.fillContract(built, contractionOf(k.members[0]), target); err != nil {
+			return nil, err
+		}
+	case ir.Rows:
+		sh.fillRows(built, k.rows[len(k.rows)-1].reduced, target)
+	case ir.Map:
+		sh.fillMap(built)
+	}
+	return sh.parts(), nil
+}
+
+// routines returns a dispatch for each routine of a kernel. One that packs weights runs only as often as they change.
+func (k *kernel) routines(whole shader, routines []ir.Routine) (dispatches []shader) {
+	var packed graph.Value
+	for _, r := range routines {
+		sh, use := whole, binding{value: packed}
+		if r.PackedLen > 0 {
+			packed = graph.Scalar(0).Broadcast(r.PackedLen) // It only names the buffer.
+			sh.label, sh.flops, sh.stage = "pack for "+whole.label, 0, k.stages[k.members[0].Arg(1)]
+			k.stages[packed], use = sh.stage, binding{value: packed, writtenLanes: 4}
+		}
+		sh.shared, sh.workgroups, sh.scratchBytes, sh.bindings = r.Code, r.Tasks, r.ScratchBytes, nil
+		for _, place := range r.Buffers {
+			if place == ir.Packed {
+				sh.bindings = append(sh.bindings, use)
+			} else {
+				sh.bindings = append(sh.bindings, whole.bindings[place])
+			}
+		}
+		dispatches = append(dispatches, sh)
+	}
+	return dispatches
+}
+
+// assemble completes the shader's WGSL. Its Value type has the given number of lanes.
+func (sh *shader) assemble(w *wgslFile, template shaders.Template, constants shaders.Constants, lanes int) {
 	var source strings.Builder
 	fmt.Fprintf(&source, "alias Value = %s;\n", vectorType("f32", lanes))
 	templates := []shaders.Template{shaders.Grid, template}
@@ -82,27 +126,15 @@ func (w *writer) assemble(
 	if w.usesHalves {
 		templates = append(templates, shaders.Halves)
 	}
-	bytes := 0
-	for i, b := range w.bindings {
-		bytes += Buffer{Len: b.value.Size(), Weight: w.packings[b.value]}.Bytes()
-		access := "read"
-		if b.written {
-			access = "read_write"
+	for i, b := range sh.bindings {
+		access, element := "read", decoders[b.encoding].element
+		if b.written() {
+			access, element = "read_write", vectorType("f32", b.writtenLanes)
 		}
-		fmt.Fprintf(&source, "@group(0) @binding(%d) var<storage, %s> buffer%d: array<%s>;\n", i, access, i, b.element)
+		fmt.Fprintf(&source, "@group(0) @binding(%d) var<storage, %s> buffer%d: array<%s>;\n", i, access, i, element)
 	}
 	source.WriteString(shaders.Expand(constants, templates...))
-	return shader{
-		label: label, stage: w.stages[w.members[0]], bindings: w.bindings, bytes: bytes, workgroups: workgroups,
-		sizes: sizes, template: source.String(), functions: w.functions.String(),
-	}
-}
-
-func vectorType(scalar string, lanes int) string {
-	if lanes == 1 {
-		return scalar
-	}
-	return "vec4<" + scalar + ">"
+	sh.template, sh.functions = source.String(), w.functions.String()
 }
 
 // lanesFor returns how many of n neighbouring elements an invocation handles at once.

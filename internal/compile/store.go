@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/compile/ir"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -193,7 +194,7 @@ func costOf(v graph.Value, costs map[graph.Value]cost) cost {
 		maps.Copy(c.work, costs[arg].work)
 	}
 	if v.Op().Kind() != graph.View {
-		c.work[v] = formulas[v.Op()].work
+		c.work[v] = ir.Formulas[v.Op()].Work
 		return c
 	}
 	// A view reads other elements than its siblings do, so it shares no work with them. It may

@@ -95,7 +95,7 @@ func verifyDispatch(plan *Plan, d Dispatch, target Target, fromHost, filled []bo
 			storage++
 		}
 	}
-	if storage > target.StorageBuffers || d.Workgroups > mostWorkgroups {
+	if storage > target.StorageBuffers || (d.Workgroups > mostWorkgroups && target.CPU == nil) {
 		return fmt.Errorf("its %d buffers or %d workgroups are over the device's limits", storage, d.Workgroups)
 	}
 	return nil

@@ -86,5 +86,5 @@ func TestAnActivationMayBeAsLargeAsTheAdapterOffers(t *testing.T) {
 	_, err := client(t, cappedChromium(), fmt.Sprintf(offering, 256))(t, job)
 	require.NoError(t, err)
 	_, err = client(t, cappedChromium(), fmt.Sprintf(offering, 128))(t, job)
-	assert.Regexp(t, "^gpu: .*256 MiB is larger than this GPU's limit of 128 MiB", err)
+	assert.Regexp(t, "^gpu: .*256 MiB is larger than this device's limit of 128 MiB", err)
 }

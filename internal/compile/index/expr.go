@@ -24,7 +24,7 @@ type term struct {
 type atom struct {
 	id    int
 	limit int
-	name  string // set at once for a variable, and otherwise when the atom is declared
+	name  string // of a variable
 
 	op       operation
 	operand  Expr

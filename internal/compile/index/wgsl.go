@@ -1,14 +1,39 @@
 package index
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"strings"
 )
 
-// WGSL returns e as an expression of type u32, in which a negative number wraps around.
-// For each atom that has no name yet, it first passes a definition to declare, which returns a name.
-func (e Expr) WGSL(declare func(definition string) string) string {
+// A Printer writes the expressions of one [Space] in WGSL.
+type Printer struct {
+	declare func(definition string) (name string)
+	derived map[*atom]string
+	renamed map[string]string
+}
+
+// NewPrinter returns a printer that passes each division and clamp to declare, once, and then uses its name.
+func NewPrinter(declare func(definition string) (name string)) Printer {
+	return Printer{declare, map[*atom]string{}, map[string]string{}}
+}
+
+// Rename has a variable written under another name.
+func (p Printer) Rename(variable, name string) { p.renamed[variable] = name }
+
+func (p Printer) name(a *atom) string {
+	if a.op == variable {
+		return cmp.Or(p.renamed[a.name], a.name)
+	}
+	if p.derived[a] == "" {
+		p.derived[a] = p.declare(p.definition(a))
+	}
+	return p.derived[a]
+}
+
+// Expr returns an expression of type u32, in which a negative number wraps around.
+func (p Printer) Expr(e Expr) string {
 	var added, subtracted []string
 	place := func(sign int, text string) {
 		if sign > 0 {
@@ -18,13 +43,10 @@ func (e Expr) WGSL(declare func(definition string) string) string {
 		}
 	}
 	for _, t := range e.terms {
-		if t.atom.name == "" {
-			t.atom.name = declare(t.atom.definition(declare))
-		}
 		if size := max(t.multiple, -t.multiple); size == 1 {
-			place(t.multiple, t.atom.name)
+			place(t.multiple, p.name(t.atom))
 		} else {
-			place(t.multiple, fmt.Sprintf("%s * %du", t.atom.name, uint32(size)))
+			place(t.multiple, fmt.Sprintf("%s * %du", p.name(t.atom), uint32(size)))
 		}
 	}
 	place(e.constant, fmt.Sprintf("%du", uint32(max(e.constant, -e.constant))))
@@ -34,13 +56,13 @@ func (e Expr) WGSL(declare func(definition string) string) string {
 	return strings.Join(append([]string{strings.Join(added, " + ")}, subtracted...), " - ")
 }
 
-// WGSL returns the test as an expression of type bool.
-func (t Test) WGSL(declare func(definition string) string) string {
-	return fmt.Sprintf("(%s < %du)", t.Expr.WGSL(declare), t.Limit)
+// Test returns an expression of type bool.
+func (p Printer) Test(t Test) string {
+	return fmt.Sprintf("(%s < %du)", p.Expr(t.Expr), t.Limit)
 }
 
-func (a *atom) definition(declare func(string) string) string {
-	operand := a.operand.WGSL(declare)
+func (p Printer) definition(a *atom) string {
+	operand := p.Expr(a.operand)
 	if a.op == clamp {
 		return fmt.Sprintf("min(%s, %du)", operand, a.n-1)
 	}

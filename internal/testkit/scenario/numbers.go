@@ -66,7 +66,7 @@ func (do Client) posterior(t *testing.T) {
 func (do Client) largeActivation(t *testing.T) {
 	result, err := do(t, Job{Task: "generate", Options: Options{"steps": 1}, Model: LargeActivation()})
 	if err != nil {
-		require.Regexp(t, `256 MiB is larger than this GPU's limit of (1\d\d|2[0-4]\d|25[0-5]) MiB`, fmt.Sprint(err))
+		require.Regexp(t, `256 MiB is larger than this device's limit of (1\d\d|2[0-4]\d|25[0-5]) MiB`, fmt.Sprint(err))
 		return
 	}
 	assert.Equal(t, flat(32, 32, 191), raster.NRGBA(decoded(t, result.Shown)))

@@ -1,15 +1,29 @@
-package compile
+package ir
 
-import "github.com/fmps/fmps/pkg/graph"
+import (
+	"fmt"
 
-// A formula is an elementwise primitive in WGSL.
-type formula struct {
-	text     string // with a %s for each argument
-	work     int    // roughly, in instructions
-	usesMath bool   // it calls math.wgsl
+	"github.com/fmps/fmps/pkg/graph"
+)
+
+// A Formula is an elementwise primitive in WGSL. It may call the functions of math.wgsl.
+type Formula struct {
+	Text     string // with a %s for each argument
+	Work     int    // roughly, in instructions
+	UsesMath bool
 }
 
-var formulas = map[graph.Op]formula{
+// With returns the formula applied to named arguments.
+func (f Formula) With(names []string) string {
+	args := make([]any, len(names))
+	for i, name := range names {
+		args[i] = name
+	}
+	return fmt.Sprintf(f.Text, args...)
+}
+
+// Formulas has each elementwise primitive. Both printers read them.
+var Formulas = map[graph.Op]Formula{
 	graph.OpNeg:     {"-%s", 1, false},
 	graph.OpAbs:     {"abs(%s)", 1, false},
 	graph.OpFloor:   {"floor(%s)", 1, false},
@@ -35,11 +49,4 @@ var formulas = map[graph.Op]formula{
 	graph.OpEqual:   {"Value(%s == %s)", 1, false},
 	graph.OpWhere:   {"select(%[3]s, %[2]s, %[1]s != Value())", 1, false},
 	graph.OpNoise:   {"normal_noise(%s, %s, %s, %s)", 60, true},
-}
-
-// decoders say how four numbers lie in a buffer, and which function of halves.wgsl widens them.
-var decoders = map[graph.Encoding]struct{ element, function string }{
-	graph.Float32:  {"vec4<f32>", ""},
-	graph.Float16:  {"vec2<u32>", "widen_f16"},
-	graph.BFloat16: {"vec2<u32>", "widen_bf16"},
 }
