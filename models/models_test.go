@@ -37,7 +37,7 @@ func caseOf(t *testing.T, name string) fstest.MapFS {
 }
 
 func TestBundledModelsMatchPyTorch(t *testing.T) {
-	device, err := device.Shared(t.Context())
+	device, err := device.Shared(t.Context(), device.GPU)
 	require.NoError(t, err)
 	require.Contains(t, models.Names(), models.Faces)
 	for _, name := range models.Names() {
@@ -53,7 +53,7 @@ func TestBundledModelsMatchPyTorch(t *testing.T) {
 }
 
 func TestAChangedNumberFailsTheCheck(t *testing.T) {
-	device, err := device.Shared(t.Context())
+	device, err := device.Shared(t.Context(), device.GPU)
 	require.NoError(t, err)
 	for file, want := range map[string]string{
 		"output_0.pb": "output 0: element 9215", "gradient_0.pb": "the gradient: element 9215",

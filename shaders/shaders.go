@@ -32,6 +32,8 @@ var (
 	Grid Template
 	//go:embed math.wgsl
 	Math Template
+	//go:embed builtins.wgsl
+	Builtins Template
 	//go:embed halves.wgsl
 	Halves Template
 )

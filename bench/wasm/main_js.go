@@ -24,7 +24,7 @@ func main() {
 
 func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func, err error) {
 	defer graph.Catch(&err)
-	device, err := device.Shared(ctx)
+	device, err := device.Shared(ctx, device.GPU)
 	if err != nil {
 		return js.Func{}, err
 	}

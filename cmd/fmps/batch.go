@@ -42,7 +42,7 @@ func (j restoreJob) isBatch() bool {
 }
 
 // restore checks all that it can before any work.
-func (j restoreJob) restore(ctx context.Context, c console, r restoration) error {
+func (j restoreJob) restore(ctx context.Context, c console, on fmps.Device, r restoration) error {
 	inputs, err := j.inputs(c)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (j restoreJob) restore(ctx context.Context, c console, r restoration) error
 	for _, in := range inputs {
 		written, read = append(written, slices.Concat(in.outputs...)...), append(read, in.name)
 	}
-	s, err := j.open(c, models.Photo, written, read)
+	s, err := j.open(c, on, models.Photo, written, read)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ type checkCommand struct {
 	Folders []string `arg:"" name:"dir" help:"Folders with model.onnx and test_data_set_N/, as in ONNX's own tests."`
 }
 
-func (cmd checkCommand) Run(ctx context.Context, c console) error {
-	device, err := device.Shared(ctx)
+func (cmd checkCommand) Run(ctx context.Context, c console, on fmps.Device) error {
+	device, err := device.Shared(ctx, device.Kind(on))
 	if err != nil {
 		return err
 	}

@@ -56,12 +56,12 @@ func (cmd evalCommand) Validate() error {
 	}
 }
 
-func (cmd evalCommand) Run(ctx context.Context, c console) error {
+func (cmd evalCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	byDefault := models.Faces
 	if slices.Contains(restorations, cmd.Task) {
 		byDefault = models.Photo
 	}
-	model, folder, err := loadModel(cmp.Or(cmd.Model, byDefault))
+	model, folder, err := loadModel(cmp.Or(cmd.Model, byDefault), on)
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (cmd evalCommand) reals(ctx context.Context, c console, study evaluate.Stud
 func (cmd evalCommand) openStore(
 	ctx context.Context, model *fmps.Model, folder fs.FS, opened networks,
 ) (*evaluate.Store, error) {
-	adapter, noAdapter := fmps.Adapter(ctx)
+	adapter, noAdapter := model.Adapter(ctx)
 	program, noProgram := os.Executable()
 	names, err := model.Files(ctx)
 	if err = cmp.Or(noAdapter, noProgram, err); err != nil {

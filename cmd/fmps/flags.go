@@ -33,7 +33,7 @@ func (f samplerFlags) options() fmps.Options {
 }
 
 // loadModel takes a bundled model's name, or a folder's.
-func loadModel(name string) (model *fmps.Model, folder fs.FS, err error) {
+func loadModel(name string, on fmps.Device) (model *fmps.Model, folder fs.FS, err error) {
 	switch {
 	case slices.Contains(models.Names(), name):
 		folder = models.Folder(name)
@@ -46,7 +46,7 @@ func loadModel(name string) (model *fmps.Model, folder fs.FS, err error) {
 	if model, err = fmps.Load(folder); err != nil {
 		return nil, nil, fmt.Errorf("model %s: %w", name, err)
 	}
-	return model, folder, nil
+	return model, folder, model.SetDevice(on)
 }
 
 type factorFlag struct {

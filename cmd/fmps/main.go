@@ -20,6 +20,8 @@ import (
 )
 
 type commands struct {
+	Device fmps.Device `enum:"auto,gpu,cpu" default:"auto" env:"FMPS_DEVICE" help:"Where to run: ${enum}. auto takes a real GPU, and otherwise the CPU."`
+
 	Generate generateCommand `cmd:"" help:"Draw new pictures."`
 	Inpaint  inpaintCommand  `cmd:"" help:"Fill a hole in a picture."`
 	Upscale  upscaleCommand  `cmd:"" help:"Enlarge a picture (super-resolution)."`
@@ -27,7 +29,7 @@ type commands struct {
 	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
 	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
 	Solve    solveCommand    `cmd:"" help:"Solve an inverse problem with a forward operator of your own."`
-	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this GPU."`
+	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this device."`
 	Pack     packCommand     `cmd:"" help:"Make a model folder from an ONNX file."`
 	Train    trainCommand    `cmd:"" help:"Fine-tune a model on a folder of pictures."`
 	Eval     evalCommand     `cmd:"" help:"Degrade, restore and score a folder of pictures."`
@@ -80,7 +82,8 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, c console) error {
-	parser := kong.Must(&commands{},
+	var line commands
+	parser := kong.Must(&line,
 		kong.Name("fmps"),
 		kong.Description("Flow Matching Posterior Sampling: steer an image model without retraining it."),
 		kong.Writers(c.out, c.log),
@@ -106,5 +109,5 @@ func run(ctx context.Context, args []string, c console) error {
 	if err != nil {
 		return fmt.Errorf("%w; see fmps --help", err)
 	}
-	return command.Run()
+	return command.Run(line.Device)
 }

@@ -30,7 +30,7 @@ type packCommand struct {
 	Labels  int              `placeholder:"N" help:"The number of classes, if the third input is a label."`
 }
 
-func (cmd packCommand) Run(ctx context.Context, c console) error {
+func (cmd packCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	if entries, _ := os.ReadDir(cmd.Output); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; remove it, or choose another folder", cmd.Output)
 	}
@@ -50,7 +50,7 @@ func (cmd packCommand) Run(ctx context.Context, c console) error {
 	}
 	defer model.Close()
 	if cmd.Example != "" {
-		if config, err = cmd.identify(ctx, c, model); err != nil {
+		if config, err = cmd.identify(ctx, c, model, on); err != nil {
 			return err
 		}
 	} else if assumed {
@@ -121,7 +121,10 @@ func looksChannelsLast(shape []int) bool {
 	return len(shape) == 3 && min(shape[0], shape[1]) >= 8 && shape[2] <= 4 && (shape[2] >= 3 || shape[0] == shape[1])
 }
 
-func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model) (fmps.Config, error) {
+func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model, on fmps.Device) (fmps.Config, error) {
+	if err := model.SetDevice(on); err != nil {
+		return fmps.Config{}, err
+	}
 	before := model.Config()
 	full, err := readNumbers(cmd.Example, before)
 	if err != nil {

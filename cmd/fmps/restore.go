@@ -14,21 +14,21 @@ type inpaintCommand struct {
 	restoreJob
 }
 
-func (cmd inpaintCommand) Run(ctx context.Context, c console) error {
+func (cmd inpaintCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	if !isFolder(cmd.Mask) {
 		mask, err := readPlane(cmd.Mask)
 		if err != nil {
 			return err
 		}
 		condition := func(in, _ image.Image) fmps.Condition { return fmps.Inpaint(in, mask) }
-		return cmd.restore(ctx, c, restoration{condition: condition, alsoRead: []string{cmd.Mask}})
+		return cmd.restore(ctx, c, on, restoration{condition: condition, alsoRead: []string{cmd.Mask}})
 	}
 	masks, err := picturesIn(c, cmd.Mask)
 	if err != nil {
 		return err
 	}
 	maskFor := byName(masks)
-	return cmd.restore(ctx, c, restoration{fmps.Inpaint, masks, func(input string) (image.Image, error) {
+	return cmd.restore(ctx, c, on, restoration{fmps.Inpaint, masks, func(input string) (image.Image, error) {
 		name, err := maskFor(input)
 		if err != nil {
 			return nil, err
@@ -60,8 +60,8 @@ type upscaleCommand struct {
 	restoreJob
 }
 
-func (cmd upscaleCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, unmasked(func(in image.Image) fmps.Condition { return fmps.Upscale(in, cmd.Factor) }))
+func (cmd upscaleCommand) Run(ctx context.Context, c console, on fmps.Device) error {
+	return cmd.restore(ctx, c, on, unmasked(func(in image.Image) fmps.Condition { return fmps.Upscale(in, cmd.Factor) }))
 }
 
 type deblurCommand struct {
@@ -69,22 +69,22 @@ type deblurCommand struct {
 	restoreJob
 }
 
-func (cmd deblurCommand) Run(ctx context.Context, c console) error {
+func (cmd deblurCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	blur, err := cmd.blur()
 	if err != nil {
 		return err
 	}
-	return cmd.restore(ctx, c, unmasked(func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel))
+	return cmd.restore(ctx, c, on, unmasked(func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel))
 }
 
 type denoiseCommand struct{ restoreJob }
 
-func (cmd denoiseCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, unmasked(fmps.Denoise))
+func (cmd denoiseCommand) Run(ctx context.Context, c console, on fmps.Device) error {
+	return cmd.restore(ctx, c, on, unmasked(fmps.Denoise))
 }
 
 type colorizeCommand struct{ restoreJob }
 
-func (cmd colorizeCommand) Run(ctx context.Context, c console) error {
-	return cmd.restore(ctx, c, unmasked(fmps.Colorize))
+func (cmd colorizeCommand) Run(ctx context.Context, c console, on fmps.Device) error {
+	return cmd.restore(ctx, c, on, unmasked(fmps.Colorize))
 }

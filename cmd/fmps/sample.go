@@ -31,9 +31,9 @@ type session struct {
 }
 
 // open refuses outputs that are among the inputs, or among the files that the job itself reads.
-func (j job) open(c console, defaultModel string, outputs, inputs []string) (s *session, err error) {
+func (j job) open(c console, on fmps.Device, defaultModel string, outputs, inputs []string) (s *session, err error) {
 	s = &session{job: j, console: c}
-	if s.model, _, err = loadModel(cmp.Or(j.Model, defaultModel)); err != nil {
+	if s.model, _, err = loadModel(cmp.Or(j.Model, defaultModel), on); err != nil {
 		return nil, err
 	}
 	if problem := s.model.Config().Operator; problem != nil {
@@ -81,9 +81,9 @@ func (s *session) sample(
 
 type generateCommand struct{ job }
 
-func (cmd generateCommand) Run(ctx context.Context, c console) error {
+func (cmd generateCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	outputs := numbered(cmd.Output, cmd.Count)
-	s, err := cmd.open(c, models.Faces, outputs, nil)
+	s, err := cmd.open(c, on, models.Faces, outputs, nil)
 	if err != nil {
 		return err
 	}
@@ -97,9 +97,9 @@ type solveCommand struct {
 	job
 }
 
-func (cmd solveCommand) Run(ctx context.Context, c console) error {
+func (cmd solveCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	outputs := numbered(cmd.Output, cmd.Count)
-	s, err := cmd.open(c, models.Faces, outputs, []string{cmd.Measurement})
+	s, err := cmd.open(c, on, models.Faces, outputs, []string{cmd.Measurement})
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ type trainCommand struct {
 	Seed   uint64   `placeholder:"N" help:"Chooses the pictures, the times and the noise."`
 }
 
-func (cmd trainCommand) Run(ctx context.Context, c console) error {
+func (cmd trainCommand) Run(ctx context.Context, c console, on fmps.Device) error {
 	unlock, err := lockFolder(cmd.Output)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	model, _, err := loadModel(cmd.From)
+	model, _, err := loadModel(cmd.From, on)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (cmd trainCommand) Run(ctx context.Context, c console) error {
 	if err := cmd.train(ctx, c, trainer, model.Config().Velocity); err != nil {
 		return err
 	}
-	if err := cmd.drawSamples(ctx); err != nil {
+	if err := cmd.drawSamples(ctx, on); err != nil {
 		return err
 	}
 	c.printf("Wrote %s at step %d, with its samples in samples.png. Pictures: %d.\n",
@@ -190,7 +190,7 @@ func (cmd trainCommand) save(ctx context.Context, trainer *fmps.Trainer, network
 }
 
 // drawSamples loads what was written, and so also proves that it works.
-func (cmd trainCommand) drawSamples(ctx context.Context) error {
+func (cmd trainCommand) drawSamples(ctx context.Context, on fmps.Device) error {
 	const columns, rows = 4, 2
 	config, err := fmps.ReadConfig(os.DirFS(cmd.Output))
 	if err != nil {
@@ -205,6 +205,9 @@ func (cmd trainCommand) drawSamples(ctx context.Context) error {
 		return err
 	}
 	defer model.Close()
+	if err := model.SetDevice(on); err != nil {
+		return err
+	}
 	samples, err := model.Sample(ctx, fmps.Options{Count: new(columns * rows)})
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 var fixtures embed.FS
 
 func TestEachFamilyMatchesPyTorch(t *testing.T) {
-	device, err := device.Shared(t.Context())
+	device, err := device.Shared(t.Context(), device.GPU)
 	require.NoError(t, err)
 	folders, err := fs.Glob(fixtures, "testdata/families/*")
 	require.NoError(t, err)

@@ -66,7 +66,7 @@ func (c *Cache) Close() {
 
 func (c *Cache) evict() {
 	stale := func(u *usage) bool { return u.programs == 0 && (c.closed || u.lastLoad <= c.loads-keptLoads) }
-	c.device.release(func() {
+	c.device.locked(func() {
 		c.plans.evict(stale)
 		c.pipelines.evict(stale)
 		c.weights.evict(stale)
@@ -74,8 +74,6 @@ func (c *Cache) evict() {
 }
 
 type usage struct{ programs, lastLoad int }
-
-type resource interface{ release() }
 
 type pool[K comparable, R resource] map[K]*pooled[R]
 

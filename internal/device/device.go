@@ -1,13 +1,15 @@
-// Package device runs compiled plans on WebGPU: the browser's in WebAssembly, and wgpu otherwise.
-// All that differs between the two is in driver_js.go and driver_native.go.
+// Package device runs compiled plans, on WebGPU or on the CPU.
+//
+// WebGPU is the browser's in WebAssembly (gpu_js.go), and otherwise wgpu (gpu_native.go). The CPU's kernels are
+// WebAssembly, which the browser runs (cpu_js.go), or else wazero (cpu_native.go).
 package device
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/fmps/fmps/internal/compile"
 )
@@ -16,45 +18,76 @@ import (
 var (
 	ErrNoAdapter = errors.New("WebGPU is not available")
 	ErrLost      = errors.New("the GPU device was lost")
-	ErrFailed    = errors.New("GPU error")
+	ErrFailed    = errors.New("device error")
 )
 
 // mostStorageBuffers is the most that a kernel binds, however many the adapter offers.
 const mostStorageBuffers = 16
 
-// Device is an open GPU. It is safe for concurrent use.
+// Device is an open GPU, or the CPU. It is safe for concurrent use.
 type Device struct {
+	Kind    Kind   // GPU or CPU
 	Adapter string // its name
 	Target  compile.Target
 
 	mu     sync.Mutex // WebGPU's error scopes are one stack for the whole device.
-	driver *driver
+	driver driver
 }
 
-var shared struct {
+// A Kind says which device to use.
+type Kind string
+
+// The kinds. The empty one is Auto.
+const (
+	// Auto is a real GPU if one starts, and otherwise the CPU. It is never a software adapter, since those are slower.
+	Auto Kind = "auto"
+	GPU  Kind = "gpu"
+	CPU  Kind = "cpu"
+)
+
+// Check refuses an unknown kind.
+func (k Kind) Check() error {
+	if k != "" && k != Auto && k != GPU && k != CPU {
+		return fmt.Errorf("device must be %s, %s or %s, but is %q", Auto, GPU, CPU, k)
+	}
+	return nil
+}
+
+var shared = struct {
 	sync.Mutex
-	device *Device
-}
+	devices map[Kind]*Device
+}{devices: map[Kind]*Device{}}
 
-// Shared returns the process's device. It opens one at first, and again if that was lost.
-func Shared(ctx context.Context) (*Device, error) {
+// Shared returns the process's device of a kind. It opens one at first, and again if that was lost.
+func Shared(ctx context.Context, kind Kind) (*Device, error) {
 	shared.Lock()
 	defer shared.Unlock()
-	if shared.device == nil || shared.device.driver.lost() != nil {
-		device, err := open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		shared.device = device
-	}
-	return shared.device, nil
+	return sharedLocked(ctx, cmp.Or(kind, Auto))
 }
 
-// A verdict waits to learn whether the GPU accepted some calls.
-type verdict func(context.Context) error
-
-// A compilation waits for shaders, and returns the pipelines that were made before any error.
-type compilation func(context.Context) ([]pipeline, error)
+func sharedLocked(ctx context.Context, kind Kind) (d *Device, err error) {
+	if d = shared.devices[kind]; d != nil && d.driver.lost() == nil {
+		return d, nil
+	}
+	switch kind {
+	case GPU:
+		d, err = openGPU(ctx)
+	case CPU:
+		d, err = openCPU(newEngine())
+	default:
+		d, err = sharedLocked(ctx, GPU)
+		if ctx.Err() == nil && (err != nil || d.Target.Software) {
+			d, err = sharedLocked(ctx, CPU)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if ctx.Err() == nil { // A choice that was cut short is made again.
+		shared.devices[kind] = d
+	}
+	return d, nil
+}
 
 // do makes driver calls, which must not wait for anything.
 func (d *Device) do(calls func() error) verdict {
@@ -63,8 +96,8 @@ func (d *Device) do(calls func() error) verdict {
 	return d.driver.checked(calls)
 }
 
-// release makes driver calls that cannot fail.
-func (d *Device) release(calls func()) {
+// locked makes driver calls that need no verdict.
+func (d *Device) locked(calls func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	calls()
@@ -75,41 +108,4 @@ func failure(err error) error {
 		return nil
 	}
 	return fmt.Errorf("%w: %w", ErrFailed, err)
-}
-
-// A command is one dispatch, ready to be encoded.
-type command struct {
-	pipeline   pipeline
-	bindings   bindGroup
-	workgroups int
-	time       time.Duration // on a weak GPU
-}
-
-// run submits commands, no more at once than a watchdog allows, and then the transfers.
-func (d *driver) run(commands []command, transfers []transfer) error {
-	for n := fitOneSubmit(commands); n < len(commands); n = fitOneSubmit(commands) {
-		if err := d.submit(commands[:n], nil); err != nil {
-			return err
-		}
-		commands = commands[n:]
-	}
-	return d.submit(commands, transfers)
-}
-
-// fitOneSubmit returns how many of the first commands do.
-func fitOneSubmit(commands []command) int {
-	var total time.Duration
-	for i, c := range commands {
-		total += c.time
-		if total > compile.LongestSubmit && i > 0 {
-			return i
-		}
-	}
-	return len(commands)
-}
-
-// A transfer copies the first bytes of one buffer to an offset in another.
-type transfer struct {
-	from, to      buffer
-	offset, bytes int
 }

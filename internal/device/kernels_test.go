@@ -1,6 +1,7 @@
 package device
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -14,17 +15,27 @@ import (
 	"github.com/fmps/fmps/pkg/graph"
 )
 
-func testDevice(tb testing.TB) *Device {
+var deviceKind = flag.String("device", string(GPU), "the device of the benchmark")
+
+func cpuDevice(tb testing.TB) *Device {
 	tb.Helper()
-	device, err := Shared(tb.Context())
+	device, err := Shared(tb.Context(), CPU)
 	require.NoError(tb, err)
 	return device
 }
 
-// eachSchedule runs a test for GPUs and for software adapters, within WebGPU's default limits. The
+func testDevice(tb testing.TB) *Device {
+	tb.Helper()
+	device, err := Shared(tb.Context(), Kind(*deviceKind))
+	require.NoError(tb, err)
+	return device
+}
+
+// eachSchedule runs a test for the CPU, for GPUs and for software adapters, within WebGPU's default limits. The
 // latter have one schedule natively, and another in Chromium.
 func eachSchedule(t *testing.T, name string, test func(*testing.T, compile.Target)) {
 	t.Helper()
+	t.Run(name+"/cpu", func(t *testing.T) { test(t, cpuDevice(t).Target) })
 	for _, software := range []bool{true, false} {
 		t.Run(fmt.Sprintf("%s/software=%v", name, software), func(t *testing.T) {
 			test(t, compile.Target{
@@ -51,7 +62,11 @@ func run(t *testing.T, target compile.Target, inputs map[string][]float32, outpu
 		})
 		require.LessOrEqual(t, len(storage), target.StorageBuffers, dispatch.Label)
 	}
-	cache := testDevice(t).NewCache()
+	device := testDevice
+	if target.CPU != nil {
+		device = cpuDevice
+	}
+	cache := device(t).NewCache()
 	defer cache.Close()
 	results, err := cache.Once(t.Context(), plan, inputs)
 	require.NoError(t, err)

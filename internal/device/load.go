@@ -28,7 +28,7 @@ func (p *Program) load(ctx context.Context) error {
 	missing := slices.DeleteFunc(slices.Clone(p.plan.Shaders), func(source string) bool {
 		return c.pipelines[source] != nil
 	})
-	compiling := device.compile(missing)
+	compiling := device.driver.compile(device, missing)
 	if err := p.upload(ctx); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (p *Program) load(ctx context.Context) error {
 		if p.step, err = p.bind(p.plan.Step, pipelines); err != nil {
 			return err
 		}
-		return device.driver.run(setup, nil)
+		return enqueue(device.driver, setup, nil)
 	})(ctx)
 }
 
@@ -110,19 +110,19 @@ func (p *Program) loadWeight(
 	}
 	if entry == nil {
 		driver := p.cache.device.driver
-		b, err := driver.newBuffer(spec.Bytes(), storageUsage)
+		b, err := driver.newBuffer(spec.Bytes(), forStorage)
 		if err != nil {
-			return buffer{}, err
+			return nil, err
 		}
 		entry = &pooled[buffer]{resource: b}
 		fresh[key] = entry
 		write := func(offset int, chunk []byte) error { return driver.write(b, offset, chunk) }
 		if err := packer.Stream(spec.Weight, write); err != nil {
-			return buffer{}, err
+			return nil, err
 		}
 		// Until a submit, the driver holds a second copy of all that was written.
 		if err := driver.submit(nil, nil); err != nil {
-			return buffer{}, err
+			return nil, err
 		}
 	}
 	p.borrow(&entry.usage)
@@ -130,9 +130,9 @@ func (p *Program) loadWeight(
 }
 
 func (p *Program) loadOwn(spec compile.Buffer) (buffer, error) {
-	driver, use, contents := p.cache.device.driver, storageUsage, bytesOf(interp.Convert[float32](spec.Data))
+	driver, use, contents := p.cache.device.driver, forStorage, bytesOf(interp.Convert[float32](spec.Data))
 	if spec.Uniform != nil {
-		use, contents = uniformUsage, bytesOf(spec.Uniform)
+		use, contents = forUniforms, bytesOf(spec.Uniform)
 	}
 	b, err := driver.newBuffer(spec.Bytes(), use)
 	if err != nil {
@@ -157,12 +157,12 @@ func (p *Program) bind(dispatches []compile.Dispatch, pipelines []pipeline) ([]c
 			return nil, err
 		}
 		p.owned = append(p.owned, group)
-		commands[i] = command{pipelines[dispatch.Shader], group, dispatch.Workgroups, dispatch.Time()}
+		commands[i] = command{pipelines[dispatch.Shader], group, dispatch.Workgroups, dispatch.ScratchBytes, dispatch.Time()}
 	}
 	return commands, nil
 }
 
-// bytesOf views numbers as bytes. Every platform with WebGPU is little-endian.
+// bytesOf views numbers as bytes. WebGPU and WebAssembly are little-endian, as is every supported host.
 func bytesOf[T float32 | uint32](data []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
 }

@@ -19,7 +19,7 @@ func TestALostDeviceIsReportedAndReplaced(t *testing.T) {
 				_, err := program.Start(Request{Read: []int{0}}).Wait(t.Context())
 				require.NoError(t, err)
 			}
-			cache.device.driver.device.Call("destroy")
+			cache.device.driver.(*gpuDriver).device.Call("destroy")
 			if when == "before a run" {
 				reading = program.Start(Request{Read: []int{0}})
 			}

@@ -40,7 +40,7 @@ var triggers = map[string]trigger{
 		return b.Weight(9).Tanh().Mul(x)
 	},
 	"share": func(b *graphtest.Builder, x graph.Value, target *compile.Target) graph.Value {
-		target.Software, target.SwiftShader = true, true
+		target.Software, target.SwiftShader, target.CPU = true, true, nil
 		return b.Weight(40).Mul(x).Sin().Sum(0).Mul(b.Weight(80)).Sin().Sum(0).Mul(b.Weight(120)).Sin().Sum(0)
 	},
 }

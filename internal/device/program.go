@@ -41,7 +41,7 @@ type Reading struct {
 	program  *Program
 	lengths  []int
 	accepted verdict
-	staging  *mapping
+	staging  mapping
 }
 
 // Start submits a run, and does not wait for it. Any error is reported by [Reading.Wait].
@@ -61,7 +61,7 @@ func (p *Program) Start(request Request) *Reading {
 			transfers = append(transfers, transfer{from: p.buffers[output.Buffer], offset: bytes, bytes: 4 * output.Len})
 			bytes += 4 * output.Len
 		}
-		staging, err := driver.newBuffer(bytes, stagingUsage)
+		staging, err := driver.newBuffer(bytes, forStaging)
 		if err != nil {
 			return err
 		}
@@ -75,11 +75,11 @@ func (p *Program) Start(request Request) *Reading {
 		if request.Idle {
 			commands = nil
 		}
-		if err := driver.run(commands, append(transfers, p.carries(request.Carry)...)); err != nil {
+		if err := enqueue(driver, commands, append(transfers, p.carries(request.Carry)...)); err != nil {
 			staging.release()
 			return err
 		}
-		p.prepared, r.staging = p.prepared || !request.Idle, staging.startMapping(bytes)
+		p.prepared, r.staging = p.prepared || !request.Idle, driver.startMapping(staging, bytes)
 		return nil
 	})
 	return r
@@ -123,8 +123,8 @@ func (r *Reading) Wait(ctx context.Context) ([][]float32, error) {
 	for _, n := range r.lengths {
 		total += n
 	}
-	data := make([]float32, total)
-	if err := r.program.cache.device.read(ctx, r.staging, bytesOf(data)); err != nil {
+	data, device := make([]float32, total), r.program.cache.device
+	if err := device.driver.read(ctx, device, r.staging, bytesOf(data)); err != nil {
 		return nil, err
 	}
 	outputs := make([][]float32, len(r.lengths))
@@ -137,7 +137,7 @@ func (r *Reading) Wait(ctx context.Context) ([][]float32, error) {
 func (r *Reading) close() {
 	delete(r.program.readings, r)
 	if r.staging != nil {
-		r.program.cache.device.release(r.staging.release)
+		r.program.cache.device.locked(r.staging.release)
 	}
 }
 
@@ -146,7 +146,7 @@ func (p *Program) Close() {
 	for r := range p.readings {
 		r.close()
 	}
-	p.cache.device.release(func() {
+	p.cache.device.locked(func() {
 		for _, r := range p.owned {
 			r.release()
 		}

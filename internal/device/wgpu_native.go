@@ -1,4 +1,4 @@
-//go:build !js
+//go:build !js && cgo
 
 package device
 
@@ -88,17 +88,18 @@ func catchOutOfMemory(device *wgpu.Device, calls func() error) error {
 	return err
 }
 
-// A mapping is a staging buffer on its way to the host. Its status changes only inside calls to the device.
-type mapping struct {
-	buffer
+// A gpuMapping is a staging buffer on its way to the host. Its status changes only inside calls to the device.
+type gpuMapping struct {
+	gpuBuffer
 	status *C.int
 }
 
-func (b buffer) startMapping(bytes int) *mapping {
-	return &mapping{b, C.start_mapping((*bufferFields)(unsafe.Pointer(b.Buffer)).buffer, C.size_t(bytes))}
+func (*gpuDriver) startMapping(staging buffer, bytes int) mapping {
+	b := staging.(gpuBuffer)
+	return &gpuMapping{b, C.start_mapping((*bufferFields)(unsafe.Pointer(b.Buffer)).buffer, C.size_t(bytes))}
 }
 
-func (m *mapping) done() (bool, error) {
+func (m *gpuMapping) done() (bool, error) {
 	switch *m.status {
 	case C.PENDING:
 		return false, nil
@@ -109,7 +110,7 @@ func (m *mapping) done() (bool, error) {
 	}
 }
 
-func (m *mapping) release() {
+func (m *gpuMapping) release() {
 	C.abandon(m.status)
 	m.Release()
 }

@@ -63,7 +63,7 @@ func (s Study) newReport(ctx context.Context, methods []Method) (report *Report,
 	for _, method := range methods {
 		report.Methods = append(report.Methods, &Row{Label: method.label})
 	}
-	report.Adapter, err = fmps.Adapter(ctx)
+	report.Adapter, err = s.Model.Adapter(ctx)
 	return report, err
 }
 

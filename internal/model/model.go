@@ -36,6 +36,7 @@ type Model struct {
 	closed   bool
 	files    []*onnx.Model
 	networks map[string]*Network // its guides and its forward operator, by task, once they have been used
+	kind     device.Kind
 	cache    *device.Cache
 }
 

@@ -61,8 +61,23 @@ func (m *Model) plan(ctx context.Context, r Recipe) (*device.Cache, *compile.Pla
 	return cache, plan, err
 }
 
+// SetDevice chooses where later programs run.
+func (m *Model) SetDevice(kind device.Kind) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.kind = kind
+}
+
+// Device opens the model's device, if need be.
+func (m *Model) Device(ctx context.Context) (*device.Device, error) {
+	m.mu.Lock()
+	kind := m.kind
+	m.mu.Unlock()
+	return device.Shared(ctx, kind)
+}
+
 func (m *Model) currentCache(ctx context.Context) (*device.Cache, error) {
-	shared, err := device.Shared(ctx)
+	shared, err := m.Device(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +86,10 @@ func (m *Model) currentCache(ctx context.Context) (*device.Cache, error) {
 	if m.closed {
 		return nil, errClosed
 	}
-	if m.cache == nil || m.cache.Device() != shared { // A lost device takes its memory with it.
+	if m.cache == nil || m.cache.Device() != shared { // The device was lost, or another was chosen.
+		if m.cache != nil {
+			m.cache.Close()
+		}
 		m.cache = shared.NewCache()
 	}
 	return m.cache, nil

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build !js && cgo
 
 package device
 
@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"time"
 
@@ -15,27 +14,27 @@ import (
 	"github.com/fmps/fmps/internal/compile"
 )
 
-const (
-	storageUsage = wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst
-	uniformUsage = wgpu.BufferUsageUniform | wgpu.BufferUsageCopyDst
-	stagingUsage = wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst
-)
+var usages = map[purpose]wgpu.BufferUsage{
+	forStorage:  wgpu.BufferUsageStorage | wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst,
+	forUniforms: wgpu.BufferUsageUniform | wgpu.BufferUsageCopyDst,
+	forStaging:  wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst,
+}
 
 type (
-	driver struct {
+	gpuDriver struct {
 		device *wgpu.Device
 		queue  *wgpu.Queue
 	}
-	buffer    struct{ *wgpu.Buffer }
-	pipeline  struct{ *wgpu.ComputePipeline }
-	bindGroup struct{ *wgpu.BindGroup }
+	gpuBuffer    struct{ *wgpu.Buffer }
+	gpuPipeline  struct{ *wgpu.ComputePipeline }
+	gpuBindGroup struct{ *wgpu.BindGroup }
 )
 
-func (b buffer) release()    { b.Release() }
-func (p pipeline) release()  { p.Release() }
-func (g bindGroup) release() { g.Release() }
+func (b gpuBuffer) release()    { b.Release() }
+func (p gpuPipeline) release()  { p.Release() }
+func (g gpuBindGroup) release() { g.Release() }
 
-func open(context.Context) (*Device, error) {
+func openGPU(context.Context) (*Device, error) {
 	wgpu.SetLogLevel(wgpu.LogLevelOff) // What matters comes back as an error.
 	// Left to itself, wgpu falls back to OpenGL, where these kernels are untested.
 	instance := newInstance(wgpu.InstanceBackendPrimary)
@@ -44,8 +43,8 @@ func open(context.Context) (*Device, error) {
 		&wgpu.RequestAdapterOptions{PowerPreference: wgpu.PowerPreferenceHighPerformance},
 	)
 	if err != nil {
-		return nil, fmt.Errorf("%w: no Vulkan, Metal or Direct3D 12 adapter was found; install your GPU's driver, "+
-			"or Mesa's Vulkan drivers (mesa-vulkan-drivers) to run on the CPU", ErrNoAdapter)
+		return nil, fmt.Errorf("%w: no Vulkan, Metal or Direct3D 12 adapter was found; "+
+			"install your GPU's driver, or use the CPU", ErrNoAdapter)
 	}
 	defer adapter.Release()
 
@@ -63,76 +62,59 @@ func open(context.Context) (*Device, error) {
 		Software:       info.AdapterType == wgpu.AdapterTypeCPU,
 		StorageBuffers: int(limits.MaxStorageBuffersPerShaderStage),
 		BufferBytes:    int(min(limits.MaxBufferSize, limits.MaxStorageBufferBindingSize)),
+		Observer:       observer(),
 	}
-	if os.Getenv("FMPS_DUMP") != "" {
-		target.Observer = compile.Dump{Writer: os.Stderr}
-	}
-	return &Device{Adapter: name, Target: target, driver: &driver{device, device.GetQueue()}}, nil
+	return &Device{Kind: GPU, Adapter: name, Target: target, driver: &gpuDriver{device, device.GetQueue()}}, nil
 }
 
 // lost is always nil: wgpu has no working way to report a lost device, and ends the process instead.
-func (*driver) lost() error { return nil }
+func (*gpuDriver) lost() error { return nil }
 
-func (d *driver) checked(calls func() error) verdict {
+func (d *gpuDriver) checked(calls func() error) verdict {
 	err := catchOutOfMemory(d.device, calls)
 	return func(context.Context) error { return err }
 }
 
 // compile starts nothing: wgpu reports errors on one stack for the whole device, so it takes a shader at a time.
-func (d *Device) compile(sources []string) compilation {
-	return func(ctx context.Context) ([]pipeline, error) { return d.compileInTurn(ctx, sources) }
-}
-
-func (d *Device) compileInTurn(ctx context.Context, sources []string) ([]pipeline, error) {
-	var pipelines []pipeline
-	for _, source := range sources {
-		if err := ctx.Err(); err != nil {
-			return pipelines, err
-		}
-		err := d.do(func() error {
-			device := d.driver.device
-			module, err := device.CreateShaderModule(
-				&wgpu.ShaderModuleDescriptor{WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source}},
-			)
+func (d *gpuDriver) compile(device *Device, sources []string) compilation {
+	return device.compileInTurn(sources, func(source string) (compiled pipeline, err error) {
+		err = catchOutOfMemory(d.device, func() error {
+			code := &wgpu.ShaderModuleWGSLDescriptor{Code: source}
+			module, err := d.device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{WGSLDescriptor: code})
 			if err != nil {
 				return failure(err)
 			}
 			defer module.Release()
 			stage := wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"}
-			p, err := device.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{Compute: stage})
-			if err == nil {
-				pipelines = append(pipelines, pipeline{p})
-			}
+			p, err := d.device.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{Compute: stage})
+			compiled = gpuPipeline{p}
 			return failure(err)
-		})(ctx)
-		if err != nil {
-			return pipelines, err
-		}
-	}
-	return pipelines, nil
+		})
+		return compiled, err
+	})
 }
 
-func (d *driver) newBuffer(bytes int, usage wgpu.BufferUsage) (buffer, error) {
-	b, err := d.device.CreateBuffer(&wgpu.BufferDescriptor{Size: uint64(bytes), Usage: usage})
-	return buffer{b}, failure(err)
+func (d *gpuDriver) newBuffer(bytes int, use purpose) (buffer, error) {
+	b, err := d.device.CreateBuffer(&wgpu.BufferDescriptor{Size: uint64(bytes), Usage: usages[use]})
+	return gpuBuffer{b}, failure(err)
 }
 
-func (d *driver) write(b buffer, offset int, data []byte) error {
-	return failure(d.queue.WriteBuffer(b.Buffer, uint64(offset), data))
+func (d *gpuDriver) write(b buffer, offset int, data []byte) error {
+	return failure(d.queue.WriteBuffer(b.(gpuBuffer).Buffer, uint64(offset), data))
 }
 
-func (d *driver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
-	layout := p.GetBindGroupLayout(0)
+func (d *gpuDriver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
+	layout := p.(gpuPipeline).GetBindGroupLayout(0)
 	defer layout.Release()
 	entries := make([]wgpu.BindGroupEntry, len(buffers))
 	for i, b := range buffers {
-		entries[i] = wgpu.BindGroupEntry{Binding: uint32(i), Buffer: b.Buffer, Size: wgpu.WholeSize}
+		entries[i] = wgpu.BindGroupEntry{Binding: uint32(i), Buffer: b.(gpuBuffer).Buffer, Size: wgpu.WholeSize}
 	}
 	group, err := d.device.CreateBindGroup(&wgpu.BindGroupDescriptor{Layout: layout, Entries: entries})
-	return bindGroup{group}, failure(err)
+	return gpuBindGroup{group}, failure(err)
 }
 
-func (d *driver) submit(commands []command, transfers []transfer) error {
+func (d *gpuDriver) submit(commands []command, transfers []transfer) error {
 	encoder, err := d.device.CreateCommandEncoder(nil)
 	if err != nil {
 		return failure(err)
@@ -140,14 +122,15 @@ func (d *driver) submit(commands []command, transfers []transfer) error {
 	defer encoder.Release()
 	pass := encoder.BeginComputePass(nil)
 	for _, c := range commands {
-		pass.SetPipeline(c.pipeline.ComputePipeline)
-		pass.SetBindGroup(0, c.bindings.BindGroup, nil)
+		pass.SetPipeline(c.pipeline.(gpuPipeline).ComputePipeline)
+		pass.SetBindGroup(0, c.bindings.(gpuBindGroup).BindGroup, nil)
 		pass.DispatchWorkgroups(uint32(c.workgroups), 1, 1)
 	}
 	err = pass.End()
 	pass.Release()
 	for _, t := range transfers {
-		err = errors.Join(err, encoder.CopyBufferToBuffer(t.from.Buffer, 0, t.to.Buffer, uint64(t.offset), uint64(t.bytes)))
+		from, to := t.from.(gpuBuffer).Buffer, t.to.(gpuBuffer).Buffer
+		err = errors.Join(err, encoder.CopyBufferToBuffer(from, 0, to, uint64(t.offset), uint64(t.bytes)))
 	}
 	// Submitting invalid commands would end the process, so every error must stop here.
 	if err != nil {
@@ -164,11 +147,12 @@ func (d *driver) submit(commands []command, transfers []transfer) error {
 
 // read waits for a mapping, and copies its bytes. It polls, because wgpu's own wait gives up after
 // five seconds and then hands out stale data.
-func (d *Device) read(ctx context.Context, m *mapping, into []byte) error {
+func (d *gpuDriver) read(ctx context.Context, device *Device, staging mapping, into []byte) error {
+	m := staging.(*gpuMapping)
 	for start := time.Now(); ; {
 		var done bool
-		err := d.do(func() (err error) {
-			d.driver.device.Poll(false, nil)
+		err := device.do(func() (err error) {
+			d.device.Poll(false, nil)
 			if done, err = m.done(); done && err == nil {
 				copy(into, m.GetMappedRange(0, uint(len(into))))
 			}
@@ -178,7 +162,7 @@ func (d *Device) read(ctx context.Context, m *mapping, into []byte) error {
 			return err
 		}
 		// A timer sleeps for a millisecond at least, in which a GPU can take several steps.
-		if !d.Target.Software && time.Since(start) < 4*time.Millisecond {
+		if !device.Target.Software && time.Since(start) < 4*time.Millisecond {
 			runtime.Gosched()
 			continue
 		}

@@ -15,30 +15,31 @@ import (
 	"github.com/fmps/fmps/internal/web/promise"
 )
 
-// These are sums of the GPUBufferUsage flags, and GPUMapMode.READ.
-const (
-	storageUsage = 0x80 | 0x04 | 0x08 // STORAGE, COPY_SRC, COPY_DST
-	uniformUsage = 0x40 | 0x08        // UNIFORM, COPY_DST
-	stagingUsage = 0x01 | 0x08        // MAP_READ, COPY_DST
-	mapRead      = 0x01
-)
+// usages are sums of the GPUBufferUsage flags.
+var usages = map[purpose]int{
+	forStorage:  0x80 | 0x04 | 0x08, // STORAGE, COPY_SRC, COPY_DST
+	forUniforms: 0x40 | 0x08,        // UNIFORM, COPY_DST
+	forStaging:  0x01 | 0x08,        // MAP_READ, COPY_DST
+}
+
+const mapRead = 0x01 // GPUMapMode.READ
 
 type (
-	driver struct {
+	gpuDriver struct {
 		device, queue js.Value
 		loss          error // set once the device is lost
 	}
-	buffer    struct{ js.Value }
-	pipeline  struct{ js.Value }
-	bindGroup struct{ js.Value }
-	object    = map[string]any
+	gpuBuffer    struct{ js.Value }
+	gpuPipeline  struct{ js.Value }
+	gpuBindGroup struct{ js.Value }
+	object       = map[string]any
 )
 
-func (b buffer) release()  { b.Call("destroy") }
-func (pipeline) release()  {}
-func (bindGroup) release() {}
+func (b gpuBuffer) release()  { b.Call("destroy") }
+func (gpuPipeline) release()  {}
+func (gpuBindGroup) release() {}
 
-func open(ctx context.Context) (*Device, error) {
+func openGPU(ctx context.Context) (*Device, error) {
 	adapter, err := requestAdapter(ctx)
 	if err != nil {
 		return nil, err
@@ -60,12 +61,12 @@ func open(ctx context.Context) (*Device, error) {
 		return nil, fmt.Errorf("%w: %s: %w", ErrNoAdapter, name, err)
 	}
 
-	d := &driver{device: device, queue: device.Get("queue")}
+	d := &gpuDriver{device: device, queue: device.Get("queue")}
 	go func() {
 		info, _ := promise.Await(context.WithoutCancel(ctx), device.Get("lost")) // It never rejects.
 		d.loss = fmt.Errorf("%w (%w); try again", ErrLost, promise.Error(info))
 	}()
-	return &Device{Adapter: name, Target: target, driver: d}, nil
+	return &Device{Kind: GPU, Adapter: name, Target: target, driver: d}, nil
 }
 
 func requestAdapter(ctx context.Context) (js.Value, error) {
@@ -96,10 +97,10 @@ func describe(info js.Value) (name string, software bool) {
 		func(known string) bool { return strings.Contains(strings.ToLower(name), known) })
 }
 
-func (d *driver) lost() error { return d.loss }
+func (d *gpuDriver) lost() error { return d.loss }
 
 // await waits for the GPU. When the device is lost, that is the error, whatever the promise says.
-func (d *driver) await(ctx context.Context, result promise.Result) (js.Value, error) {
+func (d *gpuDriver) await(ctx context.Context, result promise.Result) (js.Value, error) {
 	value, err := result(ctx)
 	if err != nil && ctx.Err() == nil {
 		// A pending call is rejected just before the loss itself is announced.
@@ -113,7 +114,7 @@ func (d *driver) await(ctx context.Context, result promise.Result) (js.Value, er
 	return value, err
 }
 
-func (d *driver) checked(calls func() error) verdict {
+func (d *gpuDriver) checked(calls func() error) verdict {
 	// Running out of memory also makes later calls invalid, so it is popped and reported first.
 	filters := []string{"validation", "internal", "out-of-memory"}
 	for _, filter := range filters {
@@ -144,13 +145,13 @@ func (d *driver) checked(calls func() error) verdict {
 }
 
 // compile has the browser start on all the shaders at once, on its own threads.
-func (d *Device) compile(sources []string) compilation {
+func (d *gpuDriver) compile(device *Device, sources []string) compilation {
 	var results []promise.Result
-	started := d.do(func() error {
+	started := device.do(func() error {
 		for _, source := range sources {
-			stage := object{"module": d.driver.device.Call("createShaderModule", object{"code": source}), "entryPoint": "main"}
+			stage := object{"module": d.device.Call("createShaderModule", object{"code": source}), "entryPoint": "main"}
 			results = append(results,
-				promise.Watch(d.driver.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": stage})))
+				promise.Watch(d.device.Call("createComputePipelineAsync", object{"layout": "auto", "compute": stage})))
 		}
 		return nil
 	})
@@ -159,71 +160,70 @@ func (d *Device) compile(sources []string) compilation {
 		err := started(ctx)
 		for i := 0; err == nil && i < len(results); i++ {
 			var p js.Value
-			if p, err = d.driver.await(ctx, results[i]); err == nil {
-				pipelines = append(pipelines, pipeline{p})
+			if p, err = d.await(ctx, results[i]); err == nil {
+				pipelines = append(pipelines, gpuPipeline{p})
 			}
 		}
 		return pipelines, err
 	}
 }
 
-func (d *driver) newBuffer(bytes, usage int) (buffer, error) {
-	return buffer{d.device.Call("createBuffer", object{"size": bytes, "usage": usage})}, nil
+func (d *gpuDriver) newBuffer(bytes int, use purpose) (buffer, error) {
+	return gpuBuffer{d.device.Call("createBuffer", object{"size": bytes, "usage": usages[use]})}, nil
 }
 
-func (d *driver) write(b buffer, offset int, data []byte) error {
+func (d *gpuDriver) write(b buffer, offset int, data []byte) error {
 	// A view of the wasm's memory would be detached whenever Go's heap grew, so the bytes are copied.
-	array := js.Global().Get("Uint8Array").New(len(data))
-	js.CopyBytesToJS(array, data)
-	d.queue.Call("writeBuffer", b.Value, offset, array)
+	d.queue.Call("writeBuffer", b.(gpuBuffer).Value, offset, toBytes(data))
 	return nil
 }
 
-func (d *driver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
+func (d *gpuDriver) bind(p pipeline, buffers []buffer) (bindGroup, error) {
 	entries := make([]any, len(buffers))
 	for i, b := range buffers {
-		entries[i] = object{"binding": i, "resource": object{"buffer": b.Value}}
+		entries[i] = object{"binding": i, "resource": object{"buffer": b.(gpuBuffer).Value}}
 	}
-	return bindGroup{d.device.Call("createBindGroup",
-		object{"layout": p.Call("getBindGroupLayout", 0), "entries": entries})}, nil
+	return gpuBindGroup{d.device.Call("createBindGroup",
+		object{"layout": p.(gpuPipeline).Call("getBindGroupLayout", 0), "entries": entries})}, nil
 }
 
-func (d *driver) submit(commands []command, transfers []transfer) error {
+func (d *gpuDriver) submit(commands []command, transfers []transfer) error {
 	encoder := d.device.Call("createCommandEncoder")
 	pass := encoder.Call("beginComputePass")
 	// Call would decode a method's name each time, which takes longer than the method.
 	bound := func(method string) js.Value { return pass.Get(method).Call("bind", pass) }
 	setPipeline, setBindGroup, dispatch := bound("setPipeline"), bound("setBindGroup"), bound("dispatchWorkgroups")
 	for _, c := range commands {
-		setPipeline.Invoke(c.pipeline.Value)
-		setBindGroup.Invoke(0, c.bindings.Value)
+		setPipeline.Invoke(c.pipeline.(gpuPipeline).Value)
+		setBindGroup.Invoke(0, c.bindings.(gpuBindGroup).Value)
 		dispatch.Invoke(c.workgroups)
 	}
 	pass.Call("end")
 	for _, t := range transfers {
-		encoder.Call("copyBufferToBuffer", t.from.Value, 0, t.to.Value, t.offset, t.bytes)
+		encoder.Call("copyBufferToBuffer", t.from.(gpuBuffer).Value, 0, t.to.(gpuBuffer).Value, t.offset, t.bytes)
 	}
 	d.queue.Call("submit", []any{encoder.Call("finish")})
 	return nil
 }
 
-// A mapping is a staging buffer on its way to the host.
-type mapping struct {
-	buffer
+type gpuMapping struct {
+	gpuBuffer
 	mapped promise.Result
 }
 
-func (b buffer) startMapping(bytes int) *mapping {
-	return &mapping{b, promise.Watch(b.Call("mapAsync", mapRead, 0, bytes))}
+func (*gpuDriver) startMapping(staging buffer, bytes int) mapping {
+	b := staging.(gpuBuffer)
+	return gpuMapping{b, promise.Watch(b.Call("mapAsync", mapRead, 0, bytes))}
 }
 
 // read waits for a mapping, and copies its bytes.
-func (d *Device) read(ctx context.Context, m *mapping, into []byte) error {
-	if _, err := d.driver.await(ctx, m.mapped); err != nil {
+func (d *gpuDriver) read(ctx context.Context, _ *Device, staging mapping, into []byte) error {
+	m := staging.(gpuMapping)
+	if _, err := d.await(ctx, m.mapped); err != nil {
 		return err
 	}
 	// Destroying a device unmaps its buffers at once, before the loss is announced.
-	_, err := d.driver.await(ctx, func(context.Context) (_ js.Value, err error) {
+	_, err := d.await(ctx, func(context.Context) (_ js.Value, err error) {
 		defer promise.Catch(&err)
 		js.CopyBytesToGo(into, js.Global().Get("Uint8Array").New(m.Call("getMappedRange")))
 		return js.Value{}, nil
