@@ -27,6 +27,7 @@ import (
 var (
 	workloads = flag.String("workloads", ".cache/workloads", "the folder that tools/make_workloads.py wrote")
 	serve     = flag.Bool("serve", false, "only serve the page, for your own browser and GPU")
+	places    = flag.String("places", "", `a regular expression that chooses among "CPU, 1 thread", "CPU, 2 threads" and "GPU"`)
 	rows      = flag.String("rows", "", `a regular expression that chooses among rows such as "faces guided"`)
 	engines   = flag.String("engines", "", "a regular expression that chooses among the engines")
 )
@@ -62,7 +63,7 @@ func run(ctx context.Context) error {
 	if !*serve {
 		return printTable(ctx, host.URL)
 	}
-	fmt.Printf("Open %s/?%s\n", host.URL, url.Values{"rows": {*rows}, "engines": {*engines}}.Encode())
+	fmt.Printf("Open %s/?%s\n", host.URL, url.Values{"places": {*places}, "rows": {*rows}, "engines": {*engines}}.Encode())
 	<-ctx.Done()
 	return nil
 }
@@ -91,7 +92,7 @@ func handler(site string) http.Handler {
 		mux.Handle(prefix+"/", http.StripPrefix(prefix, http.FileServer(http.Dir(folder))))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Isolation gives onnxruntime-web its threads, and no caching makes every load a first one.
+		// Isolation gives the engines their threads, and no caching makes every load a first one.
 		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 		w.Header().Set("Cache-Control", "no-store")
@@ -105,7 +106,7 @@ func printTable(ctx context.Context, address string) error {
 		return err
 	}
 	defer stop()
-	choice, err := json.Marshal(map[string]string{"rows": *rows, "engines": *engines})
+	choice, err := json.Marshal(map[string]string{"places": *places, "rows": *rows, "engines": *engines})
 	if err != nil {
 		return err
 	}

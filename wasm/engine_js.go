@@ -20,7 +20,8 @@ import (
 type engine struct{ models map[int]*fmps.Model }
 
 func (e engine) load(ctx context.Context, call js.Value) (any, error) {
-	adapter, err := fmps.Adapter(ctx) // Without one, nothing is worth downloading.
+	wanted := fmps.Device(call.Get("device").String())
+	device, adapter, err := wanted.Open(ctx) // Without one, nothing is worth downloading.
 	if err != nil {
 		return nil, err
 	}
@@ -29,11 +30,15 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 		return nil, err
 	}
 	e.models[call.Get("model").Int()] = model
+	if err := model.SetDevice(wanted); err != nil {
+		return nil, err
+	}
 	outline, err := json.Marshal(manifest.OutlineOf(model.Config()))
 	if err != nil {
 		return nil, err
 	}
 	info := js.Global().Get("JSON").Call("parse", string(outline))
+	info.Set("device", string(device))
 	info.Set("adapter", adapter)
 	return info, nil
 }

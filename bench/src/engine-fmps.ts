@@ -6,15 +6,16 @@ declare const openNetwork: (
   files: Record<string, Uint8Array>,
   inputs: Input[],
   gradient: boolean,
+  device: string,
 ) => Promise<() => Promise<Float32Array>>;
 
 const ignore = (): void => undefined;
 
 /** A guided step is a whole run through the product's own wasm, divided by its steps. */
-const sampler: Engine = async (workload, _, [x]) => {
+const sampler: Engine = async ({ workload, place: { device } }, [x]) => {
   const engine = await startEngine("/fmps.wasm", ignore);
   const call = { model: 1, signal: new AbortController().signal, open: (file: string) => download(workload, file) };
-  await engine.load(call);
+  await engine.load({ ...call, device });
   const [count = 1, ...shape] = x.shape;
   const y = { data: x.data.slice(0, x.data.length / count).map((value) => 2 * value), shape };
   return async (steps) => {
@@ -32,13 +33,14 @@ const sampler: Engine = async (workload, _, [x]) => {
   };
 };
 
-export const engine: Engine = async (workload, work, inputs) => {
-  if (work === "guided" && workload.isFlow) return sampler(workload, work, inputs);
+export const engine: Engine = async (job, inputs) => {
+  const { workload, work, place } = job;
+  if (work === "guided" && workload.isFlow) return sampler(job, inputs);
   const read = async (file: string): Promise<[string, Uint8Array]> => [
     file,
     await (await download(workload, file)).bytes(),
   ];
   const files = Promise.all(["model.onnx", ...workload.weights].map(read));
   await startProgram("/network.wasm", ignore);
-  return repeated(await openNetwork(Object.fromEntries(await files), inputs, work === "guided"));
+  return repeated(await openNetwork(Object.fromEntries(await files), inputs, work === "guided", place.device));
 };

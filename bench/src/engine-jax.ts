@@ -32,9 +32,12 @@ function gradient(network: Network, x: np.Array): np.Array {
   return g;
 }
 
-export const engine: Engine = async (workload, work, [x, ...further]) => {
-  await init("webgpu");
-  defaultDevice("webgpu");
+export const engine: Engine = async ({ workload, work, place }, [x, ...further]) => {
+  // It has no option for its threads. It starts one for each core, if there is shared memory.
+  if (place.device === "cpu") Object.defineProperty(navigator, "hardwareConcurrency", { value: place.threads });
+  const backend = place.device === "gpu" ? "webgpu" : "wasm";
+  await init(backend);
+  defaultDevice(backend);
   const model = new ONNXModel(await (await download(workload, workload.plain)).bytes());
   const others = further.map(({ data, shape, whole }) => np.array(whole ? Int32Array.from(data) : data).reshape(shape));
   const compiled = jit((sample: np.Array, given: np.Array[]) => {
@@ -56,7 +59,7 @@ export const engine: Engine = async (workload, work, [x, ...further]) => {
     );
   if (work === "forward" || !workload.isFlow) return repeated(() => once(start()).data());
 
-  // As in FMPS's loop, the sample stays on the GPU, and the next step is queued while one is waited for.
+  // As in FMPS's loop, the sample stays on the device, and the next step is queued while one is waited for.
   return async (steps) => {
     let sample = start();
     let earlier: Promise<unknown> | undefined;

@@ -1,7 +1,7 @@
 // Measures the engines on one piece of work, in turn.
 
-import type { EngineName, Reply, Request, Timing } from "./protocol.js";
-import type { Work, Workload } from "./workload.js";
+import { ENGINES, type EngineName, type Reply, type Request, type Timing } from "./protocol.js";
+import type { Job } from "./workload.js";
 
 /** Times are in milliseconds. All but the load and the memory are for doing the work once. */
 export interface Result {
@@ -13,11 +13,6 @@ export interface Result {
 }
 
 export type Results = Map<EngineName, Result | Error>;
-
-const ENGINES: Record<Work, EngineName[]> = {
-  forward: ["FMPS", "jax-js", "onnxruntime-web", "onnxruntime-web, wasm"],
-  guided: ["FMPS", "jax-js"],
-};
 
 const ROUNDS = 3;
 /** A round repeats the work for about this many milliseconds, but at most MOST_TIMES. */
@@ -32,10 +27,13 @@ class Contestant {
   readonly #times: number[] = [];
   #first: Timing | undefined;
 
-  constructor(readonly engine: EngineName) {}
+  constructor(
+    readonly engine: EngineName,
+    readonly job: Job,
+  ) {}
 
-  async load(workload: Workload, work: Work): Promise<void> {
-    this.#first = await this.#ask({ engine: this.engine, workload, work });
+  async load(): Promise<void> {
+    this.#first = await this.#ask({ engine: this.engine, job: this.job });
   }
 
   async round(): Promise<void> {
@@ -62,7 +60,7 @@ class Contestant {
 
   /** Runs with empty dispatches. The difference between two runs leaves out what a run does only once. */
   async #overhead(): Promise<Pick<Result, "hostTime" | "dispatches">> {
-    if (this.engine === "onnxruntime-web, wasm") return { hostTime: NaN, dispatches: NaN };
+    if (this.job.place.device === "cpu") return { hostTime: NaN, dispatches: NaN };
     const short = await this.#ask({ times: 1, idle: true });
     const long = await this.#ask({ times: 1 + MOST_TIMES, idle: true });
     return {
@@ -85,15 +83,16 @@ class Contestant {
   }
 }
 
-export async function measure(workload: Workload, work: Work, only: RegExp): Promise<Results> {
-  const contestants = ENGINES[work].filter((engine) => only.test(engine)).map((engine) => new Contestant(engine));
+export async function measure(job: Job, only: RegExp): Promise<Results> {
+  const able = ENGINES.filter((engine) => job.work === "forward" || engine !== "onnxruntime-web");
+  const contestants = able.filter((engine) => only.test(engine)).map((engine) => new Contestant(engine, job));
   const results: Results = new Map();
   const inTurn = async (task: (contestant: Contestant) => Promise<unknown>): Promise<void> => {
     for (const contestant of contestants.filter(({ engine }) => !results.has(engine))) {
       await task(contestant).catch((error: unknown) => results.set(contestant.engine, error as Error));
     }
   };
-  await inTurn((contestant) => contestant.load(workload, work));
+  await inTurn((contestant) => contestant.load());
   for (let round = 0; round < ROUNDS; round++) await inTurn((contestant) => contestant.round());
   await inTurn(async (contestant) => results.set(contestant.engine, await contestant.result()));
   for (const contestant of contestants) contestant.close();

@@ -14,27 +14,29 @@ function wrap(prototype: object, name: string, wrapper: (original: Method) => Me
   Reflect.set(prototype, name, wrapper(Reflect.get(prototype, name) as Method));
 }
 
-const live = new WeakSet<GPUBuffer>();
+export function watchWebGPU(): void {
+  const live = new WeakSet<GPUBuffer>();
 
-wrap(GPUComputePassEncoder.prototype, "dispatchWorkgroups", (dispatch) => {
-  return function (...counts) {
-    meter.dispatches++;
-    return dispatch.apply(this, meter.idle ? [0] : counts);
-  };
-});
+  wrap(GPUComputePassEncoder.prototype, "dispatchWorkgroups", (dispatch) => {
+    return function (...counts) {
+      meter.dispatches++;
+      return dispatch.apply(this, meter.idle ? [0] : counts);
+    };
+  });
 
-wrap(GPUDevice.prototype, "createBuffer", (create) => {
-  return function (descriptor) {
-    const buffer = create.call(this, descriptor) as GPUBuffer;
-    live.add(buffer);
-    meter.peakBytes = Math.max(meter.peakBytes, (meter.bytes += buffer.size));
-    return buffer;
-  };
-});
+  wrap(GPUDevice.prototype, "createBuffer", (create) => {
+    return function (descriptor) {
+      const buffer = create.call(this, descriptor) as GPUBuffer;
+      live.add(buffer);
+      meter.peakBytes = Math.max(meter.peakBytes, (meter.bytes += buffer.size));
+      return buffer;
+    };
+  });
 
-wrap(GPUBuffer.prototype, "destroy", (destroy) => {
-  return function () {
-    if (live.delete(this as GPUBuffer)) meter.bytes -= (this as GPUBuffer).size;
-    return destroy.call(this);
-  };
-});
+  wrap(GPUBuffer.prototype, "destroy", (destroy) => {
+    return function () {
+      if (live.delete(this as GPUBuffer)) meter.bytes -= (this as GPUBuffer).size;
+      return destroy.call(this);
+    };
+  });
+}

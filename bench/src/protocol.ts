@@ -1,10 +1,12 @@
 // The messages between the benchmark's page and its workers. Each request gets one reply.
 
-import type { Work, Workload } from "./workload.js";
+import type { Job } from "./workload.js";
 
-export type EngineName = "FMPS" | "jax-js" | "onnxruntime-web" | "onnxruntime-web, wasm";
+export const ENGINES = ["FMPS", "jax-js", "onnxruntime-web"] as const;
 
-export type Request = { engine: EngineName; workload: Workload; work: Work } | { times: number; idle: boolean };
+export type EngineName = (typeof ENGINES)[number];
+
+export type Request = { engine: EngineName; job: Job } | { times: number; idle: boolean };
 
 export interface Timing {
   /** For all that was asked. */

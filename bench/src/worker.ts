@@ -1,15 +1,15 @@
 // Runs one engine on one workload. The first request loads it, and checks its output.
 
 import { messageOf } from "../../site/src/api/errors.js";
-import { meter } from "./meter.js";
+import { help, HELPER, offerThreads } from "../../site/src/worker/threads.js";
+import { meter, watchWebGPU } from "./meter.js";
 import type { EngineName, Reply, Request, Timing } from "./protocol.js";
 import { readTensor, type Engine, type Input, type Runner } from "./workload.js";
 
 const engines: Record<EngineName, () => Promise<Engine>> = {
   FMPS: async () => (await import("./engine-fmps.js")).engine,
   "jax-js": async () => (await import("./engine-jax.js")).engine,
-  "onnxruntime-web": async () => (await import("./engine-onnxruntime.js")).engineOn("webgpu"),
-  "onnxruntime-web, wasm": async () => (await import("./engine-onnxruntime.js")).engineOn("wasm"),
+  "onnxruntime-web": async () => (await import("./engine-onnxruntime.js")).engine,
 };
 
 /** As a share of the expected output's length. A few ReLUs that change sides use up about a tenth of this. */
@@ -39,13 +39,16 @@ async function serve(request: Request): Promise<Timing> {
     meter.idle = request.idle;
     return timed(() => runner(request.times));
   }
-  const { engine, workload, work } = request;
+  const { engine, job } = request;
+  const { workload, work, place } = job;
+  if (place.device === "gpu") watchWebGPU();
+  else offerThreads(place.threads, "module");
   const inputs = await Promise.all(
     workload.inputs.map(async (input) => ({ ...input, data: await readTensor(workload, input.file) })),
   );
   let output: ArrayLike<number> = [];
   const timing = await timed(async () => {
-    runner = await (await engines[engine]())(workload, work, inputs as Input[] as [Input, ...Input[]]);
+    runner = await (await engines[engine]())(job, inputs as Input[] as [Input, ...Input[]]);
     output = await runner(1);
   });
   check(await readTensor(workload, workload[work]), output);
@@ -56,3 +59,4 @@ onmessage = async ({ data }: MessageEvent<Request>) => {
   const reply: Reply = await serve(data).catch((error: unknown) => ({ failure: messageOf(error) }));
   postMessage(reply);
 };
+if (self.name === HELPER) help();

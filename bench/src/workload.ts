@@ -21,6 +21,15 @@ export interface Workload {
 
 export type Work = "forward" | "guided";
 
+/** Where the work is done: on WebGPU, or on so many of the CPU's threads. */
+export type Place = { device: "gpu" } | { device: "cpu"; threads: number };
+
+export interface Job {
+  workload: Workload;
+  work: Work;
+  place: Place;
+}
+
 export interface Input {
   name: string;
   shape: number[];
@@ -32,7 +41,7 @@ export interface Input {
 export type Runner = (times: number) => Promise<ArrayLike<number>>;
 
 /** The first input is the sample. */
-export type Engine = (workload: Workload, work: Work, inputs: [Input, ...Input[]]) => Promise<Runner>;
+export type Engine = (job: Job, inputs: [Input, ...Input[]]) => Promise<Runner>;
 
 export async function download(workload: Workload, file: string): Promise<Blob> {
   const response = await fetch(`/workloads/${workload.folder}/${file}`);

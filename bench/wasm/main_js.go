@@ -17,14 +17,16 @@ import (
 
 func main() {
 	js.Global().Set("openNetwork", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		return promise.Go(func() (any, error) { return open(context.Background(), args[0], args[1], args[2].Bool()) })
+		return promise.Go(func() (any, error) {
+			return open(context.Background(), args[0], args[1], args[2].Bool(), device.Kind(args[3].String()))
+		})
 	}))
 	select {}
 }
 
-func open(ctx context.Context, files, inputs js.Value, gradient bool) (_ js.Func, err error) {
+func open(ctx context.Context, files, inputs js.Value, gradient bool, kind device.Kind) (_ js.Func, err error) {
 	defer graph.Catch(&err)
-	device, err := device.Shared(ctx, device.GPU)
+	device, err := device.Shared(ctx, kind)
 	if err != nil {
 		return js.Func{}, err
 	}

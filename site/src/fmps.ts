@@ -22,4 +22,4 @@ export { FmpsError, type ErrorCode } from "./api/errors.js";
 export { load, type Model } from "./api/model.js";
 export type { LoadOptions, SampleOptions, TrainOptions } from "./api/options.js";
 export type { Picture } from "./api/pictures.js";
-export type { GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./api/protocol.js";
+export type { Device, GuideInfo, LoadProgress, StepProgress, Tensor, TrainProgress } from "./api/protocol.js";

@@ -53,6 +53,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-cache")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Vary", "Accept-Encoding, Origin")
+	// Only an isolated page has shared memory, and so threads for the CPU.
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Embedder-Policy", "require-corp")
 	origin := r.Header.Get("Origin")
 	if origin != "" && (slices.Contains(h.origins, origin) || slices.Contains(h.origins, "*")) {
 		header.Set("Access-Control-Allow-Origin", origin)
@@ -99,6 +102,8 @@ func (h *handler) serveModel(w http.ResponseWriter, r *http.Request, name string
 }
 
 func (h *handler) serveSite(w http.ResponseWriter, r *http.Request, name string) {
+	// An isolated page of another origin asks this of the worker's script, which any other page may import anyway.
+	w.Header().Set("Cross-Origin-Resource-Policy", "cross-origin")
 	coding := negotiate(r, h.Site, name)
 	h.serve(siteWriter{w, coding, hashedName.MatchString(name)}, r, h.Site, name+coding.suffix, name)
 }

@@ -1,8 +1,8 @@
 /** What an error is about. */
 export type ErrorCode =
-  | "no-webgpu" // the browser offers no GPU
+  | "no-webgpu" // the GPU was asked for, and the browser offers none
   | "device-lost" // the GPU was reset; the next run starts afresh
-  | "gpu" // the GPU refused the work, for lack of memory for example
+  | "gpu" // the GPU or the CPU refused the work, for lack of memory for example
   | "model" // the model could not be fetched or read
   | "input" // a picture, mask or option is wrong
   | "worker"; // a script or the worker could not start, or the worker stopped

@@ -2,7 +2,7 @@
 
 import { stopListeners } from "./connection.js";
 import { load, type Model } from "./model.js";
-import type { LoadProgress } from "./protocol.js";
+import type { Device, LoadProgress } from "./protocol.js";
 import { modelSource } from "./sources.js";
 
 export type ModelFolder = string | File[];
@@ -13,6 +13,7 @@ interface Copy {
   loading: AbortController;
 }
 
+/** A URL has a copy for each device. */
 const copies = new Map<ModelFolder, Copy>();
 stopListeners.add(copies.clear.bind(copies)); // The models go with their worker.
 
@@ -20,26 +21,30 @@ stopListeners.add(copies.clear.bind(copies)); // The models go with their worker
 export class ModelLease {
   onProgress: ((progress: LoadProgress) => void) | undefined;
   readonly #source: ModelFolder;
+  readonly #device: Device;
+  readonly #key: ModelFolder;
 
-  constructor(folder: ModelFolder) {
+  constructor(folder: ModelFolder, device: Device = "auto") {
     this.#source = typeof folder === "string" ? modelSource(folder) : folder;
+    this.#device = device;
+    this.#key = typeof this.#source === "string" ? `${device} ${this.#source}` : this.#source;
   }
 
   async model(): Promise<Model> {
-    const copy = copies.get(this.#source) ?? this.#start();
+    const copy = copies.get(this.#key) ?? this.#start();
     copy.users.add(this);
     try {
       return await copy.model;
     } catch (error) {
-      if (copies.get(this.#source) === copy) copies.delete(this.#source); // The next try starts afresh.
+      if (copies.get(this.#key) === copy) copies.delete(this.#key); // The next try starts afresh.
       throw error;
     }
   }
 
   release(): void {
-    const copy = copies.get(this.#source);
+    const copy = copies.get(this.#key);
     if (!copy?.users.delete(this) || copy.users.size > 0) return;
-    copies.delete(this.#source);
+    copies.delete(this.#key);
     copy.loading.abort();
     copy.model.then((model) => model.dispose()).catch(() => undefined); // If it never loaded, there is nothing to free.
   }
@@ -49,8 +54,12 @@ export class ModelLease {
     const onProgress = (progress: LoadProgress): void => {
       for (const user of users) user.onProgress?.(progress);
     };
-    const copy = { model: load(this.#source, { onProgress, signal: loading.signal }), users, loading };
-    copies.set(this.#source, copy);
+    const copy = {
+      model: load(this.#source, { device: this.#device, onProgress, signal: loading.signal }),
+      users,
+      loading,
+    };
+    copies.set(this.#key, copy);
     return copy;
   }
 }

@@ -4,7 +4,7 @@ import type { LoadOptions, SampleOptions, TrainOptions } from "./options.js";
 import type { Picture } from "./pictures.js";
 import type { ModelInfo } from "./protocol.js";
 import { modelSource } from "./sources.js";
-import { requireWebGPU } from "./support.js";
+import { requireDevice } from "./support.js";
 
 export interface Model extends ModelInfo {
   /** Returns `count` results that meet the conditions. */
@@ -24,15 +24,15 @@ let lastModel = 0;
 /** Loads a model folder from its URL, or from its files as a file picker gives them. */
 export async function load(folder: string | URL | Iterable<File>, options: LoadOptions = {}): Promise<Model> {
   expectOptions(options, "load");
-  const { onProgress, signal, ...unknown } = options;
+  const { device = "auto", onProgress, signal, ...unknown } = options;
   expect(Object.keys(unknown).length === 0, `load has no option "${Object.keys(unknown).join()}"`);
   const [model, source] = [++lastModel, modelSource(folder)];
-  await requireWebGPU();
+  await requireDevice(device);
   // A page that loads no model does not pay for these.
   const { sample, train } = await import("./runs.js").catch((error: unknown) => {
     throw asFmpsError(error);
   });
-  const info = await call("load", { model, source }, { onProgress, signal }).catch((error: unknown) => {
+  const info = await call("load", { model, source, device }, { onProgress, signal }).catch((error: unknown) => {
     // The worker may have finished just as the call was given up.
     if (!(error instanceof FmpsError)) call("dispose", { model }).catch(() => undefined);
     throw error;

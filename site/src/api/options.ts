@@ -2,9 +2,10 @@
 
 import type { Condition } from "./conditions.js";
 import type { SamplerSettings } from "./constants.js";
-import type { LoadProgress, StepProgress, TrainProgress } from "./protocol.js";
+import type { Device, LoadProgress, StepProgress, TrainProgress } from "./protocol.js";
 
 export interface LoadOptions {
+  device?: Device;
   onProgress?: (progress: LoadProgress) => void;
   signal?: AbortSignal;
 }

@@ -24,8 +24,12 @@ export interface Outline {
   readonly labels: readonly string[];
 }
 
+/** Where a model runs. "auto" is a real GPU if one starts, and otherwise the CPU. */
+export type Device = "auto" | "gpu" | "cpu";
+
 export interface ModelInfo extends Outline {
-  /** The name of the GPU that it runs on. */
+  readonly device: "gpu" | "cpu";
+  /** The GPU's name, or else such as "CPU, 4 threads". */
   readonly adapter: string;
 }
 
@@ -110,7 +114,7 @@ export interface TrainProgress {
 }
 
 export interface Calls {
-  load: { args: { model: number; source: Source }; progress: LoadProgress; result: ModelInfo };
+  load: { args: { model: number; source: Source; device: Device }; progress: LoadProgress; result: ModelInfo };
   sample: {
     args: { model: number; conditions: ConditionMessage[]; options: string; previews: boolean; output: Output };
     progress: StepProgress | LoadProgress | string; // A string is a notice.

@@ -1,9 +1,11 @@
-import { FmpsError } from "./errors.js";
+import { expect, FmpsError } from "./errors.js";
 
 let offered = false;
 
-/** Says what to do if there is no WebGPU, before anything is downloaded in vain. */
-export async function requireWebGPU(): Promise<void> {
+/** Says what to do if the device cannot be had, before anything is downloaded in vain. */
+export async function requireDevice(device: string): Promise<void> {
+  expect(["auto", "gpu", "cpu"].includes(device), `device must be auto, gpu or cpu, but is ${JSON.stringify(device)}`);
+  if (device !== "gpu") return;
   const refusal = (advice: string): FmpsError => new FmpsError("no-webgpu", `WebGPU is not available${advice}`);
   const { gpu } = navigator as Partial<Navigator>;
   if (!gpu && !isSecureContext) throw refusal(": it needs a page served over https or from localhost");

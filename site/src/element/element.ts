@@ -7,12 +7,13 @@ import { asFmpsError, FmpsError } from "../api/errors.js";
 import type { DemoEventMap, Report } from "../studio/events.js";
 import { ModelLease } from "../api/lease.js";
 import type { Model } from "../api/model.js";
+import type { Device } from "../api/protocol.js";
 import { SETTINGS } from "../studio/attributes.js";
-import { requireWebGPU } from "../api/support.js";
+import { requireDevice } from "../api/support.js";
 
 /** A change to one of these sets the demo up afresh. */
-const STRUCTURE = ["model", "task", "src", "mask", "scrubber"];
-const REFLECTED = ["model", "task", "src", "mask", "alt", "poster", "loading"] as const;
+const STRUCTURE = ["model", "device", "task", "src", "mask", "scrubber"];
+const REFLECTED = ["model", "device", "task", "src", "mask", "alt", "poster", "loading"] as const;
 
 /** What takes the cover's place. */
 interface View {
@@ -30,6 +31,7 @@ export class FmpsDemo extends Base {
   static readonly observedAttributes = [...REFLECTED, "scrubber", ...SETTINGS];
 
   declare model: string | null;
+  declare device: Device | null;
   declare task: string | null;
   declare src: string | null;
   declare mask: string | null;
@@ -134,7 +136,7 @@ export class FmpsDemo extends Base {
     this.#root.replaceChildren(this.#cover);
     if (reopen || this.loading === "eager") void this.#open(false);
     else if (this.loading === "lazy") this.#nearby.observe(this);
-    else requireWebGPU().catch(this.#fail);
+    else requireDevice(this.device ?? "auto").catch(this.#fail);
   }
 
   async #open(byHand: boolean): Promise<View | undefined> {
@@ -152,7 +154,7 @@ export class FmpsDemo extends Base {
       if (turn !== this.#turn) return undefined;
       if (!this.model)
         throw new FmpsError("input", '<fmps-demo> needs a model attribute, such as model="models/faces/"');
-      const lease = (this.#lease ??= new ModelLease(this.model));
+      const lease = (this.#lease ??= new ModelLease(this.model, this.device ?? "auto"));
       lease.onProgress = (progress) => {
         this.#message.textContent = `Downloading the model: ${(progress.loaded / 1e6).toFixed(1)} MB`;
         this.#report("progress", { phase: "download", ...progress });

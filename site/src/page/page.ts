@@ -6,7 +6,6 @@ import { FmpsError } from "../api/errors.js";
 import { Studio } from "../studio/studio.js";
 import { RESTORING, taskNames, TASKS } from "../studio/tasks.js";
 import { acceptDrops, filesIn, picker } from "../studio/transfer.js";
-import { requireWebGPU } from "../api/support.js";
 import { engineFile, isSingleFile, readCatalog, siteFile, unlisted, type Offering } from "./catalog.js";
 import { candidates, examplesFor, kindOf, resolve, type Choice } from "./choice.js";
 import { canWorkOffline, keep, megabytes, missing, startKeeping } from "./offline.js";
@@ -204,7 +203,6 @@ async function start(): Promise<void> {
     await show({ model: models.has(model ?? "") ? model : undefined }, Object.fromEntries(query));
   }
   if (task && task !== choice.task) studio.say(`There is no task "${task}" here.`);
-  await requireWebGPU();
 }
 
 attempt(start());

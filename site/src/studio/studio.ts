@@ -50,6 +50,7 @@ export class Studio {
   readonly #progress = h("progress", { ariaLabel: "Progress", hidden: true });
   readonly #pace = h("p", { className: "note" });
   readonly #caution = h("p", { className: "note" });
+  readonly #device = h("p", { className: "note" });
   readonly #status = h("p", { role: "status" });
   readonly element = h("div", { className: "studio" });
   readonly #report: Report;
@@ -89,6 +90,7 @@ export class Studio {
       this.#progress,
       this.#status,
       this.#pace,
+      this.#device,
       this.#caution,
       this.#offer,
       this.#settings.far,
@@ -204,6 +206,7 @@ export class Studio {
     const model = await lease.model();
     signal.throwIfAborted();
     this.say("Working…");
+    this.#device.textContent = `On the ${model.device === "gpu" ? "GPU, " : ""}${model.adapter}.`;
     const original = task.input === "restored" ? this.#input.easel.picture : undefined;
     this.#viewer.begin(crop?.picture ?? original);
 
@@ -243,7 +246,7 @@ export class Studio {
 
   #ask(plan: Plan, seconds: number, canCrop: boolean): void {
     this.#stop();
-    this.say(`Going by its first steps, this takes about ${duration(seconds)} on this GPU.`);
+    this.say(`Going by its first steps, this takes about ${duration(seconds)} on this device.`);
     this.#propose(
       ["Run it", { ...plan, scope: "whole" }],
       ...(canCrop ? [["Try a crop first", { ...plan, scope: "crop" }] as [string, Plan]] : []),

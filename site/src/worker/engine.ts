@@ -4,6 +4,7 @@ import type { Opener } from "./files.js";
 import type {
   Calls,
   ConditionMessage,
+  Device,
   Output,
   PictureFile,
   StepProgress,
@@ -24,7 +25,7 @@ export type EnginePixels = ImageData | DecodableFile | Tensor | Blob;
 
 /** Each method rejects with a Failure. */
 export interface Engine {
-  load: Method<"load", { model: number; open: Opener }>;
+  load: Method<"load", { model: number; device: Device; open: Opener }>;
   sample: Method<
     "sample",
     {

@@ -4,6 +4,7 @@ import { startEngine, type Engine } from "./engine.js";
 import { messageOf } from "../api/errors.js";
 import { opener, type Opener } from "./files.js";
 import { readPixels } from "./pixels.js";
+import { help, HELPER, offerThreads } from "./threads.js";
 import type { Calls, Failure, Reply, Request, Source } from "../api/protocol.js";
 
 interface Context<Progress> {
@@ -18,8 +19,8 @@ const sources = new Map<number, Source>();
 const handlers: {
   [M in keyof Calls]: (args: Calls[M]["args"], context: Context<Calls[M]["progress"]>) => Promise<Calls[M]["result"]>;
 } = {
-  load: async ({ model, source }, { engine, signal, report }) => {
-    const info = await engine.load({ model, signal, open: opener(source, report, signal) });
+  load: async ({ model, source, device }, { engine, signal, report }) => {
+    const info = await engine.load({ model, device, signal, open: opener(source, report, signal) });
     sources.set(model, source);
     return info;
   },
@@ -97,8 +98,15 @@ async function serve<M extends keyof Calls>(id: number, method: M, args: Calls[M
   }
 }
 
-onmessage = ({ data: request }: MessageEvent<Request>) => {
+function receive({ data: request }: MessageEvent<Request>): void {
   if (request.type === "start") started = start(request.wasm);
   else if (request.type === "abort") running.get(request.id)?.abort();
   else void serve(request.id, request.method, request.args as Calls[keyof Calls]["args"]);
-};
+}
+
+if (self.name === HELPER) {
+  help();
+} else {
+  offerThreads();
+  onmessage = receive;
+}

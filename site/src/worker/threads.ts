@@ -31,10 +31,11 @@ function thread({ thread, imports, entry }: Start): (message: Message) => void {
   const run = ({ jobs, progress, scratch, stride }: Batch): void => {
     for (let job = 0; 4 * job < jobs.length; job++) {
       const [id = 0, table = 0, tasks = 0, grain = 0] = jobs.subarray(4 * job);
-      for (let first; (first = Atomics.add(progress, 2 * job, grain)) < tasks; ) {
-        const last = Math.min(first + grain, tasks);
-        routines.get(id)?.(table, scratch + thread * stride, first, last);
-        if (Atomics.add(progress, 2 * job + 1, last - first) + last - first === tasks) Atomics.notify(progress, 2 * job + 1);
+      const routine = routines.get(id); // A helper that had no memory for it leaves the job to the others.
+      for (let first; routine && (first = Atomics.add(progress, 2 * job, grain)) < tasks;) {
+        const count = Math.min(grain, tasks - first);
+        routine(table, scratch + thread * stride, first, first + count);
+        if (Atomics.add(progress, 2 * job + 1, count) + count === tasks) Atomics.notify(progress, 2 * job + 1);
       }
       waitFor(progress, 2 * job + 1, tasks);
     }
@@ -73,12 +74,15 @@ interface ThreadPool {
   run: (jobs: ArrayBuffer, scratch: number, stride: number) => void;
 }
 
-/** Lets Go start threads, if the browser has shared memory. */
-export function offerThreads(wanted = Math.min(navigator.hardwareConcurrency, MOST_THREADS)): void {
+/** Lets Go start threads, if the browser has shared memory. The type is that of this worker's script. */
+export function offerThreads(
+  wanted = Math.min(navigator.hardwareConcurrency, MOST_THREADS),
+  type: WorkerType = "classic",
+): void {
   const fmpsStartThreads = (module: string, name: string, entry: string, maximum: number): ThreadPool | undefined => {
     try {
       const memory = new WebAssembly.Memory({ initial: 0, maximum, shared: true });
-      return pool(wanted, memory, { type: "start", thread: 0, imports: { [module]: { [name]: memory } }, entry });
+      return pool(wanted, type, memory, { type: "start", thread: 0, imports: { [module]: { [name]: memory } }, entry });
     } catch {
       return undefined; // A phone may not reserve so much, and a policy may forbid workers.
     }
@@ -86,9 +90,9 @@ export function offerThreads(wanted = Math.min(navigator.hardwareConcurrency, MO
   if (crossOriginIsolated && wanted > 1) Object.assign(globalThis, { fmpsStartThreads });
 }
 
-function pool(size: number, memory: WebAssembly.Memory, start: Start): ThreadPool {
+function pool(size: number, type: WorkerType, memory: WebAssembly.Memory, start: Start): ThreadPool {
   const helpers = Array.from({ length: size - 1 }, (_, i) => {
-    const helper = new Worker(location.href, { name: HELPER });
+    const helper = new Worker(location.href, { name: HELPER, type });
     helper.onerror = (event) => {
       event.preventDefault();
     };
