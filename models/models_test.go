@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/check"
+	"github.com/fmps/fmps/internal/compile"
 	"github.com/fmps/fmps/internal/device"
 	"github.com/fmps/fmps/models"
 )
@@ -37,23 +38,29 @@ func caseOf(t *testing.T, name string) fstest.MapFS {
 }
 
 func TestBundledModelsMatchPyTorch(t *testing.T) {
-	device, err := device.Shared(t.Context(), device.GPU)
+	gpu, err := device.Shared(t.Context(), device.GPU)
+	require.NoError(t, err)
+	cpu, err := device.Shared(t.Context(), device.CPU)
 	require.NoError(t, err)
 	require.Contains(t, models.Names(), models.Faces)
 	for _, name := range models.Names() {
-		for _, software := range []bool{true, false} {
-			target := device.Target
-			target.Software, target.SwiftShader, target.StorageBuffers = software, software && target.SwiftShader, 8
-			report, err := check.Folder(t.Context(), device, target, caseOf(t, name))
-			require.NoError(t, err, name)
+		matches := func(on *device.Device, target compile.Target) {
+			report, err := check.Folder(t.Context(), on, target, caseOf(t, name))
+			require.NoError(t, err, "%s on %s", name, on.Adapter)
 			assert.True(t, report.HasGradient)
-			assert.Less(t, max(report.Value, report.Gradient), 2e-5)
+			assert.Less(t, max(report.Value, report.Gradient), 2e-5, "%s on %s", name, on.Adapter)
+		}
+		matches(cpu, cpu.Target)
+		for _, software := range []bool{true, false} {
+			target := gpu.Target
+			target.Software, target.SwiftShader, target.StorageBuffers = software, software && target.SwiftShader, 8
+			matches(gpu, target)
 		}
 	}
 }
 
 func TestAChangedNumberFailsTheCheck(t *testing.T) {
-	device, err := device.Shared(t.Context(), device.GPU)
+	device, err := device.Shared(t.Context(), device.CPU)
 	require.NoError(t, err)
 	for file, want := range map[string]string{
 		"output_0.pb": "output 0: element 9215", "gradient_0.pb": "the gradient: element 9215",

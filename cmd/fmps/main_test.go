@@ -189,19 +189,28 @@ func TestCheckPrintsALineForEachFolder(t *testing.T) {
 func TestTheGPUOpensOnAUsedHeap(t *testing.T) {
 	program := built(t)
 	workspace(t)
-	process := exec.CommandContext(t.Context(), program, "generate", "--model", "tiny", "-o", "out.png")
+	process := exec.CommandContext(t.Context(), program, "generate", "--device=gpu", "--model", "tiny", "-o", "out.png")
 	process.Env = append(os.Environ(), "GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0")
 	out, err := process.CombinedOutput()
 	require.NoError(t, err, "%.300s", out)
 }
 
-func TestWithoutADriverTheCommandSaysWhatToInstall(t *testing.T) {
+func TestWithoutADriverTheCPURunsUnlessTheGPUIsAskedFor(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Vulkan's drivers can be hidden")
 	}
-	process := exec.CommandContext(t.Context(), built(t), "generate", "-o", t.TempDir()+"/out.png")
-	process.Env = append(os.Environ(), "VK_ICD_FILENAMES=none", "VK_DRIVER_FILES=none")
-	out, err := process.CombinedOutput()
+	program := built(t)
+	workspace(t)
+	generate := func(device string) (string, error) {
+		process := exec.CommandContext(t.Context(), program, "generate", "--model", "tiny", "-o", "out.png")
+		process.Env = append(os.Environ(), "VK_ICD_FILENAMES=none", "VK_DRIVER_FILES=none", "FMPS_DEVICE="+device)
+		out, err := process.CombinedOutput()
+		return string(out), err
+	}
+	out, err := generate("gpu")
 	require.EqualError(t, err, "exit status 1")
-	assert.Contains(t, string(out), "mesa-vulkan-drivers")
+	assert.Contains(t, out, "install your GPU's driver, or use the CPU")
+	out, err = generate("auto")
+	require.NoError(t, err, out)
+	assert.FileExists(t, "out.png")
 }

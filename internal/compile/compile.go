@@ -25,7 +25,7 @@ type Target struct {
 	CPU func(ir.Kernel) []ir.Routine
 	// Software is set for an adapter that runs on the CPU, which wants few, large tiles.
 	Software bool
-	// SwiftShader is set too for Chromium's software adapter. It compiles every shader afresh, and slowly.
+	// SwiftShader is set too for Chromium's software adapter, which wants larger ones still.
 	SwiftShader bool
 	// StorageBuffers is the number of buffers that one kernel may bind. WebGPU grants at least 8.
 	StorageBuffers int
@@ -77,7 +77,7 @@ func Optional() []string {
 			names = append(names, p.name)
 		}
 	}
-	return append(names, "inline", "hoist", "fuse", "share", "reuse")
+	return append(names, "inline", "hoist", "fuse", "reuse")
 }
 
 // Compile returns a plan that computes the outputs. If any inputs are named as changing, the others
@@ -96,9 +96,6 @@ func Compile(outputs []graph.Value, target Target, changing ...string) (plan *Pl
 			return nil, err
 		}
 		shaders = append(shaders, written...)
-	}
-	if target.SwiftShader && !target.skips("share") {
-		shareShaders(shaders)
 	}
 	if plan, err = planMemory(storage, shaders, target); err != nil {
 		return nil, err

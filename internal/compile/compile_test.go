@@ -83,20 +83,6 @@ func TestLikeLayersShareShadersAndBuffers(t *testing.T) {
 	assert.Equal(t, 2, shaders)
 }
 
-func TestOnSwiftShaderLayersOfAnySizeShareAShader(t *testing.T) {
-	var outputs []graph.Value
-	for _, c := range []int{16, 32, 64} {
-		x := graph.Input(fmt.Sprint(c), 1, 1024/c, 1024/c, c).Transpose(0, 3, 1, 2)
-		outputs = append(outputs, x.Conv(graphtest.New(1).Weight(c, c, 3, 3),
-			graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}).Transpose(0, 2, 3, 1))
-	}
-	target := gpuTarget
-	target.Software, target.SwiftShader = true, true
-	plan, err := Compile(outputs, target)
-	require.NoError(t, err)
-	assert.Len(t, plan.Shaders, 1)
-}
-
 func TestWhatNoInputChangesRunsOnce(t *testing.T) {
 	table := graphtest.New(1).Weight(200, 200).Exp()
 	plan, err := Compile([]graph.Value{graph.Input("x", 200, 200).Mul(table)}, gpuTarget)

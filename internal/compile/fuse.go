@@ -163,9 +163,6 @@ func (k *kernel) accepts(v graph.Value, target Target) bool {
 		target.skips("fuse") {
 		return false
 	}
-	if k.contracts() && !fusesEpilogue(contractionOf(k.members[0]), target) {
-		return false
-	}
 	rows, start := k.rows, k.holds(v)
 	if v.Op().Kind() == graph.Reduction {
 		rows, start = patternOf(v.Arg(0).Shape(), v.Shape()), ownElement

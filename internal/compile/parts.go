@@ -1,7 +1,7 @@
 package compile
 
 import (
-	"maps"
+	"fmt"
 	"time"
 )
 
@@ -19,15 +19,15 @@ func (sh shader) parts() []shader {
 	fewest := ceilDiv(int(Dispatch{FLOPs: sh.flops, Bytes: sh.bytes}.Time()), int(LongestSubmit))
 	each := evenShare(sh.workgroups, min(max(sh.workgroups/max(fewest, 1), 1), mostWorkgroups))
 	parts := make([]shader, ceilDiv(sh.workgroups, each))
-	for i := range parts {
-		part := sh
-		part.workgroups, part.flops, part.bytes = each, sh.flops/len(parts), sh.bytes/len(parts)
-		part.sizes = maps.Clone(sh.sizes)
-		part.sizes["FIRST_WORKGROUP"] = i * each
-		parts[i] = part
+	if len(parts) == 1 {
+		sh.sizes["FIRST_WORKGROUP"] = 0
+		return []shader{sh}
 	}
-	if len(parts) > 1 {
-		shareShaders(parts)
+	sh.code += fmt.Sprintf("@group(0) @binding(%d) var<uniform> FIRST_WORKGROUP: u32;\n", len(sh.bindings))
+	sh.workgroups, sh.flops, sh.bytes = each, sh.flops/len(parts), sh.bytes/len(parts)
+	for i := range parts {
+		parts[i] = sh
+		parts[i].uniform = []uint32{uint32(i * each)}
 	}
 	return parts
 }

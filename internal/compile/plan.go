@@ -21,7 +21,7 @@ func (p *Plan) Bytes() (total int) {
 	return total
 }
 
-// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform sizes, or else float32, which may
+// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform numbers, or else float32, which may
 // start as Data.
 type Buffer struct {
 	Len     int

@@ -57,17 +57,6 @@ func softwareTile(c contraction, target Target) Tile {
 	return t
 }
 
-// fusesEpilogue is false on SwiftShader for a large tile in a layer that is quickly done.
-// Without their epilogues, all such layers share one shader.
-func fusesEpilogue(c contraction, target Target) bool {
-	// Few layers are strided, so they would share little.
-	if !target.SwiftShader || c.depthwise || c.window.Stride[1] > 1 {
-		return true
-	}
-	t := scheduleTile(c, target)
-	return t.Pixels*t.Blocks*c.taps() <= 32 || c.flops() > 200e6
-}
-
 // longestRow returns the most terms that one workgroup reduces. Longer sums would leave most of a
 // GPU idle, and Mesa 22 silently stops an invocation after 65,535 loop iterations.
 func longestRow(target Target) int {

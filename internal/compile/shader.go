@@ -19,21 +19,12 @@ type shader struct {
 	bindings     []binding
 	workgroups   int
 	scratchBytes int
-	shared       string   // the source, if others have it too or it is not WGSL
-	uniform      []uint32 // then, its own sizes
-
-	// The source is made of these.
-	sizes     shaders.Constants // the template's constants that could as well be variables
-	template  string
-	functions string
+	sizes        shaders.Constants // of the problem, and not of the schedule
+	code         string            // the rest of the WGSL, or a CPU's routine
+	uniform      []uint32          // the contents of a last binding, if it has one
 }
 
-func (sh shader) source() string {
-	if sh.shared != "" {
-		return sh.shared
-	}
-	return shaders.Expand(sh.sizes) + sh.template + sh.functions
-}
+func (sh shader) source() string { return shaders.Expand(sh.sizes) + sh.code }
 
 // A binding is a kernel's use of a buffer.
 type binding struct {
@@ -101,7 +92,7 @@ func (k *kernel) routines(whole shader, routines []ir.Routine) (dispatches []sha
 			sh.label, sh.flops, sh.stage = "pack for "+whole.label, 0, k.stages[k.members[0].Arg(1)]
 			k.stages[packed], use = sh.stage, binding{value: packed, writtenLanes: 4}
 		}
-		sh.shared, sh.workgroups, sh.scratchBytes, sh.bindings = r.Code, r.Tasks, r.ScratchBytes, nil
+		sh.code, sh.workgroups, sh.scratchBytes, sh.bindings = r.Code, r.Tasks, r.ScratchBytes, nil
 		for _, place := range r.Buffers {
 			if place == ir.Packed {
 				sh.bindings = append(sh.bindings, use)
@@ -134,7 +125,7 @@ func (sh *shader) assemble(w *wgslFile, template shaders.Template, constants sha
 		fmt.Fprintf(&source, "@group(0) @binding(%d) var<storage, %s> buffer%d: array<%s>;\n", i, access, i, element)
 	}
 	source.WriteString(shaders.Expand(constants, templates...))
-	sh.template, sh.functions = source.String(), w.functions.String()
+	sh.code = source.String() + w.functions.String()
 }
 
 // lanesFor returns how many of n neighbouring elements an invocation handles at once.

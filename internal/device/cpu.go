@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,21 +45,24 @@ func openCPU(e engine, err error) (*Device, error) {
 		CPU: e.features().Print, Software: true, StorageBuffers: mostStorageBuffers, BufferBytes: 1 << 30,
 		Observer: observer(),
 	}
-	return &Device{Kind: CPU, Adapter: name, Target: target, driver: &cpuDriver{engine: e, arena: arena{grow: e.grow}}}, nil
+	driver := &cpuDriver{engine: e, arena: arena{grow: e.grow}, scratch: &allocation{freed: true}}
+	return &Device{Kind: CPU, Adapter: name, Target: target, mostBytes: mostArenaBytes, driver: driver}, nil
 }
 
 // The cpuDriver does queued work only when a result is waited for, on the goroutine that waits. So a cancelled run
 // leaves none to finish.
 type cpuDriver struct {
 	engine
-	arena arena
-	queue []operation
+	arena   arena
+	queue   []operation
+	scratch *allocation // for all threads, and as large as any job has needed
+	trap    error       // It may have spoilt any program's work, so it ends the device.
 }
 
 // An operation is dropped if the memory that it is for has been released.
 type operation struct {
 	owner *allocation
-	do    func() error
+	do    func()
 }
 
 // An allocation is a buffer, a mapping, or as a bind group a table of buffers' addresses.
@@ -76,7 +80,7 @@ func (a *allocation) release() {
 	a.freed = true
 }
 
-func (*cpuDriver) lost() error { return nil }
+func (c *cpuDriver) lost() error { return c.trap }
 
 func (*cpuDriver) checked(calls func() error) verdict {
 	err := calls()
@@ -106,10 +110,7 @@ func (c *cpuDriver) write(b buffer, offset int, data []byte) error {
 		return nil
 	}
 	data = slices.Clone(data)
-	c.queue = append(c.queue, operation{to, func() error {
-		c.engine.write(to.address+offset, data)
-		return nil
-	}})
+	c.queue = append(c.queue, operation{to, func() { c.engine.write(to.address+offset, data) }})
 	return nil
 }
 
@@ -127,19 +128,23 @@ func (c *cpuDriver) bind(_ pipeline, buffers []buffer) (bindGroup, error) {
 
 func (c *cpuDriver) submit(commands []command, transfers []transfer) error {
 	if len(commands) > 0 {
-		c.queue = append(c.queue, operation{commands[0].bindings.(*allocation), func() error { return c.execute(commands) }})
+		jobs, stride := c.jobsOf(commands)
+		if err := c.reserveScratch(stride * c.threads()); err != nil {
+			return err
+		}
+		c.queue = append(c.queue, operation{commands[0].bindings.(*allocation), func() {
+			c.trap = failure(c.run(jobs, c.scratch.address, stride))
+		}})
 	}
 	for _, t := range transfers {
 		from, to := t.from.(*allocation), t.to.(*allocation)
-		c.queue = append(c.queue, operation{to, func() error {
-			c.copy(to.address+t.offset, from.address, t.bytes)
-			return nil
-		}})
+		c.queue = append(c.queue, operation{to, func() { c.copy(to.address+t.offset, from.address, t.bytes) }})
 	}
 	return nil
 }
 
-func (c *cpuDriver) execute(commands []command) error {
+// jobsOf also returns the scratch memory that a thread needs.
+func (c *cpuDriver) jobsOf(commands []command) ([]job, int) {
 	// A thread takes enough tasks at a time to be worth claiming, and few enough for all to end together.
 	const worthClaiming, claimsPerThread = 20 * time.Microsecond, 8
 	jobs, stride := make([]job, len(commands)), 0
@@ -149,20 +154,24 @@ func (c *cpuDriver) execute(commands []command) error {
 		jobs[i] = job{command.pipeline, command.bindings.(*allocation).address, tasks, (tasks + claims - 1) / claims}
 		stride = max(stride, roundUp(command.scratchBytes, alignment))
 	}
-	scratch, err := c.allocate(stride * c.threads())
-	if err != nil {
-		return err
+	return jobs, stride
+}
+
+func (c *cpuDriver) reserveScratch(bytes int) error {
+	if bytes <= c.scratch.bytes {
+		return nil
 	}
-	defer scratch.release()
-	return failure(c.run(jobs, scratch.address, stride))
+	larger, err := c.allocate(bytes)
+	if err == nil {
+		c.scratch.release()
+		c.scratch = larger
+	}
+	return err
 }
 
 func (c *cpuDriver) startMapping(staging buffer, _ int) mapping {
 	a := staging.(*allocation)
-	c.queue = append(c.queue, operation{a, func() error {
-		a.ready = true
-		return nil
-	}})
+	c.queue = append(c.queue, operation{a, func() { a.ready = true }})
 	return a
 }
 
@@ -171,11 +180,11 @@ func (c *cpuDriver) read(ctx context.Context, d *Device, m mapping, into []byte)
 	for done := false; !done && err == nil; {
 		c.pause()
 		d.locked(func() {
-			done, err = staging.ready, ctx.Err()
+			done, err = staging.ready, cmp.Or(c.trap, ctx.Err())
 			if done {
 				c.engine.read(staging.address, into)
 			} else if err == nil {
-				err = c.step()
+				c.step()
 			}
 		})
 	}
@@ -183,11 +192,10 @@ func (c *cpuDriver) read(ctx context.Context, d *Device, m mapping, into []byte)
 }
 
 // step does the first queued operation.
-func (c *cpuDriver) step() error {
+func (c *cpuDriver) step() {
 	first := c.queue[0]
 	c.queue = slices.Delete(c.queue, 0, 1)
-	if first.owner.freed {
-		return nil
+	if !first.owner.freed {
+		first.do()
 	}
-	return first.do()
 }

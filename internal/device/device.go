@@ -30,6 +30,8 @@ type Device struct {
 	Adapter string // its name
 	Target  compile.Target
 
+	mostBytes int // that a plan may take, if that is known
+
 	mu     sync.Mutex // WebGPU's error scopes are one stack for the whole device.
 	driver driver
 }
@@ -66,7 +68,7 @@ func Shared(ctx context.Context, kind Kind) (*Device, error) {
 }
 
 func sharedLocked(ctx context.Context, kind Kind) (d *Device, err error) {
-	if d = shared.devices[kind]; d != nil && d.driver.lost() == nil {
+	if d = shared.devices[kind]; d != nil && d.works() {
 		return d, nil
 	}
 	switch kind {
@@ -87,6 +89,12 @@ func sharedLocked(ctx context.Context, kind Kind) (d *Device, err error) {
 		shared.devices[kind] = d
 	}
 	return d, nil
+}
+
+func (d *Device) works() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.driver.lost() == nil
 }
 
 // do makes driver calls, which must not wait for anything.

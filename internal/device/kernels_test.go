@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/compile"
+	"github.com/fmps/fmps/internal/compile/cpu"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -31,11 +32,16 @@ func testDevice(tb testing.TB) *Device {
 	return device
 }
 
-// eachSchedule runs a test for the CPU, for GPUs and for software adapters, within WebGPU's default limits. The
-// latter have one schedule natively, and another in Chromium.
+// eachSchedule runs a test for the CPU, with and without its engine's features, and for GPUs and software adapters,
+// within WebGPU's default limits. The latter have one schedule natively, and another in Chromium.
 func eachSchedule(t *testing.T, name string, test func(*testing.T, compile.Target)) {
 	t.Helper()
 	t.Run(name+"/cpu", func(t *testing.T) { test(t, cpuDevice(t).Target) })
+	t.Run(name+"/plain cpu", func(t *testing.T) {
+		target := cpuDevice(t).Target
+		target.CPU = cpu.Features{}.Print
+		test(t, target)
+	})
 	for _, software := range []bool{true, false} {
 		t.Run(fmt.Sprintf("%s/software=%v", name, software), func(t *testing.T) {
 			test(t, compile.Target{

@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -21,6 +22,10 @@ func (c *Cache) Load(ctx context.Context, plan *compile.Plan) (*Program, error) 
 
 func (p *Program) load(ctx context.Context) error {
 	c, device := p.cache, p.cache.device
+	if bytes := p.plan.Bytes(); device.mostBytes > 0 && bytes > device.mostBytes {
+		return failure(fmt.Errorf("%w: its weights and tensors take %d MiB, and the CPU has room for %d MiB",
+			compile.ErrTooLarge, bytes>>20, device.mostBytes>>20))
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.loads++

@@ -39,10 +39,6 @@ var triggers = map[string]trigger{
 	"hoist": func(b *graphtest.Builder, x graph.Value, _ *compile.Target) graph.Value {
 		return b.Weight(9).Tanh().Mul(x)
 	},
-	"share": func(b *graphtest.Builder, x graph.Value, target *compile.Target) graph.Value {
-		target.Software, target.SwiftShader, target.CPU = true, true, nil
-		return b.Weight(40).Mul(x).Sin().Sum(0).Mul(b.Weight(80)).Sin().Sum(0).Mul(b.Weight(120)).Sin().Sum(0)
-	},
 }
 
 // Each network is for one optional pass, which must change its plan. It runs with that pass off, or in the next round

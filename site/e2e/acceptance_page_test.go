@@ -27,7 +27,6 @@ import (
 	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
-	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 // serverAlone copies bin/serve to an empty folder, and returns a command for it there.
@@ -55,13 +54,6 @@ func startServer(t *testing.T, args ...string) (address string, stop func()) {
 		require.NoError(t, process.Process.Signal(os.Interrupt))
 		require.NoError(t, process.Wait())
 	}
-}
-
-func example(t *testing.T, name string) *image.NRGBA {
-	t.Helper()
-	picture, err := imagefile.Read("../examples/" + name + ".png")
-	require.NoError(t, err)
-	return raster.NRGBA(picture.Image)
 }
 
 func psnr(t *testing.T, truth, picture image.Image) float64 {

@@ -12,7 +12,7 @@ import (
 	"github.com/fmps/fmps/internal/testkit/browser"
 )
 
-func TestAcceptanceOfPhonePhotos(t *testing.T) { testPhonePhotos(t, chromium(browser.SwiftShader)) }
+func TestAcceptanceOfPhonePhotos(t *testing.T) { testPhonePhotos(t, chromium(browser.None)) }
 
 func TestAcceptanceOfATrialOnATurnedPhoto(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=denoise&steps=4&method=flower&noise=0.001")

@@ -16,11 +16,15 @@ import (
 )
 
 // TestJavaScriptAPI runs each function that testdata/api.js exports.
-func TestJavaScriptAPI(t *testing.T) { testJavaScriptAPI(t, chromium(browser.SwiftShader)) }
+func TestJavaScriptAPI(t *testing.T) {
+	t.Run("gpu", func(t *testing.T) { testJavaScriptAPI(t, chromium(browser.SwiftShader), forceGPU) })
+	t.Run("cpu", func(t *testing.T) { testJavaScriptAPI(t, chromium(browser.None), "") })
+}
 
-func testJavaScriptAPI(t *testing.T, open opener) {
+func testJavaScriptAPI(t *testing.T, open opener, prelude string) {
 	t.Helper()
-	_, address := newHost(t)
+	mux, address := newHost(t)
+	prependToWorker(t, mux, prelude)
 	evaluate := open(t, address)
 	var names []string
 	evaluate(t, `import("/testdata/api.js").then(Object.keys)`, &names)
@@ -48,7 +52,7 @@ func TestTheBrowserAndGoAgree(t *testing.T) {
 	mux.HandleFunc("/picture.png", func(w http.ResponseWriter, _ *http.Request) {
 		assert.NoError(t, png.Encode(w, picture))
 	})
-	tab := visit(t, browser.SwiftShader, address)
+	tab := visit(t, browser.None, address)
 	got := await[[]int](tab, t, `import("/docs/fmps.js").then(async ({ load, deblur }) => {
 		const model = await load("tiny");
 		const [result] = await model.sample({ conditions: [deblur("picture.png", { sigma: 1 })], seed: 2 ** 40, noise: 0.1 });
@@ -61,20 +65,21 @@ func TestTheBrowserAndGoAgree(t *testing.T) {
 const outcome = `import(%q).then(async ({ load }) => {
 	const explain = (error) => error.code + ": " + error.message;
 	const run = (model) => model.sample({ steps: 50 }).then(() => "ok", explain);
-	return load("/tiny/").then(async (model) => (await run(model)) + ", " + (await run(model)), explain);
+	return load("/tiny/", { device: %q }).then(async (model) => (await run(model)) + ", " + (await run(model)), explain);
 })`
 
 func TestTheScriptWorksFromASecondOrigin(t *testing.T) {
 	_, page := newHost(t)
 	_, scripts := newHost(t)
 	assert.Equal(t, "ok, ok",
-		await[string](visit(t, browser.SwiftShader, page), t, fmt.Sprintf(outcome, scripts+"/docs/fmps.js")))
+		await[string](visit(t, browser.None, page), t, fmt.Sprintf(outcome, scripts+"/docs/fmps.js", "auto")))
+	assert.Equal(t, "ok, ok",
+		await[string](visit(t, browser.None, page+"/isolated/"), t, fmt.Sprintf(outcome, scripts+"/docs/fmps.js", "auto")))
 }
 
 func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 	for name, c := range map[string]struct{ prelude, want string }{
 		"no WebGPU":       {`delete WorkerNavigator.prototype.gpu`, "^no-webgpu: .* in this worker"},
-		"no adapter info": {`delete GPUAdapter.prototype.info`, "^ok, ok$"},
 		"no wasm":         {`self.fetch = async () => new Response("", { status: 404 })`, "^worker: .*wasm.*404"},
 		"a broken script": {`throw new Error("oops")`, "^worker: .*oops"},
 		"a lost device": {`{
@@ -97,7 +102,7 @@ func TestTroubleInTheWorkerIsNamed(t *testing.T) {
 			mux, address := newHost(t)
 			prependToWorker(t, mux, c.prelude)
 			assert.Regexp(t, c.want,
-				await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js")))
+				await[string](visit(t, browser.SwiftShader, address), t, fmt.Sprintf(outcome, "/docs/fmps.js", "gpu")))
 		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"path"
 	"strings"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/fmps/fmps/internal/testkit/browser"
 	"github.com/fmps/fmps/internal/testkit/onnxtest"
 )
 
@@ -134,16 +132,13 @@ func TestAFingerScrollsUntilItIsToldToPaint(t *testing.T) {
 	assert.True(t, !scrolled && painted)
 }
 
-func TestWithoutWebGPUAnEmbedShowsItsPosterAndSaysWhy(t *testing.T) {
-	host := newDocsHost(t, script+strings.Replace(denoises, " ", ` poster="/docs/icon.svg" loading="eager" `, 1), "")
-	address, _ := url.Parse(host.address)
-	lan := browser.Adapter{"host-resolver-rules": "MAP workshop.test 127.0.0.1", "no-proxy-server": true}
+func TestAnEmbedThatAsksForAnAbsentGPUShowsItsPosterAndSaysWhy(t *testing.T) {
+	host := newDocsHost(t,
+		script+strings.Replace(denoises, " ", ` device="gpu" poster="/docs/icon.svg" loading="eager" `, 1), "")
 	for want, tab := range map[string]user{
-		"graphics acceleration": {t, visit(t, browser.None, host.address, onEachPage(userScript))},
-		"use a current Chrome":  newUser(t, host.address, onEachPage("delete Navigator.prototype.gpu")),
-		"https or from localhost": {
-			t, visit(t, lan, "http://workshop.test:"+address.Port()+"/article", onEachPage(userScript)),
-		},
+		"graphics acceleration":   newUser(t, host.address),
+		"use a current Chrome":    newUser(t, host.address, onEachPage("delete Navigator.prototype.gpu")),
+		"https or from localhost": overPlainHTTP(t, host.address),
 	} {
 		tab.status(want)
 		tab.waitFor(`one("img[src$='icon.svg']") && !labelled("Try it") && heard.includes("error no-webgpu")`)

@@ -3,8 +3,6 @@
 package e2e_test
 
 import (
-	"fmt"
-	"image"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +12,6 @@ import (
 	"github.com/fmps/fmps/internal/testkit/scenario"
 	"github.com/fmps/fmps/models"
 	"github.com/fmps/fmps/pkg/fmps"
-	"github.com/fmps/fmps/pkg/imagefile"
 )
 
 func firefox(t *testing.T, address string) func(*testing.T, string, any) {
@@ -30,52 +27,34 @@ func firefox(t *testing.T, address string) func(*testing.T, string, any) {
 
 func TestFirefoxRunsTheScenarios(t *testing.T) { scenario.Run(t, client(t, firefox, "")) }
 
-func TestFirefoxRunsTheJavaScriptAPI(t *testing.T) { testJavaScriptAPI(t, firefox) }
+func TestFirefoxRunsTheJavaScriptAPI(t *testing.T) { testJavaScriptAPI(t, firefox, forceGPU) }
 
 func TestFirefoxMendsPhonePhotos(t *testing.T) { testPhonePhotos(t, firefox) }
 
-// Both sides take a few steps of the bundled models, from the page's examples.
 func TestFirefoxAgreesWithGoOnEachKindOfJob(t *testing.T) {
-	example := func(name string) image.Image {
-		picture, err := imagefile.Read("../examples/" + name + ".png")
-		require.NoError(t, err)
-		return picture.Image
-	}
 	_, address := newHost(t)
-	evaluate := firefox(t, address)
-	for _, job := range []struct {
-		model, script, prompt string
-		condition             fmps.Condition
-	}{
+	evaluate := firefox(t, address+"/isolated/")
+	for _, job := range []job{
 		{
 			models.Photo, `inpaint(example("scene-scratched"), example("scene-mask"))`, "",
-			fmps.Inpaint(example("scene-scratched"), example("scene-mask")),
+			fmps.Inpaint(example(t, "scene-scratched"), example(t, "scene-mask")),
 		},
-		{models.Photo, `upscale(example("scene-small"))`, "", fmps.Upscale(example("scene-small"), fmps.DefaultFactor)},
-		{models.Photo, `deblur(example("scene-blurred"))`, "", fmps.Deblur(example("scene-blurred"), fmps.Blur{})},
-		{models.Photo, `denoise(example("scene-noisy"))`, "", fmps.Denoise(example("scene-noisy"))},
-		{models.Faces, `colorize(example("face-grey"))`, "", fmps.Colorize(example("face-grey"))},
-		{models.Faces, `sketch(example("strokes-round"))`, "", fmps.Sketch(example("strokes-round"))},
-		{models.Faces, `segmentation(example("layout"))`, "", fmps.Segmentation(example("layout"))},
-		{models.Faces, `identity(example("face-other"))`, "", fmps.Identity(example("face-other"))},
-		{models.Faces, `style(example("painting-autumn"))`, "red hair", fmps.Style(example("painting-autumn"))},
+		{models.Photo, `upscale(example("scene-small"))`, "", fmps.Upscale(example(t, "scene-small"), fmps.DefaultFactor)},
+		{models.Photo, `deblur(example("scene-blurred"))`, "", fmps.Deblur(example(t, "scene-blurred"), fmps.Blur{})},
+		{models.Photo, `denoise(example("scene-noisy"))`, "", fmps.Denoise(example(t, "scene-noisy"))},
+		{models.Faces, `colorize(example("face-grey"))`, "", fmps.Colorize(example(t, "face-grey"))},
+		{models.Faces, `sketch(example("strokes-round"))`, "", fmps.Sketch(example(t, "strokes-round"))},
+		{models.Faces, `segmentation(example("layout"))`, "", fmps.Segmentation(example(t, "layout"))},
+		{models.Faces, `identity(example("face-other"))`, "", fmps.Identity(example(t, "face-other"))},
+		{models.Faces, `style(example("painting-autumn"))`, "red hair", fmps.Style(example(t, "painting-autumn"))},
 	} {
 		t.Run(job.script, func(t *testing.T) {
-			model, err := fmps.Load(models.Folder(job.model))
-			require.NoError(t, err)
-			defer model.Close()
-			want, err := model.Sample(t.Context(),
-				fmps.Options{Conditions: []fmps.Condition{job.condition}, Steps: new(4), Prompt: job.prompt})
-			require.NoError(t, err)
-			var got []byte
-			evaluate(t, fmt.Sprintf(`import("/docs/fmps.js").then(async (api) => {
-				const example = (name) => "/docs/examples/" + name + ".png";
-				const model = await api.load("/docs/models/%s/");
-				const [result] = await model.sample({ conditions: [api.%s], steps: 4, prompt: %q });
-				await model.dispose();
-				return new Uint8Array(result.data).toBase64();
-			})`, job.model, job.script, job.prompt), &got)
-			assert.InDeltaSlice(t, want[0].Picture().Pix, got, 2)
+			want := job.onTheGPU(t)
+			for _, device := range []fmps.Device{fmps.GPU, fmps.CPU} {
+				var got []byte
+				evaluate(t, job.expression(device), &got)
+				assert.InDeltaSlice(t, want, got, 2, device)
+			}
 		})
 	}
 }

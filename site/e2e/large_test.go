@@ -51,7 +51,8 @@ func TestAGigabyteModelRunsInASmallHeap(t *testing.T) {
 		Start, End []float64
 		Heap       int
 	}](visit(t, browser.SwiftShader, address), t, `import("/docs/fmps.js").then(async ({ load }) => {
-		const step = async (folder) => [...(await (await load(folder)).sample({ steps: 1, output: "array" }))[0]];
+		const step = async (folder) =>
+			[...(await (await load(folder, { device: "gpu" })).sample({ steps: 1, output: "array" }))[0]];
 		return { start: await step("/still/"), end: await step("/large/"), heap: (await `+askMeter+`).goHeap };
 	})`)
 	t.Logf("the heap grew to %d MiB", got.Heap>>20)

@@ -53,33 +53,47 @@ const hundredRuns = `(async () => {
 	return { ...(await ` + askMeter + `), jsHeap: bytes, results };
 })()`
 
+type holding struct{ Buffers, GoHeap, CPUMemory, JSHeap, Results int }
+
 func TestMemoryStaysFlatInLongUse(t *testing.T) {
+	t.Run("gpu", func(t *testing.T) {
+		first, last := useForLong(t, forceGPU)
+		assert.Positive(t, first.Buffers, "it keeps its weights")
+		assert.Equal(t, first.Buffers, last.Buffers)
+	})
+	t.Run("cpu", func(t *testing.T) {
+		first, last := useForLong(t, "")
+		assert.Positive(t, first.CPUMemory)
+		assert.LessOrEqual(t, last.CPUMemory, first.CPUMemory+1<<18)
+	})
+}
+
+// useForLong returns what is held after a hundred runs, and after three hundred.
+func useForLong(t *testing.T, prelude string) (first, last holding) {
+	t.Helper()
 	mux, address := newHost(t)
-	prependToWorker(t, mux, meterScript)
+	prependToWorker(t, mux, prelude+meterScript)
 	weighty := ox.TiledFolder()
 	weighty["model.onnx"].Data = ox.Model(18, ox.Input("x", -1, 3, -1, -1), ox.Input("t", -1),
 		ox.Initializer("w", make([]float32, 3*3*11*11), 3, 3, 11, 11),
 		ox.Node("v = Conv x w", ox.Attributes{"auto_pad": "SAME_UPPER"}), ox.Output("v"))
 	mux.Handle("/weighty/", http.StripPrefix("/weighty", http.FileServerFS(weighty)))
 	mux.HandleFunc("/isolated", func(w http.ResponseWriter, _ *http.Request) { // Only such a page may measure its memory.
-		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
-		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
+		isolate(w)
 		_, _ = fmt.Fprint(w, "<!doctype html>", script, `<fmps-demo model="/weighty/" steps="2"></fmps-demo>`, denoises)
 	})
 	eager := maps.Clone(browser.SwiftShader)
 	eager["enable-blink-features"] = "ForceEagerMeasureMemory"
 	tab := visit(t, eager, address+"/isolated")
 
-	type holding struct{ Buffers, GoHeap, JSHeap, Results int }
 	var rounds [3]holding
 	for i := range rounds {
 		rounds[i] = await[holding](tab, t, hundredRuns)
 	}
 	t.Logf("after each 100 runs: %+v", rounds)
-	first, last := rounds[0], rounds[2]
+	first, last = rounds[0], rounds[2]
 	assert.Equal(t, 1, last.Results, "the embed that stayed still works")
-	assert.Positive(t, first.Buffers, "it keeps its weights")
-	assert.Equal(t, first.Buffers, last.Buffers)
 	assert.LessOrEqual(t, last.GoHeap, first.GoHeap+2<<20)
 	assert.LessOrEqual(t, last.JSHeap, first.JSHeap+1<<19, "JavaScript's heaps, in the page and the worker")
+	return first, last
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fmps/fmps/internal/testkit/browser"
 	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/internal/testkit/scenario"
 	"github.com/fmps/fmps/pkg/imagefile"
@@ -177,7 +176,7 @@ func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=colorize&steps=4", onEachPage(heldScript))
 	openGrey(u, 2400, 2400)
 	u.start()
-	u.status(`takes about \d+ (s|min) on this GPU`)
+	u.status(`takes about \d+ (s|min) on this device`)
 	u.waitFor(`!/first run/.test(one("form").textContent)`) // The offer moves up when that goes.
 	u.click("Try a crop first")
 	u.status("^The trial was done")
@@ -226,9 +225,4 @@ func TestThePageTakesAModelThatWasAddedAfterTheExport(t *testing.T) {
 	u.click("Use as input")
 	u.stroke("mouse", 0.5)
 	assert.Equal(t, 16, u.run().Rect.Dx())
-}
-
-func TestWithoutAnAdapterThePageSaysWhatToDo(t *testing.T) {
-	u := user{t, visit(t, browser.None, tinySite(t), onEachPage(userScript))}
-	assert.Contains(t, u.status("^WebGPU is not available"), "graphics acceleration")
 }

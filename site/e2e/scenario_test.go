@@ -41,8 +41,8 @@ func chromium(adapter browser.Adapter) opener {
 }
 
 // cappedChromium's wasm may have 1 GiB.
-func cappedChromium() opener {
-	capped := maps.Clone(browser.SwiftShader)
+func cappedChromium(adapter browser.Adapter) opener {
+	capped := maps.Clone(adapter)
 	capped["js-flags"] = "--wasm-max-mem-pages=16384"
 	return chromium(capped)
 }
@@ -78,13 +78,14 @@ func client(t *testing.T, open opener, prelude string) scenario.Client {
 	}
 }
 
-func TestScenarios(t *testing.T) { scenario.Run(t, client(t, cappedChromium(), "")) }
+func TestScenarios(t *testing.T) { scenario.Run(t, client(t, cappedChromium(browser.None), "")) }
 
 func TestAnActivationMayBeAsLargeAsTheAdapterOffers(t *testing.T) {
 	job := scenario.Job{Model: scenario.LargeActivation(), Task: "generate", Options: scenario.Options{"steps": 1}}
-	offering := `Object.defineProperty(GPUSupportedLimits.prototype, "maxStorageBufferBindingSize", { value: %d << 20 })`
-	_, err := client(t, cappedChromium(), fmt.Sprintf(offering, 256))(t, job)
+	offering := forceGPU +
+		`Object.defineProperty(GPUSupportedLimits.prototype, "maxStorageBufferBindingSize", { value: %d << 20 })`
+	_, err := client(t, cappedChromium(browser.SwiftShader), fmt.Sprintf(offering, 256))(t, job)
 	require.NoError(t, err)
-	_, err = client(t, cappedChromium(), fmt.Sprintf(offering, 128))(t, job)
+	_, err = client(t, cappedChromium(browser.SwiftShader), fmt.Sprintf(offering, 128))(t, job)
 	assert.Regexp(t, "^gpu: .*256 MiB is larger than this device's limit of 128 MiB", err)
 }

@@ -102,6 +102,10 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprint(w, "<!doctype html><title>Test</title>")
 	})
+	mux.HandleFunc("/isolated/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		isolate(w)
+		_, _ = fmt.Fprint(w, "<!doctype html><title>Test</title>")
+	})
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		mux.ServeHTTP(w, r)
@@ -110,13 +114,21 @@ func newHost(t *testing.T) (*http.ServeMux, string) {
 	return mux, host.URL
 }
 
+func isolate(w http.ResponseWriter) {
+	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+	w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
+}
+
+// forceGPU, in the worker, has every model loaded on the GPU.
+const forceGPU = `addEventListener("message", ({ data }) => data.method === "load" && (data.args.device = "gpu"));`
+
 // prependToWorker runs a script in the worker before its own, to watch it or to make trouble.
 func prependToWorker(t *testing.T, mux *http.ServeMux, script string) {
 	t.Helper()
 	worker := builtFile(t, "worker-*.js")
 	mux.HandleFunc("/docs/"+worker, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
-		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp") // An isolated page asks that of its workers.
+		isolate(w) // An isolated page asks that of its workers.
 		_, _ = fmt.Fprintf(w, "%s;\n%s", script, built[worker])
 	})
 }

@@ -47,7 +47,7 @@ func onEachPage(script string) chromedp.Action[chromedp.Void] {
 
 func newUser(t *testing.T, address string, before ...chromedp.Action[chromedp.Void]) user {
 	t.Helper()
-	return user{t, visit(t, browser.SwiftShader, address, append(before, onEachPage(userScript))...)}
+	return user{t, visit(t, browser.None, address, append(before, onEachPage(userScript))...)}
 }
 
 func ask[T any](u user, script string, args ...any) T {

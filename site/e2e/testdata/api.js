@@ -26,7 +26,7 @@ export async function loadReportsProgressAndDescribesTheModel() {
   const faces = await load(new URL("/docs/models/faces", location.href), { onProgress: (p) => reports.push(p) });
   const last = reports.findLast(({ file }) => file === "model.onnx");
   assert(last.loaded === last.total && last.total > 1e6, JSON.stringify(last));
-  assert(faces.name === "faces" && faces.width === 128 && (faces.adapter.includes("swiftshader") || /Firefox/.test(navigator.userAgent)), JSON.stringify(faces));
+  assert(faces.name === "faces" && faces.width === 128 && faces.adapter.startsWith("CPU") === (faces.device === "cpu"), JSON.stringify(faces));
   assert(faces.takesPrompt && !faces.anySize, JSON.stringify(faces));
   await faces.dispose();
   assert(/disposed/.test((await failure(faces.sample())).message), "a disposed model must say so");
@@ -225,6 +225,7 @@ export async function mistakesAreNamed() {
     ["model", /cut short/, () => load("/half/")],
     ["model", /no-data\/model.onnx.data.*404/, () => load("/no-data/")],
     ["input", /folder's URL/, () => load()],
+    ["input", /device must be auto, gpu or cpu, but is "webgpu"/, () => load("/tiny/", { device: "webgpu" })],
     ["input", /no option "onprogress"/, () => load("/tiny/", { onprogress() {} })],
     ["input", /must be an AbortSignal/, () => model.sample({ signal: new AbortController() })],
     ["input", /options of deblur must be an object/, async () => deblur(mask, 1)],

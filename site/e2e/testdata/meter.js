@@ -13,12 +13,19 @@
     destroy.call(this);
   };
 
+  let cpuMemory = 0;
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    cpuMemory += pages << 16;
+    return grow.call(this, pages);
+  };
+
   const { instantiateStreaming } = WebAssembly;
   WebAssembly.instantiateStreaming = async (...args) => {
     const result = await instantiateStreaming(...args);
     const channel = new BroadcastChannel("meter");
     // A wasm's memory never shrinks, so its size is its peak.
-    channel.onmessage = () => channel.postMessage({ buffers: buffers.size, goHeap: result.instance.exports.mem.buffer.byteLength });
+    channel.onmessage = () => channel.postMessage({ buffers: buffers.size, cpuMemory, goHeap: result.instance.exports.mem.buffer.byteLength });
     return result;
   };
 }

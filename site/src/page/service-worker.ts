@@ -44,7 +44,9 @@ async function keep(cache: Cache, name: string, response: Response): Promise<voi
     Catalog | undefined;
   const [size, contents] = [catalog?.[model]?.files[path.join("/")], await response.blob()];
   if (size !== undefined && size !== contents.size) return;
-  await cache.put(scope + name, new Response(contents));
+  // An isolated page starts no worker whose script lacks this header.
+  const headers = [...response.headers].filter(([header]) => header === "cross-origin-embedder-policy");
+  await cache.put(scope + name, new Response(contents, { headers }));
   for (const page of await self.clients.matchAll()) page.postMessage(name);
 }
 
