@@ -14,7 +14,7 @@ fn exp(x: Value) -> Value {
   let bounded = min(max(x, Value(-87.0)), Value(88.8));
   let biased = bounded * 1.44269504089 + 12583039.0;
   let k = biased - 12583039.0;
-  let r = bounded - k * 0.693359375 + k * 2.12194440055e-4;
+  let r = bounded + k * -0.693359375 + k * 2.12194440055e-4;
   let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
   return select(series * bitcast<Value>(bitcast<Bits>(biased) << Bits(23u)), Value(0.0), x < Value(-87.0));
 }

@@ -63,6 +63,7 @@ var passes = []pass{
 	{"heads", true, separateHeads},
 	{"planes", true, gatherPlanes},
 	{"layout", true, chooseLayouts},
+	{"groups", true, reduceGroupsLast},
 	{"split", true, splitLongLoops},
 	{"simplify", true, simplify},
 }

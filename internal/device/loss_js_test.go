@@ -9,8 +9,8 @@ import (
 func TestALostDeviceIsReportedAndReplaced(t *testing.T) {
 	for _, when := range []string{"before a run", "during a run", "after a run, before its reading"} {
 		t.Run(when, func(t *testing.T) {
-			cache := newCache(t)
-			program, err := cache.Load(t.Context(), doubling(t))
+			cache := newCache(t, testDevice(t))
+			program, err := cache.Load(t.Context(), doubling(t, cache))
 			require.NoError(t, err)
 			defer program.Close()
 
@@ -25,7 +25,7 @@ func TestALostDeviceIsReportedAndReplaced(t *testing.T) {
 			}
 			_, err = reading.Wait(t.Context())
 			require.ErrorIs(t, err, ErrLost)
-			requireWorks(t, newCache(t))
+			requireWorks(t, newCache(t, testDevice(t)))
 		})
 	}
 }

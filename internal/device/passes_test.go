@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/compile"
+	"github.com/fmps/fmps/internal/compile/cpu"
 	"github.com/fmps/fmps/internal/testkit/graphtest"
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -32,6 +33,10 @@ var triggers = map[string]trigger{
 	"layout": func(b *graphtest.Builder, x graph.Value, _ *compile.Target) graph.Value {
 		y := b.Weight(1, 4, 3, 5).Mul(x).Conv(b.Weight(4, 4, 1, 1), graph.Window{})
 		return y.Tanh().Conv(b.Weight(4, 4, 1, 1), graph.Window{})
+	},
+	"groups": func(b *graphtest.Builder, x graph.Value, target *compile.Target) graph.Value {
+		target.CPU, target.Software = cpu.Features{}.Print, true
+		return b.Weight(2, 20, 4, 3).Mul(x).Sin().Normalize(1e-5, 1, 3)
 	},
 	"split": func(b *graphtest.Builder, x graph.Value, _ *compile.Target) graph.Value {
 		return b.Weight(70_001).Add(x).Tanh().Mean(0)

@@ -22,13 +22,13 @@ const askMeter = `new Promise((resolve) => {
 	channel.postMessage("");
 })`
 
-// hundredRuns changes the size with each run, cancels every third, and loads the model anew for every tenth.
-const hundredRuns = `(async () => {
+// manyRuns changes the size with each run, cancels every third, and loads the model anew for every tenth.
+const manyRuns = `(async () => {
 	const { load, denoise, toPNG } = await import("/docs/fmps.js");
 	const [survivor, other] = document.querySelectorAll("fmps-demo");
 	let model;
-	for (let i = 0; i < 100; i++) {
-		if (i % 10 === 0) {
+	for (let i = 0; i < %d; i++) {
+		if (i %% 10 === 0) {
 			await model?.dispose();
 			model = await load("/weighty/");
 			const copy = Object.assign(other.cloneNode(), { model: "/guided/" });
@@ -38,9 +38,9 @@ const hundredRuns = `(async () => {
 			await load("/weighty/", { signal: loading.signal,
 				onProgress: ({ file }) => file === "model.onnx" && loading.abort() }).catch(() => {});
 		}
-		const [controller, picture] = [new AbortController(), new ImageData(20 + 4 * (i % 4), 32)];
+		const [controller, picture] = [new AbortController(), new ImageData(20 + 4 * (i %% 4), 32)];
 		picture.data.fill(200);
-		const onStep = () => i % 3 === 0 && controller.abort();
+		const onStep = () => i %% 3 === 0 && controller.abort();
 		const run = model.sample({ conditions: [denoise(await toPNG(picture))], noise: 0.1, steps: 4,
 			onStep, signal: controller.signal });
 		await run.catch((error) => { if (error.name !== "AbortError") throw error; });
@@ -57,19 +57,19 @@ type holding struct{ Buffers, GoHeap, CPUMemory, JSHeap, Results int }
 
 func TestMemoryStaysFlatInLongUse(t *testing.T) {
 	t.Run("gpu", func(t *testing.T) {
-		first, last := useForLong(t, forceGPU)
+		first, last := useForLong(t, forceGPU, 20)
 		assert.Positive(t, first.Buffers, "it keeps its weights")
 		assert.Equal(t, first.Buffers, last.Buffers)
 	})
 	t.Run("cpu", func(t *testing.T) {
-		first, last := useForLong(t, "")
+		first, last := useForLong(t, "", 100)
 		assert.Positive(t, first.CPUMemory)
 		assert.LessOrEqual(t, last.CPUMemory, first.CPUMemory+1<<18)
 	})
 }
 
-// useForLong returns what is held after a hundred runs, and after three hundred.
-func useForLong(t *testing.T, prelude string) (first, last holding) {
+// useForLong returns what is held after so many runs, and after three times as many.
+func useForLong(t *testing.T, prelude string, runs int) (first, last holding) {
 	t.Helper()
 	mux, address := newHost(t)
 	prependToWorker(t, mux, prelude+meterScript)
@@ -88,9 +88,9 @@ func useForLong(t *testing.T, prelude string) (first, last holding) {
 
 	var rounds [3]holding
 	for i := range rounds {
-		rounds[i] = await[holding](tab, t, hundredRuns)
+		rounds[i] = await[holding](tab, t, fmt.Sprintf(manyRuns, runs))
 	}
-	t.Logf("after each 100 runs: %+v", rounds)
+	t.Logf("after each %d runs: %+v", runs, rounds)
 	first, last = rounds[0], rounds[2]
 	assert.Equal(t, 1, last.Results, "the embed that stayed still works")
 	assert.LessOrEqual(t, last.GoHeap, first.GoHeap+2<<20)

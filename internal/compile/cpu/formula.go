@@ -53,8 +53,8 @@ func tokenize(source string) (tokens []string) {
 func isNumber(token string) bool { return token[0] >= '0' && token[0] <= '9' }
 
 // apply appends the code of an elementwise primitive to a function.
-func apply(f *wasm.Func, op graph.Op, args []wasm.Vec) wasm.Vec {
-	p := &parser{Func: f, tokens: formulaTokens()[op], scope: map[string]operand{}}
+func (f *function) apply(op graph.Op, args []wasm.Vec) wasm.Vec {
+	p := &parser{function: f, tokens: formulaTokens()[op], scope: map[string]operand{}}
 	for i, arg := range args {
 		p.scope[argumentNames[i]] = operand{code: arg}
 	}
@@ -62,7 +62,7 @@ func apply(f *wasm.Func, op graph.Op, args []wasm.Vec) wasm.Vec {
 }
 
 type parser struct {
-	*wasm.Func
+	*function
 	tokens []string // those that are left
 	scope  map[string]operand
 }
@@ -90,7 +90,7 @@ func (p *parser) skipPast(token string) {
 // named keeps an operand in a local, so that it is computed once.
 func (p *parser) named(x operand) operand {
 	if !x.constant {
-		x.code = p.Vec(x.code)
+		x.code, x.factors = p.Vec(x.code), nil
 	}
 	return x
 }
@@ -124,7 +124,7 @@ func (p *parser) block() (result operand) {
 // loop unrolls one that counts from 0, and whose body does not read the counter.
 func (p *parser) loop() {
 	p.skipPast("<")
-	count := literal(p.next()).number
+	count := p.literal(p.next()).number
 	p.skipPast("{")
 	body := p.tokens
 	for range int(count) {
@@ -155,7 +155,7 @@ func (p *parser) primary() operand {
 	token := p.next()
 	switch {
 	case token == "-":
-		return negated(p.primary())
+		return p.negated(p.primary())
 	case token == "(":
 		return p.arguments()[0]
 	case token == "bitcast":
@@ -164,7 +164,7 @@ func (p *parser) primary() operand {
 		p.skipPast("(")
 		return operand{code: p.arguments()[0].code, kind: to}
 	case isNumber(token):
-		return literal(token)
+		return p.literal(token)
 	case p.accept("("):
 		return p.call(token, p.arguments())
 	}
@@ -186,9 +186,9 @@ func (p *parser) arguments() (args []operand) {
 func (p *parser) call(name string, args []operand) operand {
 	tokens, defined := library()[name]
 	if !defined {
-		return builtin(name, args)
+		return p.builtin(name, args)
 	}
-	callee := &parser{Func: p.Func, tokens: tokens, scope: map[string]operand{}}
+	callee := &parser{function: p.function, tokens: tokens, scope: map[string]operand{}}
 	for _, arg := range args {
 		callee.scope[callee.next()] = p.named(arg)
 		callee.tokens = callee.tokens[3:] // a colon, a type, and a comma or a parenthesis

@@ -38,14 +38,14 @@ func (in inliner) instruction(instruction ir.Instruction) wasm.Vec {
 	case ir.Supplied:
 		return in.given[i]
 	case ir.Literal:
-		return wasm.Float(i.Number)
+		return in.Func.Constant(wasm.Float(i.Number))
 	case ir.Load: // Weights are widened to float32 on their way to a CPU.
 		if i.Whole {
 			return in.Vec(wasm.Load(in.address(i.Buffer, i.Vector.Times(vectorBytes)), 0))
 		}
 		return in.Vec(wasm.LoadSplat(in.address(i.Buffer, i.Vector.Times(4).Plus(i.Component).Times(floatBytes)), 0))
 	case ir.Apply:
-		return apply(in.Func, i.Op, in.all(i.Args))
+		return in.apply(i.Op, in.all(i.Args))
 	case ir.Pack:
 		packed := in.values[i.Values[0]]
 		for lane, v := range i.Values[1:] {

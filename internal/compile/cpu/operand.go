@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -23,23 +22,26 @@ type operand struct {
 	code     wasm.Vec
 	kind     kind
 	constant bool
-	number   float64 // of a constant
+	number   float64   // of a constant
+	factors  []operand // of a product, which a sum may then fuse
 }
 
-func float(x float64) operand { return operand{wasm.Float(x), floats, true, x} }
+func (p *parser) float(x float64) operand {
+	return operand{code: p.Constant(wasm.Float(x)), constant: true, number: x}
+}
 
-func literal(token string) operand {
+func (p *parser) literal(token string) operand {
 	if digits, unsigned := strings.CutSuffix(token, "u"); unsigned {
 		n, _ := strconv.ParseUint(digits, 0, 32) // The scanner found it to be a number.
-		return operand{wasm.Uint(uint32(n)), uints, true, float64(n)}
+		return operand{code: p.Constant(wasm.Uint(uint32(n))), kind: uints, constant: true, number: float64(n)}
 	}
 	x, _ := strconv.ParseFloat(token, 64)
-	return float(x)
+	return p.float(x)
 }
 
-func negated(x operand) operand {
+func (p *parser) negated(x operand) operand {
 	if x.constant {
-		return float(-x.number)
+		return p.float(-x.number)
 	}
 	return operand{code: wasm.Neg.Of(x.code)}
 }
@@ -89,7 +91,13 @@ func (p *parser) binary(operator string, a, b operand) operand {
 	op, byLane := laneOperators[operator]
 	switch {
 	case operator == "/" && a.constant && b.constant:
-		return float(a.number / b.number)
+		return p.float(a.number / b.number)
+	case operator == "*" && a.kind == floats:
+		return operand{code: wasm.Mul.Of(a.code, b.code), factors: []operand{a, b}}
+	case operator == "+" && a.factors != nil:
+		return operand{code: p.multiplyAdd(a.factors[0].code, a.factors[1].code, b.code)}
+	case operator == "+" && b.factors != nil:
+		return p.binary(operator, b, a)
 	case !byLane:
 		return instruction(operator, a, b)
 	case op != wasm.IntRemainder && b.constant:
@@ -105,15 +113,18 @@ func (p *parser) binary(operator string, a, b operand) operand {
 	return operand{code: result, kind: uints}
 }
 
-func builtin(name string, args []operand) operand {
-	first := cmp.Or(append(args, float(0))...) // Value() is zero.
+func (p *parser) builtin(name string, args []operand) operand {
+	if len(args) == 0 { // Value()
+		return p.float(0)
+	}
+	first := args[0]
 	switch {
 	case name == "select":
 		return operand{code: wasm.Select.Of(args[1].code, first.code, args[2].code), kind: first.kind}
 	case name == "clamp":
 		return instruction("min", instruction("max", first, args[1]), args[2])
 	case name == "Value" && first.kind == bools:
-		return operand{code: wasm.And.Of(first.code, wasm.Float(1))}
+		return operand{code: wasm.And.Of(first.code, p.float(1).code)}
 	case name == "Value" && first.kind == floats, name == "Bits" && first.kind == uints:
 		return first
 	default:

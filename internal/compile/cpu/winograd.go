@@ -108,13 +108,13 @@ func (f *function) combination(weights []float64, terms []wasm.Vec) (sum wasm.Ve
 		case sum == "" && weight == 1:
 			sum = group
 		case sum == "":
-			sum = wasm.Mul.Of(group, wasm.Float(weight))
+			sum = wasm.Mul.Of(group, f.Constant(wasm.Float(weight)))
 		case weight == 1:
 			sum = wasm.Add.Of(sum, group)
 		case weight == -1:
 			sum = wasm.Sub.Of(sum, group)
 		default:
-			sum = f.multiplyAdd(group, wasm.Float(weight), sum)
+			sum = f.multiplyAdd(group, f.Constant(wasm.Float(weight)), sum)
 		}
 	}
 	return sum

@@ -20,6 +20,7 @@ type Func struct {
 	index, params  int
 	locals         []byte // their types
 	prologue, code strings.Builder
+	constants      map[Vec]Vec
 }
 
 const (
@@ -31,7 +32,7 @@ const (
 
 // Func adds a function with so many parameters.
 func (m *Module) Func(params int) *Func {
-	f := &Func{index: len(m.functions), params: params}
+	f := &Func{index: len(m.functions), params: params, constants: map[Vec]Vec{}}
 	m.functions = append(m.functions, f)
 	return f
 }
@@ -66,6 +67,16 @@ func (f *Func) AtEntry(value Int) Int {
 	local := f.local(typeInt)
 	f.prologue.WriteString(assignment(local, string(value)))
 	return Int(local)
+}
+
+// Constant keeps a [Float] or a [Uint] in a local from the function's start. V8 builds one from several instructions
+// wherever it stands, even in a loop.
+func (f *Func) Constant(value Vec) Vec {
+	if f.constants[value] == "" {
+		f.constants[value] = Vec(f.local(typeVec))
+		f.prologue.WriteString(assignment(string(f.constants[value]), string(value)))
+	}
+	return f.constants[value]
 }
 
 // SetInt changes a local or a parameter.

@@ -43,6 +43,7 @@ export class Viewer {
   readonly #scrubs: boolean;
   #recordings: Recording[] = [];
   #chosen: Recording | undefined;
+  #drawing = 0;
   #original: CanvasImageSource | undefined;
   #finished: { recordings: Recording[]; original: CanvasImageSource | undefined } | undefined;
 
@@ -88,6 +89,7 @@ export class Viewer {
   }
 
   #clear(size: Size): void {
+    cancelAnimationFrame(this.#drawing);
     [this.#recordings, this.#chosen] = [[], undefined];
     this.#variations.replaceChildren(); // They and the scrubber hold recordings.
     this.#scrubber.show([], 0);
@@ -114,7 +116,12 @@ export class Viewer {
     for (const [i, preview] of previews.entries()) {
       (this.#recordings[first + i] ??= new Recording(size, this.#original)).add(preview, bounds, distances[i] ?? 0);
     }
-    this.#choose(this.#recordings[first], step / steps);
+    // Steps may come faster than a large canvas can be copied, and would pile up in front of the user's clicks.
+    const recording = (this.#chosen = this.#recordings[first]);
+    cancelAnimationFrame(this.#drawing);
+    this.#drawing = requestAnimationFrame(() => {
+      this.#choose(recording, step / steps);
+    });
   }
 
   async finish(results: ImageData[]): Promise<void> {
@@ -165,6 +172,7 @@ export class Viewer {
   }
 
   #choose(recording: Recording | undefined, share: number): void {
+    cancelAnimationFrame(this.#drawing);
     this.#display((this.#chosen = recording)?.canvas);
     this.#scrubber.element.hidden = !this.#scrubs || !recording || (share === 1 && recording.frames.length < 2);
     if (recording && this.#scrubs) this.#scrubber.show(recording.frames, share);
