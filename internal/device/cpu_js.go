@@ -18,6 +18,9 @@ type browserEngine struct {
 	memory   js.Value
 	pool     js.Value // a ThreadPool of site/src/worker/threads.ts, or undefined
 	routines int
+
+	loopback js.Value // a MessageChannel
+	resumed  chan struct{}
 	paused   time.Time
 }
 
@@ -25,7 +28,11 @@ var webAssembly = js.Global().Get("WebAssembly")
 
 func newEngine() (_ engine, err error) {
 	defer promise.Catch(&err)
-	e := new(browserEngine)
+	e := &browserEngine{loopback: js.Global().Get("MessageChannel").New(), resumed: make(chan struct{})}
+	e.loopback.Get("port2").Set("onmessage", js.FuncOf(func(js.Value, []js.Value) any {
+		e.resumed <- struct{}{}
+		return nil
+	}))
 	e.offered.RelaxedSIMD = webAssembly.Call("validate", toBytes([]byte(wasm.RelaxedProbe()))).Bool()
 	if start := js.Global().Get("fmpsStartThreads"); start.Truthy() {
 		e.pool = start.Invoke(wasm.MemoryModule, wasm.MemoryName, cpu.Entry, mostArenaBytes/pageBytes)
@@ -53,10 +60,11 @@ func (e *browserEngine) threads() int {
 	return e.pool.Get("size").Int()
 }
 
-// pause returns to the event loop now and then. A timer may take 4 ms, so it does not do so each time.
+// pause returns to the event loop now and then. It waits for a message, since a timer may take 4 ms.
 func (e *browserEngine) pause() {
-	if time.Since(e.paused) > 80*time.Millisecond {
-		time.Sleep(time.Microsecond)
+	if time.Since(e.paused) > 20*time.Millisecond {
+		e.loopback.Get("port1").Call("postMessage", nil)
+		<-e.resumed
 		e.paused = time.Now()
 	}
 }

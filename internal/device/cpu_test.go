@@ -32,6 +32,7 @@ func TestWinogradMatchesTheHost(t *testing.T) {
 		window                        graph.Window
 	}{
 		{1, 8, 8, 8, 8, graph.Window{Before: [2]int{1, 1}, After: [2]int{1, 1}}},
+		{1, 8, 139, 9, 10, graph.Window{}}, // Its channels are in two slices.
 		{3, 9, 13, 11, 18, graph.Window{}},
 		{2, 20, 10, 7, 29, graph.Window{Before: [2]int{2, 0}, After: [2]int{1, 2}}},
 	} {

@@ -43,29 +43,36 @@ func (c contraction) eachTap(f *function, body func(ky, kx wasm.Int)) {
 	f.For(c.KernelHeight, func(ky wasm.Int) { f.For(c.KernelWidth, func(kx wasm.Int) { body(ky, kx) }) })
 }
 
-// reader adds the function (n, y, x, group, to), which copies one input pixel to an address, or zeros if it is padding.
-func (c contraction) reader(r *routine) *function {
-	f, p := r.function(5)
-	copyBlocks := func(value func(block wasm.Int) wasm.Vec) func() {
-		return func() {
-			f.For(c.in()/4, func(block wasm.Int) { f.Store(p[4].Add(block.Times(vectorBytes)), 0, value(block)) })
-		}
-	}
-	f.If(c.inside(p[1], p[2]), copyBlocks(func(block wasm.Int) wasm.Vec {
-		return f.inline(c.Input, parameters{"n": p[0], "y": p[1], "x": p[2], "group": p[3], "block": block}, nil)[0]
-	}), copyBlocks(func(wasm.Int) wasm.Vec { return wasm.Float(0) }))
-	return f
+// A pixel is a place in a batch of grids, and one group of its channels.
+type pixel struct{ n, y, x, group wasm.Int }
+
+func (f *function) pixelAt(n, y, x, group wasm.Int) pixel { return pixel{n, f.Int(y), f.Int(x), group} }
+
+func (p pixel) with(name string, value wasm.Int) parameters {
+	return parameters{"n": p.n, "y": p.y, "x": p.x, "group": p.group, name: value}
 }
 
-// finisher adds the function (n, y, x, group, from), which runs the epilogue on one pixel's sums.
-func (c contraction) finisher(r *routine) *function {
-	f, p := r.function(5)
-	f.For(c.Out/c.Finish.Lanes, func(channel wasm.Int) {
-		block := channel.Div(4 / c.Finish.Lanes)
-		sums := supplied{{Role: ir.Sums}: f.Vec(wasm.Load(p[4].Add(block.Times(vectorBytes)), 0))}
-		f.inline(c.Finish, parameters{"n": p[0], "y": p[1], "x": p[2], "group": p[3], "channel": channel}, sums)
+// read copies one input pixel to an address, or zeros if it is padding.
+func (c contraction) read(f *function, p pixel, to wasm.Int) {
+	to = f.Int(to)
+	copyBlocks := func(value func(block wasm.Int) wasm.Vec) func() {
+		return func() {
+			f.For(c.in()/4, func(block wasm.Int) { f.Store(to.Add(block.Times(vectorBytes)), 0, value(block)) })
+		}
+	}
+	f.If(c.inside(p.y, p.x),
+		copyBlocks(func(block wasm.Int) wasm.Vec { return f.inline(c.Input, p.with("block", block), nil)[0] }),
+		copyBlocks(func(wasm.Int) wasm.Vec { return wasm.Float(0) }))
+}
+
+// finish runs the epilogue on one pixel's sums, for one slice of so many channels.
+func (c contraction) finish(f *function, p pixel, slice wasm.Int, channels int, from wasm.Int) {
+	lanes := c.Finish.Lanes
+	from = f.Int(from.Add(slice.Times(-channels * floatBytes)))
+	f.eachOf(slice, channels/lanes, c.Out/lanes, func(channel wasm.Int) {
+		sums := f.Vec(wasm.Load(from.Add(channel.Div(4/lanes).Times(vectorBytes)), 0))
+		f.inline(c.Finish, p.with("channel", channel), supplied{{Role: ir.Sums}: sums})
 	})
-	return f
 }
 
 // copyWeights writes the weights of four output channels as [ky][kx][in], a stride of bytes apart.
@@ -110,21 +117,21 @@ func (c contraction) direct() ir.Routine {
 	r, total := c.newRoutine(), c.Batch*c.OutHeight*c.OutWidth
 	pixels := roundUp(min(total, mostPixels, max(cachedFloats/c.depth(), 1)), tileRows)
 	windows, sums, chunks := r.reserve(pixels*c.depth()), r.reserve(pixels*c.out()), ceilDiv(total, pixels)
-	read, multiply, finish := c.reader(r), r.product(pixels, c.depth(), c.out()), c.finisher(r)
+	multiply := r.product(pixels, c.depth(), c.out())
 	return r.finish(c.Groups*chunks, func(f *function, task wasm.Int) {
 		zero, group, chunk := wasm.Const(0), f.Int(task.Div(chunks)), f.Int(task.Mod(chunks))
 		to, from := f.Int(f.at(windows, zero)), f.Int(f.at(sums, zero))
-		f.eachOf(chunk, pixels, total, func(pixel wasm.Int) {
-			n, y, x := f.unflatten(pixel, c.OutHeight, c.OutWidth)
+		f.eachOf(chunk, pixels, total, func(i wasm.Int) {
+			n, y, x := f.unflatten(i, c.OutHeight, c.OutWidth)
 			c.eachTap(f, func(ky, kx wasm.Int) {
-				f.call(read, n, c.source(0, y, ky), c.source(1, x, kx), group, to)
+				c.read(f, f.pixelAt(n, c.source(0, y, ky), c.source(1, x, kx), group), to)
 				f.SetInt(to, to.Plus(c.in()*floatBytes))
 			})
 		})
 		f.call(multiply, f.at(windows, zero), c.packedAt(f, group, zero, c.depth()), from)
-		f.eachOf(chunk, pixels, total, func(pixel wasm.Int) {
-			n, y, x := f.unflatten(pixel, c.OutHeight, c.OutWidth)
-			f.call(finish, n, y, x, group, from)
+		f.eachOf(chunk, pixels, total, func(i wasm.Int) {
+			n, y, x := f.unflatten(i, c.OutHeight, c.OutWidth)
+			c.finish(f, pixel{n, y, x, group}, zero, c.out(), from)
 			f.SetInt(from, from.Plus(c.out()*floatBytes))
 		})
 	})
@@ -132,7 +139,7 @@ func (c contraction) direct() ir.Routine {
 
 func (c contraction) depthwise() ir.Routine {
 	r, zero := c.newRoutine(), wasm.Const(0)
-	sums, finish := r.reserve(c.out()), c.finisher(r)
+	sums := r.reserve(c.out())
 	return r.finish(c.Batch*c.OutHeight, func(f *function, task wasm.Int) {
 		n, y := f.Int(task.Div(c.OutHeight)), f.Int(task.Mod(c.OutHeight))
 		f.For(c.OutWidth, func(x wasm.Int) {
@@ -148,7 +155,7 @@ func (c contraction) depthwise() ir.Routine {
 				})
 				f.Store(f.at(sums, block.Times(4)), 0, sum)
 			})
-			f.call(finish, n, y, x, zero, f.at(sums, zero))
+			c.finish(f, pixel{n, y, x, zero}, zero, c.out(), f.at(sums, zero))
 		})
 	})
 }

@@ -134,28 +134,40 @@ func (c contraction) packWinograd() ir.Routine {
 	return packer
 }
 
+// winogradTask returns the tiles of a task, and how many tasks divide their output channels. A task has few enough
+// tiles to stay in the cache, and to leave a small layer a task for each of several threads.
+func (c contraction) winogradTask() (tiles, slices int) {
+	const mostTiles, fewestTasks, fewestChannels = 16, 4, 64 // Each slice transforms the inputs again.
+	tiles = roundUp(min(mostTiles, ceilDiv(c.tiles(), fewestTasks)), tileRows)
+	slices = max(min(fewestTasks/ceilDiv(c.tiles(), tiles), c.out()/fewestChannels), 1)
+	for c.out()%(slices*tileColumns) != 0 {
+		slices--
+	}
+	return tiles, slices
+}
+
 func (c contraction) winograd() ir.Routine {
-	// A task has few enough tiles to stay in the cache, and to leave a small layer a task for each of several threads.
-	const mostTiles, fewestTasks = 16, 4
 	r, zero := c.newRoutine(), wasm.Const(0)
 	down, across := c.tileGrid()
-	tiles := roundUp(min(mostTiles, ceilDiv(c.tiles(), fewestTasks)), tileRows)
-	pixels := r.reserve(products * max(c.in(), c.out()))
-	inputs, sums := r.reserve(products*tiles*c.in()), r.reserve(products*tiles*c.out())
-	read, multiply, finish := c.reader(r), r.product(tiles, c.in(), c.out()), c.finisher(r)
-	return r.finish(ceilDiv(c.tiles(), tiles), func(f *function, task wasm.Int) {
+	tiles, slices := c.winogradTask()
+	out := c.out() / slices
+	pixels := r.reserve(products * max(c.in(), out))
+	inputs, sums := r.reserve(products*tiles*c.in()), r.reserve(products*tiles*out)
+	multiply := r.product(tiles, c.in(), out)
+	return r.finish(ceilDiv(c.tiles(), tiles)*slices, func(f *function, task wasm.Int) {
+		chunk, slice := f.Int(task.Div(slices)), f.Int(task.Mod(slices))
 		eachPixel := func(side int, body func(i, dy, dx wasm.Int)) {
 			f.For(side, func(dy wasm.Int) { f.For(side, func(dx wasm.Int) { body(dy.Times(side).Add(dx), dy, dx) }) })
 		}
 		eachTile := func(body func(slot, n, top, left wasm.Int)) {
-			f.eachOf(task, tiles, c.tiles(), func(tile wasm.Int) {
+			f.eachOf(chunk, tiles, c.tiles(), func(tile wasm.Int) {
 				n, y, x := f.unflatten(tile, down, across)
 				body(f.Int(tile.Mod(tiles)), n, y.Times(outputSide), x.Times(outputSide))
 			})
 		}
 		eachTile(func(slot, n, top, left wasm.Int) {
 			eachPixel(inputSide, func(i, dy, dx wasm.Int) {
-				f.call(read, n, c.source(0, top, dy), c.source(1, left, dx), zero, f.at(pixels, i.Times(c.in())))
+				c.read(f, f.pixelAt(n, c.source(0, top, dy), c.source(1, left, dx), zero), f.at(pixels, i.Times(c.in())))
 			})
 			f.Range(zero, wasm.Const(c.in()), 4, func(channel wasm.Int) {
 				to := square{f.at(inputs, slot.Times(c.in()).Add(channel)), tiles * c.in()}
@@ -163,18 +175,18 @@ func (c contraction) winograd() ir.Routine {
 			})
 		})
 		f.For(products, func(i wasm.Int) {
-			f.call(multiply, f.at(inputs, i.Times(tiles*c.in())), c.packedAt(f, i, zero, c.in()),
-				f.at(sums, i.Times(tiles*c.out())))
+			f.call(multiply, f.at(inputs, i.Times(tiles*c.in())), c.packedAt(f, i, slice.Times(out/4), c.in()),
+				f.at(sums, i.Times(tiles*out)))
 		})
 		eachTile(func(slot, n, top, left wasm.Int) {
-			f.Range(zero, wasm.Const(c.Out), 4, func(channel wasm.Int) {
-				from := square{f.at(sums, slot.Times(c.out()).Add(channel)), tiles * c.out()}
-				f.transform(outputTransform, from, square{f.at(pixels, channel), c.out()})
+			f.Range(zero, wasm.Const(min(c.Out, out)), 4, func(channel wasm.Int) {
+				from := square{f.at(sums, slot.Times(out).Add(channel)), tiles * out}
+				f.transform(outputTransform, from, square{f.at(pixels, channel), out})
 			})
 			eachPixel(outputSide, func(i, dy, dx wasm.Int) {
 				y, x := f.Int(top.Add(dy)), f.Int(left.Add(dx))
 				inside := y.Below(wasm.Const(c.OutHeight)).Apply(wasm.IntAnd, x.Below(wasm.Const(c.OutWidth)))
-				f.If(inside, func() { f.call(finish, n, y, x, zero, f.at(pixels, i.Times(c.out()))) }, nil)
+				f.If(inside, func() { c.finish(f, pixel{n, y, x, zero}, slice, out, f.at(pixels, i.Times(out))) }, nil)
 			})
 		})
 	})
