@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a guided inpainting step in eager float32 PyTorch on a CUDA GPU, to set beside BenchmarkStep."""
+"""Times a guided inpainting step in eager float32 PyTorch on a CUDA GPU or else the CPU, to set beside BenchmarkStep."""
 
 import argparse
 import time
@@ -9,18 +9,23 @@ import torch
 from torch import Tensor
 
 from fixtures.paper import papers_network
-from training import faces
+from training import faces, photo
+from training.fit import DEVICE
 
 Network = Callable[[Tensor, Tensor], Tensor]
 
 
 def _faces() -> tuple[Network, int]:
-    network, prompt = faces.network().cuda().requires_grad_(False), torch.zeros(1, len(faces.VALUES)).cuda()
+    network, prompt = faces.network().to(DEVICE).requires_grad_(False), torch.zeros(1, len(faces.VALUES)).to(DEVICE)
     return lambda x, t: network(x, t, prompt), faces.SIDE
 
 
+def _photo() -> tuple[Network, int]:
+    return photo.network().to(DEVICE).requires_grad_(False), 256
+
+
 def _ncsnpp() -> tuple[Network, int]:
-    network = papers_network().cuda().eval().requires_grad_(False)
+    network = papers_network().to(DEVICE).eval().requires_grad_(False)
     return lambda x, t: network(x, 999 * t).sample, 256
 
 
@@ -35,28 +40,28 @@ def step(network: Network, x: Tensor, t: Tensor, mask: Tensor) -> Tensor:
 
 
 def milliseconds_a_step(network: Network, side: int, steps: int) -> float:
-    x, t, mask = torch.randn(1, 3, side, side).cuda(), torch.tensor([0.5]).cuda(), torch.rand(side, side).cuda()
-    torch.cuda.synchronize()
+    x, t, mask = (a.to(DEVICE) for a in (torch.randn(1, 3, side, side), torch.tensor([0.5]), torch.rand(side, side)))
+    torch.get_device_module(DEVICE).synchronize()
     start = time.perf_counter()
     for _ in range(steps):
         step(network, x, t, mask)
-    torch.cuda.synchronize()
+    torch.get_device_module(DEVICE).synchronize()
     return (time.perf_counter() - start) / steps * 1000
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    if not torch.cuda.is_available():
-        raise SystemExit("time_pytorch.py: PyTorch finds no CUDA GPU")
+    on_gpu = DEVICE.type == "cuda"
     torch.backends.cudnn.benchmark = True
-    for name, build in (("faces", _faces), ("NCSN++", _ncsnpp)):
+    for name, build in {"faces": _faces, "photo": _photo, **({"NCSN++": _ncsnpp} if on_gpu else {})}.items():
         network, side = build()
-        # By default, PyTorch convolves float32 on tensor cores, with 10 bits of its 23.
-        for tf32 in (False, True):
+        # On a GPU, PyTorch by default convolves float32 on tensor cores, with 10 bits of its 23.
+        for tf32 in (False, True) if on_gpu else (False,):
             torch.backends.cudnn.allow_tf32 = tf32
             milliseconds_a_step(network, side, 3)  # to warm up
-            print(f"{name}, TF32 {tf32}: {milliseconds_a_step(network, side, 30):.2f} ms a step", flush=True)
-    print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
+            print(f"{name} at {side}, TF32 {tf32}: {milliseconds_a_step(network, side, 30):.2f} ms a step", flush=True)
+    device = torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} threads"
+    print(f"PyTorch {torch.__version__} on {device}")
 
 
 if __name__ == "__main__":

@@ -173,7 +173,7 @@ func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 }
 
 func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
-	u := newUser(t, tinySite(t)+"?task=colorize&steps=40", onEachPage(heldScript))
+	u := newUser(t, tinySite(t)+"?task=colorize&steps=20", onEachPage(heldScript))
 	openGrey(u, 2400, 2400)
 	u.start()
 	u.status(`takes about \d+ (s|min) on this device`)

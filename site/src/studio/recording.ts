@@ -19,13 +19,15 @@ export class Recording {
   frames: Frame[] = [];
   result: ImageData | undefined;
   #steps = 0;
-  #stride = 1;
+  readonly #stride: number;
 
   /** The background shows wherever no preview has come yet. */
   constructor(
     readonly size: Size,
     background: CanvasImageSource | undefined,
+    steps: number,
   ) {
+    this.#stride = Math.ceil(steps / MOST_FRAMES);
     const shown = within(size, SHOWN_SIDE);
     this.canvas = background ? copyOf(background, shown) : new OffscreenCanvas(shown.width, shown.height);
   }
@@ -36,10 +38,6 @@ export class Recording {
     contextOf(this.canvas).clearRect(...place);
     contextOf(this.canvas).drawImage(canvasOf(preview), ...place);
     if (this.#steps++ % this.#stride === 0) this.frames.push(this.#frame(distance));
-    if (this.frames.length > MOST_FRAMES) {
-      this.frames = this.frames.filter((_, i) => i % 2 === 0);
-      this.#stride *= 2;
-    }
   }
 
   async finish(result: ImageData): Promise<void> {

@@ -114,7 +114,11 @@ export class Viewer {
   step({ size, previews, distances, first, bounds, step, steps }: StepProgress): void {
     if (this.#recordings.length === 0) this.#clear(size);
     for (const [i, preview] of previews.entries()) {
-      (this.#recordings[first + i] ??= new Recording(size, this.#original)).add(preview, bounds, distances[i] ?? 0);
+      (this.#recordings[first + i] ??= new Recording(size, this.#original, steps)).add(
+        preview,
+        bounds,
+        distances[i] ?? 0,
+      );
     }
     // Steps may come faster than a large canvas can be copied, and would pile up in front of the user's clicks.
     const recording = (this.#chosen = this.#recordings[first]);
