@@ -19,7 +19,7 @@ const ROUNDS = 3;
 const ROUND_TIME = 1000;
 const MOST_TIMES = 100;
 /** An engine that takes more milliseconds than this gets only one round. */
-const TOO_SLOW = 10_000;
+const TOO_SLOW = 2000;
 
 /** An engine in a worker of its own, with its own device. */
 class Contestant {

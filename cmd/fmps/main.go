@@ -1,4 +1,4 @@
-// Command fmps generates and restores pictures on the GPU, and checks and scores models.
+// Command fmps generates and restores pictures, and checks and scores models.
 package main
 
 import (

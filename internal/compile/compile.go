@@ -1,9 +1,9 @@
-// Package compile turns a graph into a plan: WGSL kernels, and the buffers that they read and write.
+// Package compile turns a graph into a plan: kernels in WGSL or for the CPU, and the buffers that they read and write.
 // It needs no GPU.
 //
 // First the passes rewrite the graph into another graph with the same values. Then the compiler
-// chooses which values to store (store.go), groups them into kernels (fuse.go), writes each
-// kernel's shader (kernel_*.go), cuts long ones into parts (parts.go), and shares buffers among them (memory.go).
+// chooses which values to store (store.go), groups them into kernels (fuse.go), builds each
+// kernel's IR (kernel_*.go) and prints it, cuts long ones into parts (parts.go), and shares buffers among them (memory.go).
 // verify.go checks the result of each pass and the plan, and dump.go prints them.
 package compile
 

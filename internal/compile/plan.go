@@ -13,7 +13,7 @@ type Plan struct {
 	Step    []Dispatch // runs for each new set of inputs
 }
 
-// Bytes returns the GPU memory that the plan takes.
+// Bytes returns the device memory that the plan takes.
 func (p *Plan) Bytes() (total int) {
 	for _, b := range p.Buffers {
 		total += b.Bytes()
@@ -21,7 +21,7 @@ func (p *Plan) Bytes() (total int) {
 	return total
 }
 
-// Buffer is GPU memory for Len numbers. It holds a Weight, or a shader's Uniform numbers, or else float32, which may
+// Buffer is device memory for Len numbers. It holds a Weight, or a shader's Uniform numbers, or else float32, which may
 // start as Data.
 type Buffer struct {
 	Len     int

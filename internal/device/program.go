@@ -21,14 +21,14 @@ type Program struct {
 	readings map[*Reading]bool // those that nobody has waited for
 }
 
-// Bytes returns the GPU memory that the program takes, with its weights.
+// Bytes returns the device memory that the program takes, with its weights.
 func (p *Program) Bytes() int { return p.plan.Bytes() }
 
 // Request describes one run of a program. Outputs are named by their place in the plan's list.
 type Request struct {
 	// Inputs are written first. One that is left out keeps its numbers, which start as zeros.
 	Inputs map[string][]float32
-	// Carry names inputs that take the value of an output afterwards, without leaving the GPU.
+	// Carry names inputs that take the value of an output afterwards, without leaving the device.
 	Carry map[string]int
 	// Read lists the outputs to bring back. There must be at least one.
 	Read []int

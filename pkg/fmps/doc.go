@@ -8,5 +8,5 @@
 //     operator in ONNX.
 //   - [Distance] and [Measured] take your own condition, as an expression of package graph.
 //
-// A whole step runs on the GPU: natively through wgpu, which needs cgo, and in WebAssembly through the browser.
+// A whole step runs on one [Device]: a GPU, which natively needs cgo, or else the CPU.
 package fmps

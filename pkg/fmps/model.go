@@ -20,7 +20,7 @@ type ContextFS = model.ContextFS
 
 var errNoModel = errors.New("the model is nil or was never loaded; make it with Load")
 
-// Load reads a model folder and checks its networks. It needs no GPU. The weights stay in their files until they are
+// Load reads a model folder and checks its networks. It needs no device. The weights stay in their files until they are
 // uploaded, so those must implement [io.ReaderAt], and stay open until Close.
 func Load(folder fs.FS) (*Model, error) {
 	config, err := ReadConfig(folder)
@@ -69,7 +69,7 @@ func (m *Model) Files(ctx context.Context) ([]string, error) {
 	return m.loaded.Files(ctx)
 }
 
-// Close frees the model's GPU memory and closes its files. It does nothing to a nil or closed model.
+// Close frees the model's device memory and closes its files. It does nothing to a nil or closed model.
 func (m *Model) Close() {
 	if m.check() == nil {
 		m.loaded.Close()

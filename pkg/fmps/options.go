@@ -23,7 +23,7 @@ type Options struct {
 	Shift    *float64 `json:"shift"`
 	Texture  *float64 `json:"texture"`
 
-	// Seed chooses the noise. The same seed, options and GPU give the same samples.
+	// Seed chooses the noise. The same seed, options and device give the same samples.
 	Seed uint64 `json:"seed"`
 	// Count is the number of samples. The default is 1.
 	Count *int `json:"count"`

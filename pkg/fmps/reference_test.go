@@ -2,6 +2,8 @@ package fmps
 
 import (
 	"image"
+	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
@@ -53,13 +55,22 @@ func TestOperatorsMatchPyTorch(t *testing.T) {
 }
 
 func TestStepsMatchPyTorch(t *testing.T) {
+	// A software adapter is slow, so the GPU takes only one case of each method and of each task, and only natively.
+	onTheGPU := []string{"plain", "inpaint-fmps", "upscale-fmps-gradient", "deblur-fmps-free"}
 	check := func(name string, options Options) {
-		t.Run(name, func(t *testing.T) {
-			options.Steps, options.Noise = new(6), new(0.025)
-			samples, err := faces(t).sample(t.Context(), options, recorded(faces64.Reference(t, "noise")))
-			require.NoError(t, err)
-			require.InDeltaSlice(t, faces64.Reference(t, name), samples[0].Raw().Values, 5e-3)
-		})
+		for _, on := range []Device{CPU, GPU} {
+			if on == GPU && (!slices.Contains(onTheGPU, name) || runtime.GOOS == "js") {
+				continue
+			}
+			t.Run(name+"/"+string(on), func(t *testing.T) {
+				require.NoError(t, faces(t).SetDevice(on))
+				defer func() { require.NoError(t, faces(t).SetDevice(Auto)) }()
+				options.Steps, options.Noise = new(6), new(0.025)
+				samples, err := faces(t).sample(t.Context(), options, recorded(faces64.Reference(t, "noise")))
+				require.NoError(t, err)
+				require.InDeltaSlice(t, faces64.Reference(t, name), samples[0].Raw().Values, 5e-3)
+			})
+		}
 	}
 	check("plain", Options{})
 	for task, condition := range map[string]Condition{

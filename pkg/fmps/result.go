@@ -19,7 +19,7 @@ type Effort struct {
 	Settings
 	// Passes counts the network evaluations (NFE) for one tile of one sample. A backward pass counts as one.
 	Passes int `json:"passes"`
-	// Bytes is the GPU memory that the steps took, with the weights.
+	// Bytes is the device memory that the steps took, with the weights.
 	Bytes int `json:"bytes"`
 }
 

@@ -43,7 +43,7 @@ type Training struct {
 	Dataset string `json:"-"`
 }
 
-// A Trainer trains a copy of a model's network, on the GPU. One goroutine at a time may use it.
+// A Trainer trains a copy of a model's network. One goroutine at a time may use it.
 type Trainer struct{ started *train.Trainer }
 
 // NewTrainer prepares to train on examples, which must not change until it is closed. They must have the model's size,
@@ -127,7 +127,7 @@ func (t *Trainer) ResumeUnverified(r io.Reader) error {
 	return t.started.ResumeUnverified(r)
 }
 
-// Close frees the trainer's GPU memory. It does nothing to a nil or closed trainer.
+// Close frees the trainer's device memory. It does nothing to a nil or closed trainer.
 func (t *Trainer) Close() {
 	if t.check() == nil {
 		t.started.Close()

@@ -201,7 +201,7 @@ func TestAcceptanceTheFirstResultIsSmallAndThenWorksOffline(t *testing.T) {
 	u := newUser(t, meter.URL+"/?task=denoise")
 	want := u.run()
 	t.Logf("scripts and wasm: %d bytes; all: %d bytes", code.Load(), all.Load())
-	assert.InDelta(t, 1_250_000, code.Load(), 250_000)
+	assert.InDelta(t, 1_300_000, code.Load(), 300_000)
 	assert.LessOrEqual(t, all.Load(), int64(7_000_000))
 
 	u.waitFor(`!/first run/.test(one("form").textContent)`)

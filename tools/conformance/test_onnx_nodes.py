@@ -18,8 +18,8 @@ def as_tensor(value):
     return value if isinstance(value, onnx.TensorProto) else None
 
 
-@pytest.fixture(scope="module")
-def verdicts(fmps, tmp_path_factory):
+@pytest.fixture(scope="module", params=["gpu", "cpu"])
+def verdicts(request, fmps, tmp_path_factory):
     """Maps each case's name to the case, and to the line that fmps check prints for it."""
     root = tmp_path_factory.mktemp("nodes")
     with warnings.catch_warnings(action="ignore"):
@@ -33,7 +33,8 @@ def verdicts(fmps, tmp_path_factory):
                     if tensor is not None:
                         onnx.save_tensor(tensor, folder / f"{kind}_{i}.pb")
         onnx.save(case.model, root / name / "model.onnx")
-    lines = fmps("check", *(root / name for name in cases), check=False).replace(f"{root}/", "").splitlines()
+    printed = fmps("check", "--device", request.param, *(root / name for name in cases), check=False)
+    lines = printed.replace(f"{root}/", "").splitlines()
     return {name: (case, line) for (name, case), line in zip(cases.items(), lines, strict=True)}
 
 

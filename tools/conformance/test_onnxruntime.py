@@ -74,9 +74,9 @@ def model_of(nodes, inputs, constants, opset):
     return onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", opset)], ir_version=10)
 
 
-@pytest.mark.parametrize("folded", [False, True], ids=["on the GPU", "on the host"])
+@pytest.mark.parametrize(("device", "folded"), [("gpu", False), ("cpu", False), ("cpu", True)])
 @pytest.mark.parametrize("name", CASES)
-def test_every_number_is_onnxruntimes(fmps, name, folded, tmp_path):
+def test_every_number_is_onnxruntimes(fmps, name, device, folded, tmp_path):
     nodes, arrays, opset = CASES[name]
     arrays = dict(zip("ab", arrays, strict=False))
     inputs, constants = ({}, arrays) if folded else (arrays, {})
@@ -96,7 +96,7 @@ def test_every_number_is_onnxruntimes(fmps, name, folded, tmp_path):
     (tmp_path / "test_data_set_0").mkdir()
     for file, array in (tensors | {"output_0": want - finite}).items():
         onnx.save_tensor(onnx.numpy_helper.from_array(array), tmp_path / "test_data_set_0" / f"{file}.pb")
-    assert fmps("check", tmp_path).startswith("ok")
+    assert fmps("check", "--device", device, tmp_path).startswith("ok")
 
 
 def test_a_file_from_onnxruntimes_float16_converter_runs(sample, starting_noise, tmp_path):
