@@ -27,9 +27,10 @@ import (
 var (
 	workloads = flag.String("workloads", ".cache/workloads", "the folder that tools/make_workloads.py wrote")
 	serve     = flag.Bool("serve", false, "only serve the page, for your own browser and GPU")
-	places    = flag.String("places", "", `a regular expression that chooses among "CPU, 1 thread", "CPU, 2 threads" and "GPU"`)
-	rows      = flag.String("rows", "", `a regular expression that chooses among rows such as "faces guided"`)
-	engines   = flag.String("engines", "", "a regular expression that chooses among the engines")
+	places    = flag.String("places", "",
+		`a regular expression that chooses among "CPU, 1 thread", "CPU, 2 threads" and "GPU"`)
+	rows    = flag.String("rows", "", `a regular expression that chooses among rows such as "faces guided"`)
+	engines = flag.String("engines", "", "a regular expression that chooses among the engines")
 )
 
 func main() {

@@ -121,7 +121,9 @@ func looksChannelsLast(shape []int) bool {
 	return len(shape) == 3 && min(shape[0], shape[1]) >= 8 && shape[2] <= 4 && (shape[2] >= 3 || shape[0] == shape[1])
 }
 
-func (cmd packCommand) identify(ctx context.Context, c console, model *fmps.Model, on fmps.Device) (fmps.Config, error) {
+func (cmd packCommand) identify(
+	ctx context.Context, c console, model *fmps.Model, on fmps.Device,
+) (fmps.Config, error) {
 	if err := model.SetDevice(on); err != nil {
 		return fmps.Config{}, err
 	}

@@ -74,7 +74,9 @@ func (cmd deblurCommand) Run(ctx context.Context, c console, on fmps.Device) err
 	if err != nil {
 		return err
 	}
-	return cmd.restore(ctx, c, on, unmasked(func(in image.Image) fmps.Condition { return fmps.Deblur(in, blur) }, cmd.Kernel))
+	return cmd.restore(ctx, c, on, unmasked(func(in image.Image) fmps.Condition {
+		return fmps.Deblur(in, blur)
+	}, cmd.Kernel))
 }
 
 type denoiseCommand struct{ restoreJob }

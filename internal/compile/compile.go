@@ -3,8 +3,8 @@
 //
 // First the passes rewrite the graph into another graph with the same values. Then the compiler
 // chooses which values to store (store.go), groups them into kernels (fuse.go), builds each
-// kernel's IR (kernel_*.go) and prints it, cuts long ones into parts (parts.go), and shares buffers among them (memory.go).
-// verify.go checks the result of each pass and the plan, and dump.go prints them.
+// kernel's IR (kernel_*.go) and prints it, cuts long ones into parts (parts.go), and shares buffers among them
+// (memory.go). verify.go checks the result of each pass and the plan, and dump.go prints them.
 package compile
 
 import (

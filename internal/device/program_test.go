@@ -124,7 +124,8 @@ func TestTheCacheKeepsOnlyWhatIsRecentOrInUse(t *testing.T) {
 		held, err := cache.Load(t.Context(), planOf(t, cache, graph.Input("x", 2000).Add(weight)))
 		require.NoError(t, err)
 		for i := range 3 * keptLoads {
-			_, err := cache.Once(t.Context(), planOf(t, cache, graph.Input("x", 2000).Shift(float64(i+1)).Mul(b.Weight(2000))), nil)
+			_, err := cache.Once(t.Context(), planOf(t, cache, graph.Input("x", 2000).Shift(float64(i+1)).Mul(b.Weight(2000))),
+				nil)
 			require.NoError(t, err)
 		}
 		assert.Len(t, cache.pipelines, keptLoads+1)

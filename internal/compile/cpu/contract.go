@@ -92,7 +92,8 @@ func (c contraction) copyWeights(f *function, group, block, to wasm.Int, stride 
 // packedAt returns where four columns start in one of several matrices that are packed for [routine.product].
 func (c contraction) packedAt(f *function, matrix, block wasm.Int, depth int) wasm.Int {
 	const blocks = tileColumns / 4
-	float := matrix.Times(depth * c.out()).Add(block.Div(blocks).Times(depth * tileColumns)).Add(block.Mod(blocks).Times(4))
+	float := matrix.Times(depth * c.out()).Add(block.Div(blocks).Times(depth * tileColumns)).
+		Add(block.Mod(blocks).Times(4))
 	return f.base(ir.Packed).Add(float.Times(floatBytes))
 }
 

@@ -1,4 +1,5 @@
-// Package cpu prints kernels as WebAssembly with SIMD. It has the CPU's loop nests; all before them is shared with WGSL.
+// Package cpu prints kernels as WebAssembly with SIMD. It has the CPU's loop nests.
+// All that comes before them is shared with WGSL.
 //
 // Each routine is a module that imports one memory and exports [Entry].
 package cpu
@@ -103,7 +104,8 @@ func (r *routine) finish(tasks int, work func(f *function, task wasm.Int)) ir.Ro
 	entry, bounds := r.function(2)
 	entry.Range(bounds[0], bounds[1], 1, func(task wasm.Int) { entry.call(one, task) })
 	return ir.Routine{
-		Code: r.module.Encode(Entry, entry.Func, r.SharedMemory), Buffers: r.buffers, Tasks: tasks, ScratchBytes: r.scratchBytes,
+		Code: r.module.Encode(Entry, entry.Func, r.SharedMemory), Buffers: r.buffers, Tasks: tasks,
+		ScratchBytes: r.scratchBytes,
 	}
 }
 

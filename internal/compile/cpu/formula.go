@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"text/scanner"
@@ -36,12 +37,14 @@ var formulaTokens = sync.OnceValue(func() map[graph.Op][]string {
 
 var argumentNames = []string{"a", "b", "c", "d"}
 
+var longOperators = strings.Fields("<< >> <= >= == != += ^= ++ ->")
+
 func tokenize(source string) (tokens []string) {
 	var s scanner.Scanner
 	for s.Init(strings.NewReader(source)); s.Scan() != scanner.EOF; {
 		token := s.TokenText()
 		pair := token + string(s.Peek())
-		if strings.Contains(" << >> <= >= == != += ^= ++ -> ", " "+pair+" ") || (isNumber(token) && s.Peek() == 'u') {
+		if slices.Contains(longOperators, pair) || (isNumber(token) && s.Peek() == 'u') {
 			token = pair
 			s.Next()
 		}

@@ -65,7 +65,8 @@ func TestViewsSimplify(t *testing.T) {
 	inline := func(definition string) string { return "(" + definition + ")" }
 	confined, inside := s.Confine(s.Mod(at, 48).Plus(Const(-8)), 16)
 
-	assert.Equal(t, "block * 4u + lane", NewPrinter(inline).Expr(s.Restride(at, []int{100, 8, 6}, []int{0, 6, 1})), "a channel's bias")
+	assert.Equal(t, "block * 4u + lane", NewPrinter(inline).Expr(s.Restride(at, []int{100, 8, 6}, []int{0, 6, 1})),
+		"a channel's bias")
 	assert.Equal(t, at.Key(), Dot(s.Unflatten(at, []int{10, 10, 8, 6}), []int{480, 48, 6, 1}).Key(), "a round trip")
 	assert.Equal(t, "lane + (min(block - 2u, 3u)) * 4u", NewPrinter(inline).Expr(confined), "padding by whole vectors")
 	assert.Equal(t, "(block - 2u < 4u)", NewPrinter(inline).Test(inside))

@@ -10,7 +10,10 @@ import (
 )
 
 // The memory that every module imports.
-const MemoryModule, MemoryName = "env", "memory"
+const (
+	MemoryModule = "env"
+	MemoryName   = "memory"
+)
 
 // A Module is a list of functions. The zero Module is empty.
 type Module struct{ functions []*Func }

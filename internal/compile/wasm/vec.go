@@ -14,28 +14,47 @@ type Op int
 
 // These work on floats. A comparison sets all the bits of the lanes in which it holds.
 const (
-	Equal, NotEqual, Less, Greater, LessOrEqual, GreaterOrEqual Op = 65, 66, 67, 68, 69, 70
-
-	Floor, Round, Abs, Neg, Sqrt Op = 104, 106, 224, 225, 227
-	Add, Sub, Mul, Div           Op = 228, 229, 230, 231
+	Equal          Op = 65
+	NotEqual       Op = 66
+	Less           Op = 67
+	Greater        Op = 68
+	LessOrEqual    Op = 69
+	GreaterOrEqual Op = 70
+	Floor          Op = 104
+	Round          Op = 106
+	Abs            Op = 224
+	Neg            Op = 225
+	Sqrt           Op = 227
+	Add            Op = 228
+	Sub            Op = 229
+	Mul            Op = 230
+	Div            Op = 231
 	// Min and Max return their first argument if either is NaN. That is one instruction on x86, where IEEE's take several.
-	Min, Max Op = 234, 235
-	ToUint   Op = 249
+	Min    Op = 234
+	Max    Op = 235
+	ToUint Op = 249
 	// RelaxedMultiplyAdd is a*b + c, perhaps fused. Not every engine has it.
 	RelaxedMultiplyAdd Op = 261
 )
 
 // These work on unsigned integers.
 const (
-	UintEqual, UintLess, UintGreater Op = 55, 58, 60
-
-	UintAdd, UintSub, UintMul, UintMin, UintMax Op = 174, 177, 181, 183, 185
-	ToFloat                                     Op = 251
+	UintEqual   Op = 55
+	UintLess    Op = 58
+	UintGreater Op = 60
+	UintAdd     Op = 174
+	UintSub     Op = 177
+	UintMul     Op = 181
+	UintMin     Op = 183
+	UintMax     Op = 185
+	ToFloat     Op = 251
 )
 
 // These work on bits.
 const (
-	And, Or, Xor Op = 78, 80, 81
+	And Op = 78
+	Or  Op = 80
+	Xor Op = 81
 	// Select takes the bits of its first argument where its third has ones, and elsewhere those of its second.
 	Select Op = 82
 	// Swizzle picks bytes of its first argument by those of its second.
