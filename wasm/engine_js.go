@@ -33,7 +33,7 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 	if err := model.SetDevice(wanted); err != nil {
 		return nil, err
 	}
-	outline, err := json.Marshal(manifest.OutlineOf(model.Config()))
+	outline, err := json.Marshal(manifest.OutlineOf(model.Config(), folder{ctx, call.Get("open")}))
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +41,21 @@ func (e engine) load(ctx context.Context, call js.Value) (any, error) {
 	info.Set("device", string(device))
 	info.Set("adapter", adapter)
 	return info, nil
+}
+
+// files lists those of a folder that its model uses.
+func files(ctx context.Context, call js.Value) (any, error) {
+	model, err := fmps.Load(folder{ctx, call.Get("open")})
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	names, err := model.Files(ctx)
+	list := make([]any, len(names))
+	for i, name := range names {
+		list[i] = name
+	}
+	return list, err
 }
 
 func (e engine) dispose(_ context.Context, call js.Value) (any, error) {

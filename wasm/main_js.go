@@ -25,7 +25,9 @@ func main() {
 		"velocity": method("input", e.velocity),
 		"dispose":  method("input", e.dispose),
 		"hole":     method("input", hole),
-		"upright":  method("input", upright),
+		"files":    method("model", files),
+		"convert":  method("input", convert),
+		"zip":      method("input", archive),
 		"save":     method("input", save),
 		"animate":  method("input", animate),
 	})

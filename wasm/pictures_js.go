@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -135,15 +134,13 @@ func fromImageData(data js.Value) *image.NRGBA {
 	return picture
 }
 
-// upright saves a file again as the engine reads it, so that the page can show just that.
-func upright(ctx context.Context, call js.Value) (any, error) {
+// convert saves a file again as the engine reads it, upright, and in the format of a name.
+func convert(ctx context.Context, call js.Value) (any, error) {
 	picture, err := pictureFile{call.Get("picture")}.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var file bytes.Buffer
-	err = imagefile.Encode(&file, picture, imagefile.PNG)
-	return toFile(file.Bytes(), "upright.png", imagefile.PNG), err
+	return encode(picture, call.Get("name").String())
 }
 
 func hole(ctx context.Context, call js.Value) (any, error) {

@@ -75,11 +75,7 @@ func rgbaBytes(picture image.Image) []byte {
 
 // save encodes a result as a file, without a canvas, which would change the colours of translucent pixels.
 func save(_ context.Context, call js.Value) (any, error) {
-	name, original := call.Get("name").String(), call.Get("original")
-	format := imagefile.FormatFor(name)
-	if format == "" {
-		return nil, fmt.Errorf("cannot write %s: its name must end in .png, .jpg or .tif", name)
-	}
+	original := call.Get("original")
 	bounds := image.Rect(0, 0, call.Get("width").Int(), call.Get("height").Int())
 	pixels := make([]byte, original.Get("pixels").Length())
 	js.CopyBytesToGo(pixels, original.Get("pixels"))
@@ -89,6 +85,14 @@ func save(_ context.Context, call js.Value) (any, error) {
 	}
 	if err := json.Unmarshal([]byte(original.Get("metadata").String()), &picture.Metadata); err != nil {
 		return nil, err
+	}
+	return encode(picture, call.Get("name").String())
+}
+
+func encode(picture imagefile.Picture, name string) (any, error) {
+	format := imagefile.FormatFor(name)
+	if format == "" {
+		return nil, fmt.Errorf("cannot write %s: its name must end in .png, .jpg or .tif", name)
 	}
 	var file bytes.Buffer
 	err := imagefile.Encode(&file, picture, format)

@@ -64,24 +64,51 @@ func (u user) denoisesByOneClick() {
 	assertDenoised(u.t, u.savedPicture("Save"))
 }
 
-func TestAcceptanceTheEmbedWorksInMkDocs(t *testing.T) {
-	folder := project(t, map[string]string{
-		"mkdocs.yml": "site_name: Manual\ntheme: {name: mkdocs, highlightjs: false}\nextra_javascript:\n  - {path: " +
-			"fmps/fmps.js, type: module}\n",
-		"docs/guide/noise.md": "# Noise\n\n" + `<fmps-demo model="../../fmps/models/photo/" task="denoise"
-			src="../../fmps/examples/scene-noisy.png"
-  alt="Three balls, with noise"></fmps-demo>`,
-	})
-	require.NoError(t, serverAlone(t, "-export", filepath.Join(folder, "docs", "fmps")).Run())
-	shell(t, "../..", fmt.Sprintf(".cache/venv/bin/mkdocs build -q -f %q", filepath.Join(folder, "mkdocs.yml")))
-	u := newUser(t, serveFolder(t, filepath.Join(folder, "site"))+"/guide/noise/")
-	u.denoisesByOneClick()
+func TestAcceptanceTheEmbedWorksInDocsGenerators(t *testing.T) {
+	const demos = `<fmps-demo model="fmps/models/photo/" task="denoise" src="fmps/examples/scene-noisy.png"
+   alt="Three balls, with noise"></fmps-demo>
+   <fmps-demo model="fmps/models/faces/" task="prompt"></fmps-demo>`
+	mkdocs := func(theme string) map[string]string {
+		return map[string]string{
+			"mkdocs.yml": "site_name: Manual\ntheme: " + theme +
+				"\nextra_javascript:\n  - {path: fmps/fmps.js, type: module}\n",
+			"docs/index.md": "# Noise\n\n" + demos, "docs/next.md": "# Next",
+		}
+	}
+	for name, c := range map[string]struct {
+		files       map[string]string
+		site, build string
+	}{
+		"mkdocs":   {mkdocs("{name: mkdocs, highlightjs: false}"), "docs/fmps", "mkdocs build --strict"},
+		"material": {mkdocs("{name: material, font: false}"), "docs/fmps", "mkdocs build --strict"},
+		"sphinx": {map[string]string{
+			"conf.py":   `html_extra_path = ["extra"]`,
+			"index.rst": "Noise\n=====\n\n.. raw:: html\n\n   <script type=\"module\" src=\"fmps/fmps.js\"></script>\n   " + demos,
+		}, "extra/fmps", "sphinx-build -W . site"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder := project(t, c.files)
+			programs, err := filepath.Abs("../../.cache/venv/bin")
+			require.NoError(t, err)
+			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, c.site)), 0o755))
+			require.NoError(t, serverAlone(t, "-export", filepath.Join(folder, c.site)).Run())
+			shell(t, folder, fmt.Sprintf("%q/%s", programs, c.build))
+			u := newUser(t, serveFolder(t, filepath.Join(folder, "site")))
+			u.click("Try it")
+			u.status("^Done")
+			u.fill("prompt", "no sunglasses")
+			assert.Equal(t, "no sunglasses", ask[string](u, `all("[name=prompt]").at(-1).value`))
+			ask[any](u, `all("fmps-demo")[1].remove()`)
+			u.denoisesByOneClick()
+			assert.NotRegexp(t, "faces|photo", ask[string](u, `all("a").map(({ href }) => href).join()`), "no card is a page")
 
-	axe, err := os.ReadFile("../../node_modules/axe-core/axe.min.js")
-	require.NoError(t, err)
-	await[any](u.tab, t, string(axe)+";0")
-	assert.Empty(t, ask[[]string](u, `axe.run("fmps-demo").then((r) => r.violations.map((v) => v.id))`))
-	u.photograph("mkdocs")
+			axe, err := os.ReadFile("../../node_modules/axe-core/axe.min.js")
+			require.NoError(t, err)
+			await[any](u.tab, t, string(axe)+";0")
+			assert.Empty(t, ask[[]string](u, `axe.run("fmps-demo").then((r) => r.violations.map((v) => v.id))`))
+			u.photograph(name)
+		})
+	}
 }
 
 func TestAcceptanceTheNpmPackageWorksInVite(t *testing.T) {

@@ -124,7 +124,7 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		addEventListener("securitypolicyviolation", (e) => refused.push(e.blockedURI));
 		addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML("beforeend",
 			"<meta http-equiv=Content-Security-Policy content=\"default-src 'self' blob: 'wasm-unsafe-eval'\">"))`))
-	u.waitFor(`/first run downloads [56]\.\d MB/.test(one("form")?.textContent)`)
+	u.waitFor(`/first run downloads [56]\.\d MB/.test(one(".studio")?.textContent)`)
 	u.inspect("start")
 	for _, task := range []struct {
 		title string
@@ -154,9 +154,7 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		{"Sketch", meets(fmps.Sketch(example(t, "strokes-round")))},
 	} {
 		t.Log(task.title)
-		chip := fmt.Sprintf(`all("nav button").find((b) => b.textContent === %q)`, task.title)
-		u.do(chromedp.MouseClickXY(u.find(chip).at(0.5, 0.5)))
-		u.waitFor(chip + `.ariaPressed === "true"`)
+		u.choose(task.title)
 		ask[any](u, "longTasks.length = 0")
 		task.check(u.run())
 		assert.Empty(t, ask[[]float64](u, "longTasks.filter((ms) => ms > 100)"), task.title)
@@ -167,10 +165,7 @@ func TestAcceptanceEachTaskMeetsItsCondition(t *testing.T) {
 		}
 	}
 	u.click("4 variations")
-	if u.status("^Done|takes about")[0] != 'D' {
-		u.click("Run it")
-		u.status("^Done")
-	}
+	u.done()
 	u.inspect("sketch")
 	assert.Empty(t, ask[[]string](u, `refused.filter((address) => address.startsWith("http"))`),
 		"no request goes to another origin")
@@ -204,7 +199,7 @@ func TestAcceptanceTheFirstResultIsSmallAndThenWorksOffline(t *testing.T) {
 	assert.InDelta(t, 1_300_000, code.Load(), 300_000)
 	assert.LessOrEqual(t, all.Load(), int64(7_000_000))
 
-	u.waitFor(`!/first run/.test(one("form").textContent)`)
+	u.waitFor(`!/first run/.test(one(".studio").textContent)`)
 	u.reloadWithOnlyWhatWasKept(func() { meter.Close(); stop() })
 	assert.Equal(t, want, u.run())
 }

@@ -31,15 +31,17 @@ export const METHODS = [
 /** Each defaults to the model's best for the conditions. */
 export interface SamplerSettings {
 `, fmps.MaxPixels, fmps.MaxSide, fmps.DefaultFactor, fmps.DefaultSigma, strings.Join(fmps.Methods(), "\",\n  \""))
+	var keys []string
 	for field := range reflect.TypeFor[fmps.Settings]().Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		keys = append(keys, key)
 		kind := "number"
 		if key == "method" {
 			kind = "(typeof METHODS)[number]"
 		}
 		text += fmt.Sprintf("  /** %s */\n  %s?: %s;\n", field.Tag.Get("help"), key, kind)
 	}
-	return text + "}\n"
+	return text + fmt.Sprintf("}\n\nexport const SAMPLER_SETTINGS = [\"%s\"] as const;\n", strings.Join(keys, `", "`))
 }
 
 func TestTheConstantsInTypeScriptAreGos(t *testing.T) {

@@ -50,7 +50,7 @@ func TestThePageWorksOverPlainHTTPAndNamesItsDevice(t *testing.T) {
 	require.False(t, ask[bool](u, "isSecureContext"))
 	openGrey(u, 20, 20)
 	assert.Equal(t, 20, u.run().Rect.Dx())
-	u.waitFor(`one("form").textContent.includes("On the CPU, 1 thread.")`)
+	u.waitFor(`one(".studio").textContent.includes("On the CPU, 1 thread.")`)
 }
 
 func TestTheServedPageIsIsolated(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -54,6 +55,18 @@ func TestTheFigureLearnsEveryModeAndIsSteered(t *testing.T) {
 	t.Logf("on the line and in the cloud: %.2f plain, %.2f gradient, %.2f free, %.2f fmps", onBoth("plain"),
 		onBoth("fmps-gradient"), onBoth("fmps-free"), onBoth("fmps"))
 	u.photograph("figure")
+
+	ask[any](u, `one("[name=strength]").focus()`)
+	u.do(chromedp.KeyEvent(kb.End))
+	pushed := u.ends()["fmps-free"]
+	assert.Greater(t, share(pushed, func(p [2]float64) bool { return blobOf(p) < 0 }), 0.3, "it overshoots the cloud")
+	u.status("^Trained")
+	ask[any](u, `((slider) => (slider.value = 1, slider.oninput()))(one("[name=strength]"))`)
+	u.ends()
+
+	u.waitFor(`one("[name=time]").value === "1"`)
+	ask[any](u, `globalThis.light = `+surface+`.toDataURL(), document.body.style.color = "white"`)
+	u.waitFor(surface + `.toDataURL() !== light`)
 
 	u.click("Point")
 	u.ends()

@@ -24,26 +24,23 @@ func (u user) held() holdings {
 
 func TestThePageFreesWhatIsReplaced(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=inpaint&steps=100", onEachPage(heldScript))
-	u.waitFor(`one(".hint")?.textContent`)
-	const example = 1 // Its mask is kept, since the user may go back to it.
 	for width := 20; width < 23; width++ {
 		openGrey(u, width, 20)
 		for i := range 6 {
 			left := i % 2 * 10
 			u.pick("mask", fileOf(t, "mask.png", greyPNG(t, width, 20, 0, image.Rect(left, 0, left+10, 20))))
-			u.waitFor(surface+`.getContext("2d").getImageData(%d, 5, 1, 1).data[3]`, 8*(left+5))
+			u.waitFor(`isPainted(%v, 0.5)`, float64(left+5)/float64(width))
 		}
 	}
-	u.click("Undo")
-	assert.Equal(t, holdings{Bitmaps: example + 3, Addresses: 1}, u.held(), "only the last picture's last masks are kept")
+	const thumbnails, picture, mask = 3, 1, 1
+	assert.Equal(t, holdings{Addresses: thumbnails + picture + mask}, u.held(), "only what is shown is decoded")
 
 	for range 2 {
 		u.click("4 variations")
 		u.done()
 	}
-	assert.InDelta(t, 4*50, u.held().Canvases, 4*16, "one run's recordings are kept, and thinned out")
-	openGrey(u, 30, 20)
-	assert.Equal(t, holdings{Bitmaps: example, Addresses: 1}, u.held())
+	assert.InDelta(t, 4*50, u.held().Canvases, 4*16, "one job's recordings are kept, and thinned out")
+	assert.Zero(t, u.held().Bitmaps)
 }
 
 func TestARemovedEmbedHoldsNothing(t *testing.T) {

@@ -49,8 +49,8 @@ func TestAModelsNamesStayText(t *testing.T) {
 		folderName: markedFolder("#ff0000"), "node": badNode, "label": badLabel, "colour": markedFolder("url(/asked)"),
 	})
 	host := newDocsHost(t, script, "")
-	host.Handle("/site/", http.StripPrefix("/site", handlerOf(t, tree)))
-	site, file := strings.TrimSuffix(host.address, "article")+"site/", filepath.Join(t.TempDir(), "demo.html")
+	host.Handle("/fmps/", http.StripPrefix("/fmps", handlerOf(t, tree)))
+	site, file := strings.TrimSuffix(host.address, "article")+"fmps/", filepath.Join(t.TempDir(), "demo.html")
 	require.NoError(t, tree.ExportFile(t.Context(), file))
 
 	u := newUser(t, site+"?model=colour")
@@ -78,8 +78,8 @@ func TestAModelsNamesStayText(t *testing.T) {
 		u.choose(markup)
 		shows("#credit", "Model "+folderName+". "+markup)
 		shows("option", folderName)
-		paintsAndRuns()
 		snippet = ask[string](u, "snippet.value")
+		paintsAndRuns()
 	}
 	assert.Zero(t, host.count("asked"), "a colour is no address")
 
@@ -91,6 +91,6 @@ func TestAModelsNamesStayText(t *testing.T) {
 	paintsAndRuns()
 	ask[any](u, `one("fmps-demo").task = "other"`)
 	shows("[role=status]", "model "+markup+` has no task "other"`)
-	ask[any](u, `one("fmps-demo").model = "site/models/node/", one("fmps-demo").run()`)
+	ask[any](u, `one("fmps-demo").model = "fmps/models/node/", one("fmps-demo").run()`)
 	shows("[role=status]", "Unknown (node")
 }

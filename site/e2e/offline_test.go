@@ -14,10 +14,12 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fmps/fmps/internal/testkit/browser"
 	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/internal/web/bundle"
 )
@@ -50,7 +52,7 @@ func TestWhatWasUsedWorksWithTheServerStopped(t *testing.T) {
 	address, _, stop := deploy(t)
 	u := newUser(t, address)
 	want := u.run()
-	u.waitFor(`!/first run/.test(one("form").textContent)`)
+	u.waitFor(`!/first run/.test(one(".studio").textContent)`)
 	installing, err := chromedp.Call(u.tab, page.GetInstallabilityErrors, cdp.Empty{})
 	require.NoError(t, err)
 	assert.Empty(t, installing.InstallabilityErrors)
@@ -92,7 +94,7 @@ func TestANewBuildTakesOverWhole(t *testing.T) {
 	address, put, stop := deploy(t)
 	u := newUser(t, address)
 	want := u.run()
-	u.waitFor(`!/first run/.test(one("form").textContent)`)
+	u.waitFor(`!/first run/.test(one(".studio").textContent)`)
 
 	put(rebuilt())
 	u.do(chromedp.Reload())
@@ -124,11 +126,95 @@ func TestABadDownloadDoesNotReplaceWhatWasKept(t *testing.T) {
 	}))
 	u := newUser(t, host.URL+"/?task=denoise&steps=2")
 	want := u.run()
-	u.waitFor(`!/first run/.test(one("form").textContent)`)
+	u.waitFor(`!/first run/.test(one(".studio").textContent)`)
 	pointer.Store(true)
 	u.do(chromedp.Reload())
 	u.start()
 	u.status("Git LFS")
 	u.reloadWithOnlyWhatWasKept(host.Close)
 	assert.Equal(t, want, u.run())
+}
+
+// keepEverything keeps a site whose host may be changed by a function, which returns false for what it does not answer.
+func keepEverything(t *testing.T, query string, host func(http.ResponseWriter, *http.Request) bool) (user, func()) {
+	t.Helper()
+	site := handlerOf(t, treeOf(t, built, tinyModels()))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !host(w, r) {
+			site.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	u := newUser(t, server.URL+"/?task=generate&steps=2"+query)
+	u.click("Keep everything")
+	u.waitFor(`labelled("Everything works offline")`)
+	return u, server.Close
+}
+
+func TestASiteIsKeptFromAHostThatRedirects(t *testing.T) {
+	u, stop := keepEverything(t, "", func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/index.html" {
+			http.Redirect(w, r, "/", http.StatusMovedPermanently)
+		}
+		return r.URL.Path == "/index.html"
+	})
+	u.reloadWithOnlyWhatWasKept(stop)
+	u.run()
+}
+
+func TestAKeptSiteOutlastsABadNetwork(t *testing.T) {
+	for name, answer := range map[string]http.HandlerFunc{
+		"hangs": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "has nothing": http.NotFound,
+	} {
+		t.Run(name, func(t *testing.T) {
+			var isBad atomic.Bool
+			u, _ := keepEverything(t, "", func(w http.ResponseWriter, r *http.Request) bool {
+				bad := isBad.Load()
+				if bad {
+					answer(w, r)
+				}
+				return bad
+			})
+			u.reloadWithOnlyWhatWasKept(func() { isBad.Store(true) })
+			u.run()
+		})
+	}
+}
+
+func TestAnUnlistedModelIsKeptToo(t *testing.T) {
+	mine := http.StripPrefix("/models/mine", http.FileServerFS(onnxtest.GuidedFolder()))
+	u, stop := keepEverything(t, "&model=mine", func(w http.ResponseWriter, r *http.Request) bool {
+		isMine := strings.HasPrefix(r.URL.Path, "/models/mine/")
+		if isMine {
+			mine.ServeHTTP(w, r)
+		}
+		return isMine
+	})
+	u.reloadWithOnlyWhatWasKept(stop)
+	u.choose("tint")
+	openGrey(u, 5, 5)
+	u.run()
+}
+
+func TestKeepingWorksAfterAHardReloadOrSaysWhyNot(t *testing.T) {
+	address, _, stop := deploy(t)
+	u := newUser(t, address)
+	ask[any](u, `navigator.serviceWorker.ready.then(() => (globalThis.stale = true))`)
+	u.do(command(page.Reload, page.ReloadParams{IgnoreCache: new(true)}))
+	require.Eventually(t, func() bool {
+		isBack, err := browser.Await[bool](u.tab, `!globalThis.stale && !!labelled("Keep everything")`)
+		return err == nil && isBack
+	}, 20e9, 1e8)
+	limit := func(bytes float64) {
+		origin := strings.Split(address, subfolder)[0]
+		u.do(command(storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: origin, QuotaSize: new(bytes)}))
+	}
+	limit(3e6)
+	u.click("Keep everything")
+	u.status("no more room")
+	limit(1e9)
+	u.click("Keep everything")
+	u.waitFor(`labelled("Everything works offline")`)
+	u.reloadWithOnlyWhatWasKept(stop)
+	u.run()
 }

@@ -83,14 +83,17 @@ func TestPaintingMakesTheMask(t *testing.T) {
 	u.pick("mask", fileOf(t, "mask.png", greyPNG(t, 8, 8, 0, image.Rect(0, 0, 4, 4))))
 	u.status("mask is 8x8 but the picture is 50x40")
 	u.pick("mask", fileOf(t, "mask.png", greyPNG(t, 50, 40, 0, image.Rect(0, 30, 50, 40))))
-	u.waitFor(surface + `.getContext("2d").getImageData(5, 310, 1, 1).data[3]`)
+	u.waitFor(`isPainted(0.1, 0.95)`)
 	assert.Equal(t, []bool{false, false, true}, painted())
 }
 
 func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=colorize&steps=6")
 	openGrey(u, 24, 24)
-	shown := func() string { return ask[string](u, `one("canvas[role=img]").toDataURL()`) }
+	shown := func() string {
+		return ask[string](u, `new Promise((resolve) => setTimeout(resolve, 200)).then(() =>
+		one("canvas[role=img]")?.toDataURL() ?? fetch(one(".after").src).then((r) => r.bytes()).then((b) => b.toBase64()))`)
+	}
 	u.click("4 variations")
 	u.status("^Done")
 	first, last := u.savedPicture("Save"), shown()
@@ -109,6 +112,7 @@ func TestResultsCanBeComparedScrubbedAndSaved(t *testing.T) {
 	ask[any](u, `one(".compare input").focus()`)
 	u.do(chromedp.KeyEvent(kb.End))
 	assert.Equal(t, "inset(0px 0% 0px 0px)", ask[string](u, `one(".before").style.clipPath`))
+	assert.Equal(t, "BeforeAfter", ask[string](u, `one(".compare").textContent`), "the input is shown from the left")
 
 	assert.Equal(t, first, u.savedPicture("Save as animation"), "a still viewer shows the result")
 	u.click("Save as animation")
@@ -136,10 +140,12 @@ func TestSavingAndASecondEditKeepTheFilesOwnNumbers(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, input.Metadata, saved.Metadata)
 		assert.Equal(t, input.Image.At(4, 28), saved.Image.At(4, 28))
-		shown := ask[[]int](u, `[...one("canvas[role=img]").getContext("2d").getImageData(4, 28, 1, 1).data]`)
+		shown := ask[[]int](u, `one(".after").decode().then(() => {
+			const context = new OffscreenCanvas(48, 32).getContext("2d");
+			context.drawImage(one(".after"), 0, 0);
+			return [...context.getImageData(4, 28, 1, 1).data];
+		})`)
 		assert.InDeltaSlice(t, []int{50, 80, 200, 255}, shown, 2, "the page shows sRGB")
-		u.click("Use as input")
-		u.waitFor(`!labelled("Use as input")`)
 	}
 }
 
@@ -154,45 +160,60 @@ func TestThePageShowsATurnedWebPAsTheEngineReadsIt(t *testing.T) {
 
 func TestTheURLAndTheSnippetHoldTheSettings(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=generate&model=guided")
-	u.waitFor(`/first run/.test(one("form")?.textContent)`) // By then nothing moves.
+	u.waitFor(`/first run/.test(one(".studio")?.textContent)`) // By then nothing moves.
 	u.click("Settings")
 	u.fill("steps", "4")
+	u.run()
 	u.click("Another")
 	u.status("^Done")
 	want := u.savedPicture("Save")
-	assert.Equal(t, "?task=generate&model=guided&seed=1&steps=4", ask[string](u, "location.search"))
-	u.do(chromedp.Reload())
-	assert.Equal(t, want, u.run())
+	u.waitFor(`location.search === "?task=generate&model=guided&seed=1&steps=4"`)
+	assert.Equal(t, want, newUser(t, ask[string](u, "location.href")).run())
 
 	u.choose("tint")
 	u.pick("picture", fileOf(t, `"><img src=x>.png`, greyPNG(t, 4, 4, 9)))
-	u.waitFor(`snippet.value.includes("src=x")`)
-	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", `"><img src=x>.png`}, ask[[]string](u, `((all) =>
+	u.waitFor(`snippet.value.includes("img")`)
+	assert.Equal(t, []string{"SCRIPT", "FMPS-DEMO", "tint", "%22%3E%3Cimg%20src%3Dx%3E.png"}, ask[[]string](u, `((all) =>
 		[...all.map((e) => e.tagName), ...["task", "src"].map((a) => all[1].getAttribute(a))])(
 		[...new DOMParser().parseFromString(snippet.value, "text/html").querySelectorAll("head *, body *")])`))
 }
 
 func TestALongJobIsEstimatedAndCanBeTriedOnACrop(t *testing.T) {
-	u := newUser(t, tinySite(t)+"?task=colorize&steps=20", onEachPage(heldScript))
+	u := newUser(t, tinySite(t)+"?task=colorize&steps=100", onEachPage(heldScript))
+	openGrey(u, 20, 20)
+	finished := u.run()
 	openGrey(u, 2400, 2400)
-	u.start()
-	u.status(`takes about \d+ (s|min) on this device`)
-	u.waitFor(`!/first run/.test(one("form").textContent)`) // The offer moves up when that goes.
+	u.click("Colourise 2")
+	estimate := func() {
+		u.start()
+		u.status(`takes about [\d.]+ (s|min|h) on this device`)
+	}
+	estimate()
+	u.click("Settings")
+	u.fill("steps", "60")
+	u.waitFor(`!labelled("Run it") && !one("[role=status]")?.textContent`)
+
+	estimate()
 	u.click("Try a crop first")
 	u.status("^The trial was done")
-	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size())
+	assert.Equal(t, []int{192, 192}, ask[[]int](u, `all(".trial canvas").map(({ width }) => width)`))
+	assert.Equal(t, finished, u.savedPicture("Save"), "a trial is only a preview")
+	assert.Equal(t, []string{"Opened 1", "Colourise 2", "Opened 3"}, u.history())
 
 	u.click("Run on the whole picture")
 	u.waitFor(`/Step .* left/.test(one("form").textContent)`)
 	u.click("Cancel")
 	u.status("^Cancelled")
-	assert.Equal(t, image.Pt(192, 192), u.savedPicture("Save").Rect.Size(), "the last result comes back")
+	assert.Equal(t, finished, u.savedPicture("Save"), "the last result comes back")
 	assert.Zero(t, u.held().Bitmaps)
+
+	u.choose("Denoise")
+	assert.Empty(t, ask[string](u, `all("[name=steps]")[0].value`), "a setting stays with its task")
 }
 
 func TestPicturesAndModelsCanBeDroppedOrPasted(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=denoise")
-	u.waitFor(`/first run downloads \d/.test(one("form")?.textContent)`)
+	u.waitFor(`/first run downloads \d/.test(one(".studio")?.textContent)`)
 	u.drop(fileOf(t, "a.png", greyPNG(t, 21, 20, 90)))
 	u.waitFor(`one(".stack img").naturalWidth === 21`)
 	ask[any](u, `fetch("examples/face.png").then((r) => r.blob()).then((blob) => {
@@ -222,7 +243,7 @@ func TestThePageTakesAModelThatWasAddedAfterTheExport(t *testing.T) {
 	mux.Handle("/docs/models/mine/", http.StripPrefix("/docs/models/mine", http.FileServerFS(onnxtest.Folder(1))))
 	u := newUser(t, address+"/docs/?model=mine")
 	assert.Equal(t, 16, u.run().Rect.Dx())
-	u.click("Use as input")
+	u.takeOn("Inpaint")
 	u.stroke("mouse", 0.5)
 	assert.Equal(t, 16, u.run().Rect.Dx())
 }

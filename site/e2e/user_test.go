@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	_ "embed"
@@ -79,9 +80,21 @@ func (u user) find(expression string) box {
 		`e.getBoundingClientRect().toJSON()))`, expression)
 }
 
+// press clicks the element that an expression gives. It aims again if the page has moved under the pointer.
+func (u user) press(expression string) {
+	u.t.Helper()
+	for range 5 {
+		u.do(chromedp.MouseClickXY(u.find("globalThis.aim = (" + expression + ")").at(0.5, 0.5)))
+		if ask[bool](u, "!globalThis.aim") {
+			return
+		}
+	}
+	u.t.Fatalf("%s cannot be clicked", expression)
+}
+
 func (u user) click(label string) {
 	u.t.Helper()
-	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf("labelled(%q)", label)).at(0.5, 0.5)))
+	u.press(fmt.Sprintf("labelled(%q)", label))
 }
 
 func (u user) fill(field, text string) {
@@ -103,7 +116,7 @@ func (u user) status(pattern string) string {
 // start presses the main button.
 func (u user) start() {
 	u.t.Helper()
-	u.do(chromedp.MouseClickXY(u.find(`one("button.primary")?.textContent && one("button.primary")`).at(0.5, 0.5)))
+	u.press(`one("button.primary")?.textContent && one("button.primary")`)
 }
 
 // done waits for a run to end. On a busy machine, that takes agreeing to its estimate.
@@ -127,17 +140,56 @@ func (u user) run() *image.NRGBA {
 func (u user) choose(title string) {
 	u.t.Helper()
 	chip := fmt.Sprintf(`all("nav button").find((b) => b.textContent === %q)`, title)
-	u.do(chromedp.MouseClickXY(u.find(chip).at(0.5, 0.5)))
+	u.press(chip)
 	u.waitFor(`%s.ariaPressed === "true"`, chip)
+}
+
+// takeOn makes the entry that is shown the input of the task with this title.
+func (u user) takeOn(title string) {
+	u.t.Helper()
+	u.click("Use as input")
+	choice := fmt.Sprintf(`all("[aria-label='For which task'] button").find((b) => b.textContent === %q)`, title)
+	u.press(choice)
+	u.waitFor(`one("nav [aria-pressed=true]").textContent === %q && !one("[aria-label='For which task']")`, title)
+}
+
+func (u user) history() []string {
+	u.t.Helper()
+	return ask[[]string](u, `all("[aria-label=History] button").map((b) => b.textContent)`)
+}
+
+// reload waits until the page has stored its work, and then until it is back.
+func (u user) reload() {
+	u.t.Helper()
+	u.waitFor(`stored.ariaBusy === "false"`)
+	u.do(chromedp.Reload())
+	u.waitFor(`credit.textContent`)
+}
+
+// touch sends one event, with the fingers that are then down.
+func (u user) touch(kind input.DispatchTouchEventType, fingers ...[2]float64) {
+	u.t.Helper()
+	points := []*input.TouchPoint{}
+	for i, at := range fingers {
+		points = append(points, &input.TouchPoint{X: at[0], Y: at[1], ID: new(float64(i + 1))})
+	}
+	u.do(command(input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points}))
+}
+
+// unzipped clicks a button that saves an archive.
+func (u user) unzipped(label string) *zip.Reader {
+	u.t.Helper()
+	file := u.savedFile(label)
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	require.NoError(u.t, err)
+	return archive
 }
 
 func (u user) savedFile(label string) []byte {
 	u.t.Helper()
-	u.do(chromedp.MouseClickXY(u.find(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && `+
-		`b.checkVisibility())`, label)).at(0.5, 0.5)))
+	u.press(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && b.checkVisibility())`, label))
 	file, err := base64.StdEncoding.DecodeString(ask[string](u,
-		`until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => btoa(Array.from(bytes, `+
-			`(b) => String.fromCharCode(b)).join("")))`))
+		`until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => bytes.toBase64())`))
 	require.NoError(u.t, err)
 	return file
 }
@@ -170,11 +222,11 @@ func (u user) pick(field string, files ...string) {
 	u.do(chromedp.SetUploadFiles(chromedp.CSS("input[name="+field+"]"), files))
 }
 
-func (u user) drop(file string) {
+func (u user) drop(files ...string) {
 	u.t.Helper()
 	x, y := u.find(`one("h1")`).at(0.5, 0.5)
 	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{file}, DragOperationsMask: 1}
+		data := &input.DragData{Items: []*input.DragDataItem{}, Files: files, DragOperationsMask: 1}
 		u.do(command(input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: x, Y: y, Data: data}))
 	}
 }

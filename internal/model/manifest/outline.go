@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -26,19 +27,21 @@ func unguidedTasks() []string {
 
 // An Outline says what a model can do. It is Outline of site/src/api/protocol.ts.
 type Outline struct {
-	Name        string                  `json:"name"`
-	Channels    int                     `json:"channels"`
-	Height      int                     `json:"height"`
-	Width       int                     `json:"width"`
-	AnySize     bool                    `json:"anySize"`
-	TakesPrompt bool                    `json:"takesPrompt"`
-	Solves      bool                    `json:"solves"`
-	Tasks       []string                `json:"tasks"`
-	Guides      map[string]GuideOutline `json:"guides"`
-	Classes     int                     `json:"classes"`
-	Labels      []string                `json:"labels"`
-	License     string                  `json:"license"`
-	Credit      string                  `json:"credit"`
+	Name           string                  `json:"name"`
+	Channels       int                     `json:"channels"`
+	Height         int                     `json:"height"`
+	Width          int                     `json:"width"`
+	AnySize        bool                    `json:"anySize"`
+	TakesPrompt    bool                    `json:"takesPrompt"`
+	Words          []string                `json:"words"`
+	SameForAnySeed []string                `json:"sameForAnySeed"`
+	Solves         bool                    `json:"solves"`
+	Tasks          []string                `json:"tasks"`
+	Guides         map[string]GuideOutline `json:"guides"`
+	Classes        int                     `json:"classes"`
+	Labels         []string                `json:"labels"`
+	License        string                  `json:"license"`
+	Credit         string                  `json:"credit"`
 }
 
 // A GuideOutline says what kind of reference a guide takes.
@@ -48,19 +51,27 @@ type GuideOutline struct {
 }
 
 // OutlineOf also takes a configuration that is not valid. No list in the result is nil, which JSON would make null.
-func OutlineOf(c Config) Outline {
+func OutlineOf(c Config, folder fs.FS) Outline {
 	shape := c.PictureShape()
 	o := Outline{
 		Name: c.Name, Channels: shape[0], Height: max(shape[1], 1), Width: max(shape[2], 1),
 		License: c.License, Credit: c.Credit,
 		AnySize: c.Tiles != nil, TakesPrompt: c.Prompt != nil, Solves: c.Operator != nil,
 		Tasks: append(Restorations(), Generate), Guides: map[string]GuideOutline{}, Labels: []string{},
+		Words: []string{}, SameForAnySeed: []string{},
 	}
 	if o.Solves {
 		o.Tasks = append(o.Tasks, Solve)
 	}
 	if o.TakesPrompt {
 		o.Tasks = append(o.Tasks, "prompt")
+		o.Words = append(o.Words, c.Prompt.words(folder)...)
+	}
+	for _, task := range Restorations() {
+		// One step from the measurement itself draws no noise.
+		if s := c.Defaults[task]; s.Start != nil && *s.Start == 0 && s.Steps != nil && *s.Steps == 1 {
+			o.SameForAnySeed = append(o.SameForAnySeed, task)
+		}
 	}
 	if c.Labels != nil {
 		o.Classes, o.Labels = c.Labels.Count, append(o.Labels, c.Labels.Names...)

@@ -3,8 +3,11 @@ package manifest
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
+	"path"
 	"slices"
 
+	"github.com/fmps/fmps/internal/format/tokenizer"
 	"github.com/fmps/fmps/internal/limit"
 )
 
@@ -42,4 +45,13 @@ func (p *Prompt) validate() error {
 		return errors.New(`"prompt" must name a "tokenizer" and an "encoder" inside the model's folder`)
 	}
 	return limit.Check(`"guidance" of "prompt"`, p.Guidance, 0, MaxGuidance)
+}
+
+// words returns the vocabulary, if it is a short list of whole words. Loading the model reports a bad file.
+func (p *Prompt) words(folder fs.FS) []string {
+	if len(p.Tokenizer) != 1 {
+		return nil
+	}
+	file, _ := limit.ReadFile(folder, path.Clean(p.Tokenizer[0]), 1<<16)
+	return tokenizer.Words(file)
 }

@@ -84,6 +84,9 @@ func (b *Builder) Site() (Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	// "Embed this" packs these.
+	library := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return name == "page.js" })
+	files["library.json"] = []byte(literal(library))
 	if err := b.addPage(files); err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func listingOf(folder fs.FS) (listing, error) {
 	for _, name := range slices.Sorted(maps.Keys(sizes)) {
 		hash.Write(middleOf(folder, name, sizes[name]))
 	}
-	return listing{manifest.OutlineOf(config), guides, sizes, hash.Sum(nil)}, nil
+	return listing{manifest.OutlineOf(config, folder), guides, sizes, hash.Sum(nil)}, nil
 }
 
 // middleOf returns up to 64 KiB of a file. That tells retrained weights of the same size apart, however large they are.

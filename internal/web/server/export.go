@@ -58,6 +58,9 @@ func (t Tree) Export(ctx context.Context, folder string) error {
 	}
 	return whole.Build(folder, func(stage string) error {
 		return t.walk(ctx, func(name string, contents io.Reader) error {
+			if path.Ext(name) == ".md" { // A docs generator would take a model's card for one of its own pages.
+				name += ".txt"
+			}
 			return whole.Create(filepath.Join(stage, name), contents)
 		})
 	})

@@ -27,6 +27,7 @@ export async function loadReportsProgressAndDescribesTheModel() {
   const last = reports.findLast(({ file }) => file === "model.onnx");
   assert(last.loaded === last.total && last.total > 1e6, JSON.stringify(last));
   assert(faces.name === "faces" && faces.width === 128 && faces.adapter.startsWith("CPU") === (faces.device === "cpu"), JSON.stringify(faces));
+  assert(faces.words.includes("beard") && !faces.words.includes("[PAD]"), faces.words.join());
   assert(faces.takesPrompt && !faces.anySize, JSON.stringify(faces));
   await faces.dispose();
   assert(/disposed/.test((await failure(faces.sample())).message), "a disposed model must say so");
@@ -246,7 +247,7 @@ export async function mistakesAreNamed() {
     ["input", /upscale: unknown key "sigma"/, using(upscale(mask, { sigma: 1 }))],
     ["input", /either sigma or kernel/, using(deblur(mask, { sigma: 1, kernel: mask }))],
     ["input", /the mask is 4x4 but the picture is 16x16/, using(inpaint(mask, orange(4)))],
-    ["input", /the mask could not be read/, using(inpaint(mask))],
+    ["input", /^the mask is missing$/, using(inpaint(mask))],
     ["input", /the picture \/absent.png could not be read.*404/, using(denoise("/absent.png"))],
     ["input", /the picture could not be read/, using(denoise(new Blob(["hello"])))],
   ]) {

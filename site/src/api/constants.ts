@@ -35,3 +35,5 @@ export interface SamplerSettings {
   /** Noise kept per step: 0 is smooth, 1 detailed. */
   texture?: number;
 }
+
+export const SAMPLER_SETTINGS = ["method", "steps", "strength", "start", "shift", "texture"] as const;

@@ -11,6 +11,7 @@ interface Copy {
   model: Promise<Model>;
   users: Set<ModelLease>;
   loading: AbortController;
+  isLoaded?: boolean;
 }
 
 /** A URL has a copy for each device. */
@@ -34,11 +35,18 @@ export class ModelLease {
     const copy = copies.get(this.#key) ?? this.#start();
     copy.users.add(this);
     try {
-      return await copy.model;
+      const model = await copy.model;
+      copy.isLoaded = true;
+      return model;
     } catch (error) {
       if (copies.get(this.#key) === copy) copies.delete(this.#key); // The next try starts afresh.
       throw error;
     }
+  }
+
+  /** Gives up a model that has not come yet. */
+  stopLoading(): void {
+    if (!copies.get(this.#key)?.isLoaded) this.release();
   }
 
   release(): void {

@@ -19,6 +19,7 @@ function holdsNumbers(picture: unknown): boolean {
 
 /** Checks a picture, and brings it into a form that can be sent to the worker. A file goes as it is. */
 export async function prepare(picture: Picture, role: string): Promise<Pixels> {
+  expect(Boolean(picture), `the ${role} is missing`);
   if (picture instanceof Float32Array) return { data: picture };
   if (isTensor(picture)) {
     const { data, shape } = picture;

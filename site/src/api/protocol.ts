@@ -11,6 +11,10 @@ export interface Outline {
   /** Whether it works at each picture's own size. If not, pictures are resized for it. */
   readonly anySize: boolean;
   readonly takesPrompt: boolean;
+  /** All that a prompt may use, if it knows only some words. */
+  readonly words: readonly string[];
+  /** The tasks in which, by default, the seed changes nothing. */
+  readonly sameForAnySeed: readonly string[];
   /** The values of `<fmps-demo>`'s `task` that it has. */
   readonly tasks: readonly string[];
   /** What `match` and its like can ask of it, by name. */
@@ -128,7 +132,9 @@ export interface Calls {
   velocity: { args: { model: number; samples: Float32Array; time: number }; progress: never; result: Float32Array };
   dispose: { args: { model: number }; progress: never; result: undefined };
   hole: { args: { mask: Pixels }; progress: never; result: ImageData };
-  upright: { args: { picture: Pixels }; progress: never; result: File };
+  files: { args: { source: Source }; progress: never; result: string[] };
+  convert: { args: { picture: Pixels; name: string }; progress: never; result: File };
+  zip: { args: { files: File[]; name: string }; progress: never; result: File };
   save: { args: { name: string; width: number; height: number; original: Original }; progress: never; result: File };
   animate: { args: { pictures: ImageData[] }; progress: never; result: File };
 }

@@ -19,6 +19,7 @@ const REFLECTED = ["model", "device", "task", "src", "mask", "alt", "poster", "l
 interface View {
   readonly element: HTMLElement;
   settings?: Record<string, string>;
+  alt?: string | undefined;
   begin(): void;
   run(): Promise<void>;
   dispose(): void;
@@ -64,7 +65,18 @@ export class FmpsDemo extends Base {
   readonly #poster = h("img");
   readonly #start = button("Try it", () => void this.#open(true), { className: "primary" });
   readonly #message = h("p", { role: "status" });
-  readonly #cover = h("div", { className: "cover" }, this.#poster, this.#start, this.#message);
+  readonly #cancel = button("Cancel", this.#giveUp.bind(this));
+  /** The element's own children, for when it cannot start. */
+  readonly #fallback = h("slot");
+  readonly #cover = h(
+    "div",
+    { className: "cover" },
+    this.#poster,
+    this.#start,
+    this.#cancel,
+    this.#message,
+    this.#fallback,
+  );
   readonly #nearby = new IntersectionObserver(
     (entries) => {
       if (entries.some((entry) => entry.isIntersecting)) void this.#open(false);
@@ -77,10 +89,16 @@ export class FmpsDemo extends Base {
   #shown = "";
   /** Counts the changes to that, since attributes may change back while a view is being built. */
   #turn = 0;
+  #isStale = false;
 
   constructor() {
     super();
     adopt(this.#root, controls + styles);
+    // To the page's shortcuts, typing in a shadow root does not look like typing.
+    for (const type of ["keydown", "keypress", "keyup"])
+      this.#root.addEventListener(type, (event) => {
+        event.stopPropagation();
+      });
   }
 
   connectedCallback(): void {
@@ -93,10 +111,10 @@ export class FmpsDemo extends Base {
 
   attributeChangedCallback(name: string, _: unknown, value: string | null): void {
     this.#updateSoon();
-    if (!SETTINGS.some((setting) => setting === name)) return;
     void this.#view
       ?.then((view) => {
-        if (view) view.settings = { [name]: value ?? "" };
+        if (view && name === "alt") view.alt = value ?? undefined;
+        if (view && SETTINGS.some((setting) => setting === name)) view.settings = { [name]: value ?? "" };
       })
       .catch(this.#fail);
   }
@@ -109,10 +127,14 @@ export class FmpsDemo extends Base {
 
   /** Waiting lets several changes count as one, and makes moving the element free. */
   #updateSoon(): void {
-    queueMicrotask(this.#update.bind(this));
+    this.#isStale = true;
+    queueMicrotask(() => {
+      if (this.#isStale) this.#update();
+    });
   }
 
   #update(): void {
+    this.#isStale = false;
     const wanted = this.isConnected ? JSON.stringify(STRUCTURE.map((name) => this.getAttribute(name))) : "";
     const wasOpen = this.#view !== undefined;
     if (wanted !== this.#shown) {
@@ -131,12 +153,20 @@ export class FmpsDemo extends Base {
     const poster = this.poster ?? this.src;
     Object.assign(this.#poster, { hidden: !poster || poster.endsWith(".npy"), alt: this.alt ?? "", loading: "lazy" });
     if (!this.#poster.hidden && poster) this.#poster.src = poster;
-    this.#start.hidden = false;
+    [this.#start.hidden, this.#cancel.hidden, this.#fallback.hidden] = [false, true, true];
     this.#message.textContent = "";
     this.#root.replaceChildren(this.#cover);
     if (reopen || this.loading === "eager") void this.#open(false);
     else if (this.loading === "lazy") this.#nearby.observe(this);
     else requireDevice(this.device ?? "auto").catch(this.#fail);
+  }
+
+  #giveUp(): void {
+    this.#turn++;
+    this.#lease?.release();
+    [this.#lease, this.#view] = [undefined, undefined];
+    [this.#cancel.hidden, this.#message.textContent] = [true, "Cancelled."];
+    this.#start.focus();
   }
 
   async #open(byHand: boolean): Promise<View | undefined> {
@@ -160,6 +190,7 @@ export class FmpsDemo extends Base {
         this.#report("progress", { phase: "download", ...progress });
       };
       this.#message.textContent = "Loading…";
+      [this.#cancel.hidden, this.#fallback.hidden] = [false, true];
       const model = await lease.model();
       const view = await this.#viewOf(lease, model);
       if (turn !== this.#turn) {
@@ -181,17 +212,16 @@ export class FmpsDemo extends Base {
   async #viewOf(lease: ModelLease, model: Model): Promise<View> {
     if (this.task === "explain")
       return new (await import("../figure/figure.js")).Figure(this.#root, model, this.#report);
-    const { Studio } = await import("../studio/studio.js");
-    const studio = new Studio(this.#root, this.#report, { scrubber: this.hasAttribute("scrubber"), workshop: false });
-    studio.settings = Object.fromEntries(SETTINGS.map((name) => [name, this.getAttribute(name) ?? ""]));
-    const [src, mask, alt] = [this.src, this.mask, this.alt].map((value) => value ?? undefined);
-    await studio.show({ lease, model, task: this.task ?? "generate", src, mask, alt });
-    return studio;
+    return (await import("./embedded.js")).studioFor(this, this.#root, this.#report, {
+      outline: model,
+      lease,
+      isAtHand: true,
+    });
   }
 
   readonly #fail = (thrown: unknown): void => {
     const error = asFmpsError(thrown);
-    this.#start.hidden = error.code === "no-webgpu";
+    [this.#start.hidden, this.#cancel.hidden, this.#fallback.hidden] = [error.code === "no-webgpu", true, false];
     this.#message.textContent = error.message;
     this.#report("error", error);
   };

@@ -1,5 +1,6 @@
 // The figure of "How it works": train a flow on a cloud of points, and then steer it.
 
+import { whereItRuns } from "../studio/status.js";
 import { adopt, button, h } from "../studio/dom.js";
 import { asFmpsError, expect } from "../api/errors.js";
 import type { Report } from "../studio/events.js";
@@ -7,7 +8,7 @@ import type { Model } from "../api/model.js";
 import type { TrainProgress } from "../api/protocol.js";
 import { oneOf } from "../studio/choices.js";
 import { fingerButton, followHand, KEYBOARD_HELP } from "../studio/hand.js";
-import type { Point } from "../studio/layer.js";
+import type { Point } from "../studio/marks.js";
 import layout from "../studio/studio.css";
 import { CLOUDS, REACH, scattered } from "./clouds.js";
 import styles from "./figure.css";
@@ -40,8 +41,9 @@ export class Figure {
   readonly #train = button("Train", () => void this.run(), { className: "primary" });
   readonly #status = h("p", { role: "status" });
   readonly #loss = h("p", { className: "note" });
+  readonly #lost = h("p", { className: "note" });
   readonly #time = h("input", { type: "range", min: "0", max: "1", step: "0.01", value: "1", name: "time" });
-  readonly #strength = h("input", { type: "range", min: "0", max: "4", step: "0.05", value: "1", name: "strength" });
+  readonly #strength = h("input", { type: "range", min: "0", max: "2", step: "0.05", value: "1", name: "strength" });
   readonly #steering = h("div", { className: "column", hidden: true });
   readonly element = h("div", { className: "studio figure" });
   readonly #target = new Target();
@@ -71,6 +73,7 @@ export class Figure {
         this.#steer();
       }),
       h("div", { className: "panels" }, ...panels),
+      this.#lost,
       h("div", { className: "row" }, h("label", { className: "slider" }, "Strength", this.#strength)),
       h(
         "div",
@@ -114,7 +117,7 @@ export class Figure {
     const start = performance.now();
     const onStep = ({ step, steps, loss }: TrainProgress): void => {
       if (step % 20 > 0) return;
-      this.#loss.textContent = `Step ${step} of ${steps}, loss ${loss.toFixed(2)}`;
+      this.#loss.textContent = `Step ${step} of ${steps}, loss ${loss.toFixed(2)}. ${whereItRuns(this.untrained)}`;
       this.report("progress", { phase: "train", step, steps });
     };
     try {
@@ -147,7 +150,15 @@ export class Figure {
       else this.dispose(); // The cloud is about to change under any training.
       drag(at);
     };
-    followHand(this.#stage.canvas, { press, drag, hover: () => undefined, lift: () => undefined });
+    followHand(this.#stage.canvas, {
+      press,
+      drag,
+      hover: () => undefined,
+      lift: () => undefined,
+      cancel: () => undefined,
+    });
+    // The plots take their colours from the page, and figure.css makes any change of those a transition.
+    this.#stage.canvas.ontransitionend = this.#draw.bind(this);
     this.#strength.oninput = this.#steer.bind(this);
     this.#time.oninput = () => {
       cancelAnimationFrame(this.#playing);
@@ -174,7 +185,10 @@ export class Figure {
         answered = this.#asked;
         const [flow, condition, strength] = [this.#flow, this.#target.condition(), this.#strength.valueAsNumber];
         const paths = flow ? await Promise.all(METHODS.map((method) => flow.guide(method, condition, strength))) : [];
-        if (flow === this.#flow) for (const [i, method] of METHODS.entries()) this.#guided.set(method, paths[i] ?? []);
+        if (flow !== this.#flow) continue;
+        for (const [i, method] of METHODS.entries()) this.#guided.set(method, paths[i] ?? []);
+        const lost = METHODS.filter((_, i) => paths[i]?.length === 0).join(" and ");
+        this.#lost.textContent = lost && `With ${lost}, the particles overshoot so far that they leave the plane.`;
         this.#draw();
       }
       if (this.#flow)

@@ -1,6 +1,7 @@
 // What the figure asks of the engine.
 
 import type { Condition } from "../api/conditions.js";
+import { asFmpsError } from "../api/errors.js";
 import { load, type Model } from "../api/model.js";
 import type { TrainProgress } from "../api/protocol.js";
 import { REACH } from "./clouds.js";
@@ -51,7 +52,18 @@ export class Flow {
     return this.fields[Math.min(Math.floor(progress * FIELDS), FIELDS - 1)];
   }
 
-  guide(method: keyof typeof GUIDED, condition: Condition, strength: number): Promise<Float32Array[]> {
-    return this.model.sample({ ...PARTICLES, conditions: [condition], method, strength: strength * GUIDED[method] });
+  /** Returns no paths if the run diverges. */
+  async guide(method: keyof typeof GUIDED, condition: Condition, strength: number): Promise<Float32Array[]> {
+    try {
+      return await this.model.sample({
+        ...PARTICLES,
+        conditions: [condition],
+        method,
+        strength: strength * GUIDED[method],
+      });
+    } catch (error) {
+      if (asFmpsError(error).message.includes("lower the strength")) return [];
+      throw error;
+    }
   }
 }

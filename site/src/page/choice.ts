@@ -1,43 +1,65 @@
-// Decides what the studio shows, from what the user has chosen.
+// Decides what the studio shows, from where the user is.
 
+import { FmpsError } from "../api/errors.js";
+import type { EditorDocument } from "../studio/document.js";
+import { isBlank } from "../studio/marks.js";
+import { Setup } from "../studio/setup.js";
+import type { Place } from "../studio/state.js";
 import { RESTORING } from "../studio/tasks.js";
 import type { Offering } from "./catalog.js";
 import { EXAMPLES, GENERAL_MODEL, type Example } from "./examples.js";
 
 export interface Choice {
-  task: string;
-  example: number;
-  /** With none, each example and task has its own. */
-  model: string | undefined;
-  /** The user's picture for each kind of task. All that restore share one. */
-  pictures: Map<string, { file: File; madeBy?: Offering | undefined }>;
+  setup: Setup;
+  offering: Offering;
+  example: Example | undefined;
 }
 
-/** Tasks that restore go by the name of one of them, which no guide may have. */
-export const kindOf = (task: string): string => (Object.hasOwn(RESTORING, task) && task !== "solve" ? "inpaint" : task);
+/** The tasks that restore share one sheet of the user's own, under the name of one of them, which no guide may have. */
+export const ownKey = (task: string): string =>
+  `own ${Object.hasOwn(RESTORING, task) && task !== "solve" ? "inpaint" : task}`;
 
-export function candidates({ model }: Choice, models: Map<string, Offering>, task: string): [string, Offering][] {
-  return [...models].filter(([name, { outline }]) => (model ?? name) === name && outline.tasks.includes(task));
-}
+export class Chooser {
+  constructor(
+    readonly document: EditorDocument,
+    readonly models: Map<string, Offering>,
+  ) {}
 
-export function examplesFor(choice: Choice, models: Map<string, Offering>): Example[] {
-  const able = candidates(choice, models, choice.task).map(([name]) => name);
-  return (Object.hasOwn(EXAMPLES, choice.task) ? (EXAMPLES[choice.task] ?? []) : []).filter(({ model }) =>
-    able.includes(model),
-  );
-}
+  candidates({ task, model }: Place): Map<string, Offering> {
+    const able = [...this.models].filter(
+      ([name, { outline }]) => (model ?? name) === name && outline.tasks.includes(task),
+    );
+    return new Map(able);
+  }
 
-/** Returns the model, and the example unless the user's picture takes its place. */
-export function resolve(
-  choice: Choice,
-  models: Map<string, Offering>,
-): { offering: Offering | undefined; example: Example | undefined } {
-  const able = candidates(choice, models, choice.task);
-  const examples = choice.pictures.has(kindOf(choice.task)) ? [] : examplesFor(choice, models);
-  const example = examples[choice.example] ?? examples[0];
-  const madeBy = choice.pictures.get(kindOf(choice.task))?.madeBy; // A result goes back to its own model.
-  const best =
-    able.find(([, offering]) => offering === madeBy) ??
-    able.find(([name]) => name === (example?.model ?? GENERAL_MODEL));
-  return { offering: (best ?? able[0])?.[1], example };
+  examples(place: Place): Example[] {
+    const all = Object.hasOwn(EXAMPLES, place.task) ? (EXAMPLES[place.task] ?? []) : [];
+    return all.filter(({ model }) => this.candidates(place).has(model));
+  }
+
+  hasOwnWork(task: string): boolean {
+    const { picture, marks } = this.document.sheet(ownKey(task));
+    return picture !== undefined || !isBlank(marks);
+  }
+
+  /** Returns the nearest place that exists. Failing all else, that is what one click can run. */
+  settle(wanted: Place): Place {
+    const place = { ...wanted, model: this.models.has(wanted.model ?? "") ? wanted.model : undefined };
+    if (this.candidates(place).size > 0) return place;
+    return {
+      task: this.examples({ ...place, task: "inpaint" }).length > 0 ? "inpaint" : "generate",
+      model: place.model,
+    };
+  }
+
+  /** A result goes back to the model that made it. */
+  choose(place: Place, isOwn = place.example === undefined && this.hasOwnWork(place.task)): Choice {
+    const [able, examples] = [this.candidates(place), isOwn ? [] : this.examples(place)];
+    const example = examples[place.example ?? 0] ?? examples[0];
+    const key = example ? `${place.task} ${example.title}` : ownKey(place.task);
+    const maker = example?.model ?? this.document.sheet(key).picture?.model;
+    const offering = able.get(maker ?? GENERAL_MODEL) ?? able.get(GENERAL_MODEL) ?? [...able.values()][0];
+    if (!offering) throw new FmpsError("model", "this site has no models");
+    return { setup: new Setup(this.document, key, place.task, offering, example?.settings), offering, example };
+  }
 }

@@ -1,208 +1,187 @@
-// The page: it chooses a task, an example and a model for the studio, and keeps them in the URL.
+// The page: it moves the studio from place to place in the user's document.
 
 import controls from "../studio/controls.css";
-import { adopt, button } from "../studio/dom.js";
-import { FmpsError } from "../api/errors.js";
-import { Studio } from "../studio/studio.js";
-import { RESTORING, taskNames, TASKS } from "../studio/tasks.js";
-import { acceptDrops, filesIn, picker } from "../studio/transfer.js";
-import { engineFile, isSingleFile, readCatalog, siteFile, unlisted, type Offering } from "./catalog.js";
-import { candidates, examplesFor, kindOf, resolve, type Choice } from "./choice.js";
-import { canWorkOffline, keep, megabytes, missing, startKeeping } from "./offline.js";
-import { snippet } from "./snippet.js";
-
-function part(id: string): HTMLElement {
-  const element = document.getElementById(id);
-  if (!element) throw new Error(`the page has no #${id}`);
-  return element;
-}
+import { MOST_BYTES, type EditorDocument } from "../studio/document.js";
+import { adopt } from "../studio/dom.js";
+import { blobOf, refer } from "../studio/files.js";
+import type { Entry, Picture, Place } from "../studio/state.js";
+import { put, Studio } from "../studio/studio.js";
+import { acceptDrops, filesIn, picker, save } from "../studio/transfer.js";
+import { onTravel, placeInAddress, settingsInAddress, writeAddress } from "./address.js";
+import { isSingleFile, own, readCatalog, siteFile, unlisted, type Offering } from "./catalog.js";
+import { Chooser, type Choice } from "./choice.js";
+import { folderOf, snippetOf } from "./embedding.js";
+import { openDocument } from "./keeping.js";
+import { showNavigation, tasksAt, titleOf } from "./navigation.js";
+import { canWorkOffline, keep, megabytes, missing, startKeeping, worksOffline } from "./offline.js";
+import { part } from "./parts.js";
 
 const exampleFile = (name: string | undefined): string | undefined => name && siteFile(`examples/${name}.png`);
 
-const query = new URLSearchParams(location.search);
-const choice: Choice = {
-  task: query.get("task") ?? "",
-  example: Number(query.get("example")),
-  model: query.get("model") ?? undefined,
-  pictures: new Map(),
-};
-let models = new Map<string, Offering>();
-let exampleSettings: Record<string, string> = {};
+class Page {
+  readonly #studio: Studio;
+  readonly #models = new Map<string, Offering>();
+  readonly #chooser: Chooser;
+  #choice: Choice | undefined;
+  #ownModel = "";
+
+  constructor(private readonly work: EditorDocument) {
+    this.#chooser = new Chooser(work, this.#models);
+    const workshop = { place: this.#place.bind(this), destinations: this.#destinations.bind(this) };
+    this.#studio = new Studio(document, work, () => undefined, true, workshop);
+    part("studio").replaceChildren(this.#studio.element);
+    work.listeners.add(this.#describe.bind(this, false));
+    this.#listen();
+    this.#studio.attempt("", this.#start());
+  }
+
+  async #start(): Promise<void> {
+    this.#studio.runner.ready = startKeeping(() => void this.#stateDownloads());
+    const [place, settings] = [placeInAddress() ?? this.work.state.place, settingsInAddress()];
+    for (const [name, offering] of await readCatalog()) this.#models.set(name, offering);
+    try {
+      const folder = [...this.work.state.folder].map(([path, file]) => new File([blobOf(file)], path));
+      if (folder.length > 0) this.#offerOwn(await own(folder));
+      if (place.model !== undefined && !this.#models.has(place.model))
+        this.#models.set(place.model, await unlisted(place.model));
+    } finally {
+      await this.#go(place, false);
+      this.#studio.settings = settings;
+    }
+    if (place.task && place.task !== this.work.state.place.task)
+      this.#studio.status.say(`There is no task "${place.task}" here.`);
+  }
+
+  #listen(): void {
+    const { attempt, status } = this.#studio;
+    const useFolder = (files: File[] | Promise<File[]>): void => {
+      attempt("Loading the model…", Promise.resolve(files).then(this.#useFolder.bind(this)));
+    };
+    onTravel((place) => {
+      attempt("", this.#go(place, false));
+    });
+    part("folder").append(picker("Use your own model folder…", useFolder, { webkitdirectory: true, name: "folder" }));
+    part("offline").onclick = () => {
+      attempt(
+        "Downloading…",
+        keep([...this.#models.values()]).finally(() => void this.#stateDownloads()),
+      );
+    };
+    part("embed").hidden = part("how").hidden = isSingleFile;
+    part("copy").onclick = () => {
+      const copying = async (): Promise<void> => {
+        await navigator.clipboard.writeText((part("snippet") as HTMLTextAreaElement).value);
+        status.say("The snippet is copied.");
+      };
+      attempt("", copying());
+    };
+    part("download").onclick = () => {
+      if (this.#choice)
+        attempt(
+          "Packing the folder…",
+          folderOf(this.#choice).then((zip) => {
+            save(zip, zip.name);
+          }),
+        );
+    };
+    document.onpaste = ({ clipboardData }) => {
+      if (clipboardData?.files.length) this.#studio.open([...clipboardData.files]);
+    };
+    acceptDrops(document.body, ({ items, files }) => {
+      const entry = items[0]?.webkitGetAsEntry();
+      if (entry?.isDirectory) useFolder(filesIn(entry));
+      else if ([...files].some(({ name }) => name === "model.json")) useFolder([...files]);
+      else this.#studio.open([...files]);
+    });
+  }
+
+  async #go(wanted: Place, isStep = true): Promise<void> {
+    const place = this.#chooser.settle(wanted);
+    const choice = this.#chooser.choose(place);
+    const { setup, offering, example } = choice;
+    const given = {
+      src: exampleFile(example?.src),
+      mask: exampleFile(example?.mask),
+      plainMask: true,
+      alt: example?.alt,
+    };
+    if (!(await this.#studio.show(setup, given))) return;
+    this.#choice = undefined; // The address changes only once.
+    this.work.moveTo(place);
+    this.#choice = choice;
+    this.#describe(isStep);
+    showNavigation(place, choice, this.#chooser, (to) => {
+      this.#studio.attempt("", this.#go(to));
+    });
+    part("credit").textContent = `Model ${offering.outline.name}. ${offering.outline.credit}`;
+    void this.#stateDownloads();
+  }
+
+  #describe(isStep: boolean): void {
+    if (!this.#choice || this.#choice.setup !== this.#studio.setup) return;
+    writeAddress(this.work.state.place, this.#choice.setup.settings, isStep);
+    (part("snippet") as HTMLTextAreaElement).value = snippetOf(this.#choice);
+  }
+
+  /** A picture that is opened where none is taken goes to be mended. */
+  #place(pictures: Picture[]): Promise<void> {
+    const { input, paint } = this.#choice?.setup.task ?? {};
+    return this.#takeOn(pictures, (input ?? paint) ? this.work.state.place.task : "inpaint");
+  }
+
+  #takeOn(pictures: Picture[], task: string): Promise<void> {
+    const place = { task, model: this.work.state.place.model };
+    put(this.#chooser.choose(place, true).setup, pictures);
+    return this.#go(place);
+  }
+
+  #destinations({ picture }: Entry): [string, () => void][] {
+    const { model } = this.work.state.place;
+    const takesPictures = (task: string): boolean =>
+      ["restored", "reference"].includes(this.#chooser.choose({ task, model }, true).setup.task.input ?? "");
+    return tasksAt(this.work.state.place, this.#chooser)
+      .filter(takesPictures)
+      .map((task) => [
+        titleOf(task),
+        () => {
+          this.#studio.attempt("", this.#takeOn([picture], task));
+        },
+      ]);
+  }
+
+  #offerOwn(offering: Offering): void {
+    this.#models.get(this.#ownModel)?.lease.release();
+    this.#models.delete(this.#ownModel);
+    this.#models.set((this.#ownModel = offering.outline.name), offering);
+  }
+
+  async #useFolder(picked: File[]): Promise<void> {
+    const offering = await own(picked);
+    this.#offerOwn(offering);
+    this.work.setFolder(new Map());
+    await this.#go({ model: offering.outline.name, task: offering.outline.solves ? "solve" : "generate" });
+    const files = await offering.contents();
+    const fits = files.reduce((sum, { size }) => sum + size, 0) < MOST_BYTES / 2;
+    if (fits) this.work.setFolder(new Map(files.map((file) => [file.name, refer(file)])));
+    else this.#studio.status.say("This model is too large to store, so after a reload you must choose it again.");
+  }
+
+  async #stateDownloads(): Promise<void> {
+    const [choice, all] = [this.#choice, [...this.#models.values()]];
+    if (!choice) return;
+    const [needed, rest, isKept] = await Promise.all([
+      missing([choice.offering], choice.setup.taskName),
+      missing(all),
+      worksOffline(all),
+    ]);
+    if (choice !== this.#choice) return;
+    this.#studio.caution.textContent = needed.length > 0 ? `The first run downloads ${megabytes(needed)}.` : "";
+    const isKnown = all.every((offering) => offering.downloads());
+    const offer = `Keep everything for offline use${isKnown ? ` (${megabytes(rest)})` : ""}`;
+    const textContent = isKept ? "Everything works offline" : offer;
+    Object.assign(part("offline"), { hidden: !canWorkOffline, textContent, disabled: isKept });
+  }
+}
 
 adopt(document, controls);
-const studio = new Studio(document, () => undefined, { scrubber: true, workshop: true });
-const attempt = (work: Promise<unknown>): void => void work.catch(studio.fail.bind(studio));
-
-async function show(change: Partial<Choice>, settings: Record<string, string> = {}): Promise<void> {
-  const [next, before] = [{ ...choice, ...change }, studio.settings];
-  if (candidates(next, models, next.task).length === 0) {
-    // It opens on what one click can run.
-    next.task = examplesFor({ ...next, task: "inpaint" }, models).length > 0 ? "inpaint" : "generate";
-  }
-  const { offering, example } = resolve(next, models);
-  if (!offering) throw new FmpsError("model", "this site has no models");
-  const src = next.pictures.get(kindOf(next.task))?.file ?? exampleFile(example?.src);
-  await studio.show({
-    lease: offering.lease,
-    model: offering.outline,
-    task: next.task,
-    src,
-    mask: exampleFile(example?.mask),
-    plainMask: true,
-    alt: example?.alt,
-  });
-  Object.assign(choice, next);
-  showChoices();
-  part("credit").textContent = `Model ${offering.outline.name}. ${offering.outline.credit}`;
-  try {
-    // An example's settings come and go with it. The user's own stay.
-    const leaving = Object.entries(exampleSettings).filter(([name, value]) => before[name] === value);
-    exampleSettings = example?.settings ?? {};
-    studio.settings = { ...Object.fromEntries(leaving.map(([name]) => [name, ""])), ...exampleSettings, ...settings };
-  } finally {
-    remember();
-    await stateDownloads();
-  }
-}
-
-function showChoices(): void {
-  const chip = (label: string, chosen: boolean, change: () => Partial<Choice>): HTMLElement =>
-    button(
-      label,
-      () => {
-        if (!chosen) attempt(show(change()));
-      },
-      { ariaPressed: String(chosen) },
-    );
-  const taskChip = (task: string): HTMLElement =>
-    chip(TASKS.get(task)?.title ?? task, task === choice.task, () => ({ task, example: 0 }));
-  const tasks = [...new Set([...models.values()].flatMap(({ outline }) => taskNames(outline)))].filter(
-    (task) => candidates(choice, models, task).length > 0,
-  );
-  const { example } = resolve(choice, models);
-  const withoutOwn = (): Choice["pictures"] =>
-    new Map([...choice.pictures].filter(([kind]) => kind !== kindOf(choice.task)));
-  const examples = examplesFor(choice, models);
-
-  const focused = document.activeElement?.closest(".chips") && document.activeElement.textContent;
-  part("restoring").replaceChildren(...tasks.filter((task) => Object.hasOwn(RESTORING, task)).map(taskChip));
-  part("creating").replaceChildren(...tasks.filter((task) => !Object.hasOwn(RESTORING, task)).map(taskChip));
-  part("examples").replaceChildren(
-    ...examples.map((one, i) => chip(one.title, one === example, () => ({ example: i, pictures: withoutOwn() }))),
-  );
-  part("examples").parentElement?.toggleAttribute("hidden", examples.length < (example ? 2 : 1));
-  [...document.querySelectorAll<HTMLElement>(".chips button")].find((chip) => chip.textContent === focused)?.focus();
-  part("model").replaceChildren(
-    new Option("best for the task", ""),
-    ...[...models.keys()].map((name) => new Option(name, name, false, name === choice.model)),
-  );
-}
-
-function remember(): void {
-  const { offering, example } = resolve(choice, models);
-  const shareable = choice.model !== undefined && offering?.address !== undefined;
-  const state = {
-    task: choice.task,
-    ...(choice.example > 0 && { example: String(choice.example) }),
-    ...(shareable && { model: choice.model ?? "" }),
-  };
-  history.replaceState(null, "", `?${new URLSearchParams({ ...state, ...studio.settings }).toString()}`);
-  const own = choice.pictures.get(kindOf(choice.task))?.file.name;
-  (part("snippet") as HTMLTextAreaElement).value = snippet({
-    model: offering?.address ?? "my-model/",
-    task: choice.task,
-    src: own ?? exampleFile(example?.src),
-    mask: exampleFile(example?.mask),
-    alt: example?.alt,
-    ...studio.settings,
-    scrubber: "",
-  });
-}
-
-async function allFiles(): Promise<[string, number][]> {
-  return missing([...(await engineFile()), ...[...models.values()].flatMap((offering) => offering.files())]);
-}
-
-async function stateDownloads(): Promise<void> {
-  const needed = await missing([
-    ...(await engineFile()),
-    ...(resolve(choice, models).offering?.files(choice.task) ?? []),
-  ]);
-  studio.caution = needed.length > 0 ? `The first run downloads ${megabytes(needed)}.` : "";
-  const rest = await allFiles();
-  const label = rest.length > 0 ? `Keep everything for offline use (${megabytes(rest)})` : "Everything works offline";
-  Object.assign(part("offline"), { hidden: !canWorkOffline, textContent: label, disabled: rest.length === 0 });
-}
-
-async function keepAll(): Promise<void> {
-  part("offline").textContent = "Downloading…";
-  await studio.ready;
-  await keep(await allFiles()).finally(stateDownloads);
-}
-
-async function useFolder(files: File[]): Promise<void> {
-  studio.say("Loading the model…");
-  const offering = await unlisted(files);
-  const name = `${offering.outline.name} (yours)`;
-  models.get(name)?.lease.release();
-  models.set(name, offering);
-  await show({ model: name, task: offering.outline.solves ? "solve" : "generate" });
-}
-
-studio.onChange = remember;
-studio.onOpen = (file, isResult) => {
-  const isDrawn = TASKS.get(choice.task)?.input === undefined;
-  const task = ["generate", "prompt"].includes(choice.task) || (isResult && isDrawn) ? "inpaint" : choice.task;
-  const madeBy = isResult ? resolve(choice, models).offering : undefined;
-  return show({ task, pictures: new Map(choice.pictures).set(kindOf(task), { file, madeBy }) });
-};
-part("studio").replaceChildren(studio.element);
-part("folder").append(
-  picker(
-    "Use your own model folder…",
-    (files) => {
-      attempt(useFolder(files));
-    },
-    { webkitdirectory: true, name: "folder" },
-  ),
-);
-part("model").onchange = ({ target }) => {
-  attempt(show({ model: (target as HTMLSelectElement).value || undefined }));
-};
-part("offline").onclick = () => {
-  attempt(keepAll());
-};
-part("embed").hidden = part("how").hidden = isSingleFile;
-part("copy").onclick = () => {
-  attempt(
-    navigator.clipboard.writeText((part("snippet") as HTMLTextAreaElement).value).then(() => {
-      studio.say("The snippet is copied.");
-    }),
-  );
-};
-document.onpaste = ({ clipboardData }) => {
-  const file = clipboardData?.files[0];
-  if (file) studio.open(file);
-};
-acceptDrops(document.body, ({ items, files }) => {
-  const entry = items[0]?.webkitGetAsEntry();
-  if (entry?.isDirectory) attempt(filesIn(entry).then(useFolder));
-  else if ([...files].some(({ name }) => name === "model.json")) attempt(useFolder([...files]));
-  else if (files[0]) studio.open(files[0]);
-});
-
-async function start(): Promise<void> {
-  studio.ready = startKeeping(() => void stateDownloads());
-  models = await readCatalog();
-  const { model, task } = choice;
-  try {
-    // The name stays one segment of a path, so that a link cannot lead to another site's model.
-    if (model !== undefined && !models.has(model))
-      models.set(model, await unlisted(new URL(`models/${encodeURIComponent(model)}/`, document.baseURI).href));
-  } finally {
-    await show({ model: models.has(model ?? "") ? model : undefined }, Object.fromEntries(query));
-  }
-  if (task && task !== choice.task) studio.say(`There is no task "${task}" here.`);
-}
-
-attempt(start());
+void openDocument(part("stored"), part("forget")).then((work) => new Page(work));

@@ -44,8 +44,3 @@ export function display(canvas: HTMLCanvasElement, source: OffscreenCanvas): voi
   [canvas.width, canvas.height] = [source.width, source.height];
   contextOf(canvas).drawImage(source, 0, 0);
 }
-
-/** Gives a frame a picture's proportions. */
-export function shape(frame: HTMLElement, { width, height }: Size): void {
-  frame.style.setProperty("--ratio", String(width / height));
-}

@@ -28,3 +28,6 @@ export function adopt(root: ShadowRoot | Document, css: string): void {
   sheets.set(css, sheet);
   root.adoptedStyleSheets = [...new Set([...root.adoptedStyleSheets, sheet])];
 }
+
+/** Says what is being done until some work has ended, and then any error. */
+export type Attempt = (doing: string, work: Promise<unknown>) => void;

@@ -1,149 +1,157 @@
-// The input: a picture to look at and paint on, and the tools for that.
+// The input: a picture to look at and paint on, and the brushes for that.
 
-import { button, h } from "./dom.js";
 import type { GuideInfo } from "../api/protocol.js";
-import { shape, within, type Size } from "./canvas.js";
+import { contextOf, type Size } from "./canvas.js";
 import { oneOf } from "./choices.js";
+import { button, h } from "./dom.js";
+import { showIn, type FileRef } from "./files.js";
+import { Frame, type Viewport } from "./frame.js";
 import { fingerButton, followHand, KEYBOARD_HELP } from "./hand.js";
-import { drawStroke, Layer, type Point, type Stroke } from "./layer.js";
+import { groundOf, paint, strokesOf, type Mark, type Point, type Stroke } from "./marks.js";
+import type { Sheet } from "./state.js";
 import type { Paint } from "./tasks.js";
 
+/** A width is a share of the frame's longer side, so zooming in makes the brush finer. */
 const BRUSHES: Record<Paint, { colour: string; width: number }> = {
   mask: { colour: "white", width: 0.12 },
   ink: { colour: "#222222", width: 0.015 },
   parts: { colour: "white", width: 0.1 },
 };
 
-const MOST_ZOOM = 16;
+/** On a large picture a mask's brush starts as wide as a blemish, in pixels, unless that would be too fine to see. */
+const BLEMISH = 24;
+const FINEST_START = 0.02;
 
 export class Easel {
-  layer = new Layer();
-  readonly #image = h("img", { draggable: false });
+  readonly frame: Frame;
+  readonly image = h("img", { draggable: false });
+  readonly element = h("div", { className: "column" });
+  readonly #ghost = h("img", { className: "ghost", draggable: false, alt: "Where the model draws", hidden: true });
+  readonly #ground = h("img");
   readonly #canvas = h("canvas", { role: "application", tabIndex: 0, ariaLabel: `Painting surface. ${KEYBOARD_HELP}` });
   readonly #cursor = h("div", { className: "cursor" });
-  readonly #stack = h("div", { className: "stack" }, this.#image, this.#canvas, this.#cursor);
-  readonly #frame = h("div", { className: "frame" }, this.#stack);
-  readonly #colours = h("span", { className: "row" });
-  readonly #width = h("input", { type: "range", min: "0.005", max: "0.3", step: "0.005" });
-  readonly #undo = button("Undo", this.undo.bind(this), { ariaKeyShortcuts: "Control+Z" });
-  readonly #clear = button("Clear", this.replace.bind(this, undefined));
-  readonly #tools = h("div", { className: "row tools", role: "group", ariaLabel: "Painting" });
-  readonly #zoomButtons = h(
-    "span",
-    { className: "row zoom" },
-    button("−", this.#zoomBy.bind(this, 0.5), { ariaLabel: "Zoom out" }),
-    button("+", this.#zoomBy.bind(this, 2), { ariaLabel: "Zoom in" }),
-  );
-  readonly element = h(
-    "div",
-    { className: "column" },
-    h("div", { className: "mount" }, this.#frame, this.#zoomButtons),
-    this.#tools,
-  );
+  readonly #brushes = h("span", { className: "row" });
+  readonly #width = h("input", { type: "range", min: "0.005", max: "0.3", step: "0.005", name: "size" });
+  readonly #tools = h("div", { className: "row tools strip", role: "group", ariaLabel: "Painting" });
+  #paint: Paint | undefined;
+  #parts: GuideInfo["parts"] | undefined;
+  #marks: readonly Mark[] = [];
   #colour: string | undefined;
   #stroke: Stroke | undefined;
-  #zoom = 1;
+  #widthIsChosen = false;
 
-  constructor() {
+  constructor(viewport: Viewport, onMark: (mark: Mark) => void) {
+    this.frame = new Frame(viewport);
+    this.frame.stack.append(this.#ghost, this.image);
+    this.frame.element.append(this.#canvas, this.#cursor);
+    this.frame.onMove = this.#ground.onload = this.#redraw.bind(this);
     this.#tools.append(
-      fingerButton("Paint with a finger", this.#canvas),
-      this.#colours,
+      this.#brushes,
       h("label", {}, "Size", this.#width),
-      h("span", { className: "row" }, this.#undo, this.#clear),
+      button("Clear", onMark.bind(null, { file: undefined })),
+      fingerButton("Paint with a finger", this.#canvas, !viewport.isGuest),
     );
-    this.#width.oninput = this.#sizeCursor.bind(this);
+    this.element.append(this.frame.element, this.#tools);
+    this.#width.oninput = () => {
+      this.#widthIsChosen = true;
+      this.#redraw();
+    };
+    const end = (isKept: boolean): void => {
+      const stroke = this.#stroke;
+      this.#stroke = undefined;
+      if (stroke && isKept) onMark(stroke);
+      else this.#redraw();
+    };
     followHand(this.#canvas, {
-      hover: ({ x, y }) => {
-        Object.assign(this.#cursor.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-        if (this.#zoom > 1 && this.#canvas.matches(":focus-visible"))
-          this.#cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
-      },
+      hover: this.#hover.bind(this),
       press: (at) => {
-        this.layer.add(
-          (this.#stroke = { colour: this.#colour, width: this.#width.valueAsNumber / this.#zoom, points: [at] }),
-        );
-        drawStroke(this.#canvas, this.#stroke);
+        const { width, height } = this.#pictureOnCanvas();
+        const share = (this.#width.valueAsNumber * this.#longerSide) / Math.max(width, height);
+        this.#stroke = { colour: this.#colour, width: share, points: [] };
+        this.#extend(at);
       },
-      drag: (to) => {
-        this.#stroke?.points.push(to);
-        if (this.#stroke) drawStroke(this.#canvas, { ...this.#stroke, points: this.#stroke.points.slice(-2) });
-      },
-      lift: this.#redraw.bind(this),
+      drag: this.#extend.bind(this),
+      lift: end.bind(null, true),
+      cancel: end.bind(null, false),
     });
   }
 
-  get picture(): HTMLImageElement | undefined {
-    return this.#image.hidden ? undefined : this.#image;
+  /** A faint picture to draw over. */
+  set ghost(file: FileRef | undefined) {
+    showIn(this.#ghost, file);
   }
 
-  /** The middle of what is in view. */
-  get centre(): Point {
-    const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = this.#frame;
-    return { x: (scrollLeft + clientWidth / 2) / scrollWidth, y: (scrollTop + clientHeight / 2) / scrollHeight };
-  }
-
-  show(
-    picture: { address: string | undefined; alt: string; size: Size },
-    paint: Paint | undefined,
-    parts: GuideInfo["parts"],
-    layer: Layer,
-  ): void {
-    Object.assign(this.#image, { hidden: !picture.address, alt: picture.alt });
-    if (picture.address) this.#image.src = picture.address;
-    else this.#image.removeAttribute("src");
-    const { width, height } = picture.size;
-    Object.assign(this.#canvas, within({ width: 8 * width, height: 8 * height }, 1536), { hidden: !paint });
-    Object.assign(this.#frame, paint ? { tabIndex: -1 } : { tabIndex: 0, role: "group", ariaLabel: "The picture" }); // It scrolls when zoomed.
-    shape(this.element, picture.size);
-    this.#stack.dataset.paint = paint ?? "";
-    this.#tools.hidden = !paint;
-    if (paint) this.#offer(paint, parts);
-    this.#zoomBy(1 / this.#zoom);
-    this.layer = layer;
+  show(sheet: Sheet, size: Size, kind: Paint | undefined, parts: GuideInfo["parts"] | undefined): void {
+    showIn(this.image, sheet.picture?.size && sheet.picture.file).alt = sheet.alt ?? "The input";
+    showIn(this.#ground, groundOf((this.#marks = sheet.marks)));
+    this.#canvas.hidden = this.#tools.hidden = !kind;
+    this.frame.element.dataset.paint = kind ?? "";
+    Object.assign(this.frame.element, { tabIndex: kind ? -1 : 0, role: "group", ariaLabel: "The input" });
+    if (kind && (kind !== this.#paint || parts !== this.#parts)) this.#offer(kind, parts ?? []);
+    [this.#paint, this.#parts, this.frame.size] = [kind, parts, size];
     this.#redraw();
   }
 
-  /** Puts a picture, or nothing, in place of all that is painted. */
-  replace(picture: ImageBitmap | undefined): void {
-    this.layer.add({ picture });
-    this.#redraw();
+  dispose(): void {
+    for (const image of [this.image, this.#ground, this.#ghost]) showIn(image, undefined);
+    this.frame.dispose();
   }
 
-  undo(): void {
-    this.layer.undo();
-    this.#redraw();
-  }
-
-  #offer(paint: Paint, parts: GuideInfo["parts"]): void {
-    const brushes = paint === "parts" ? parts : [{ name: "Brush", color: BRUSHES[paint].colour }];
+  #offer(kind: Paint, parts: GuideInfo["parts"]): void {
+    const brushes = kind === "parts" ? parts : [{ name: "Brush", color: BRUSHES[kind].colour }];
+    const take = (colour: string | undefined, moves = false): void => {
+      this.#colour = colour;
+      this.#canvas.classList.toggle("idle", moves);
+    };
     const buttons = [...brushes, { name: "Eraser", color: undefined }].map(({ name, color }) => {
-      const choice = button(name, () => (this.#colour = color));
-      if (paint === "parts" && color) choice.style.setProperty("--swatch", color);
+      const choice = button(name, take.bind(null, color, false));
+      if (kind === "parts" && color) choice.style.setProperty("--swatch", color);
       return choice;
     });
-    this.#colours.replaceChildren(...oneOf(buttons));
+    this.#brushes.replaceChildren(...oneOf([...buttons, button("Move", take.bind(null, undefined, true))]));
     buttons[Math.min(2, brushes.length - 1)]?.click();
-    this.#width.valueAsNumber = BRUSHES[paint].width;
+    this.#widthIsChosen = false;
   }
 
-  #zoomBy(factor: number): void {
-    const { x, y } = this.centre;
-    this.#zoom = Math.min(MOST_ZOOM, Math.max(1, this.#zoom * factor));
-    this.#stack.style.width = `${100 * this.#zoom}%`;
-    this.#frame.classList.toggle("zoomed", this.#zoom > 1);
-    const { scrollWidth, scrollHeight, clientWidth, clientHeight } = this.#frame;
-    this.#frame.scrollTo(x * scrollWidth - clientWidth / 2, y * scrollHeight - clientHeight / 2);
-    this.#sizeCursor();
+  /** The keyboard's brush pushes the picture along at the frame's edge. */
+  #hover({ x, y }: Point): void {
+    Object.assign(this.#cursor.style, { left: `${100 * x}%`, top: `${100 * y}%` });
+    const push = (at: number): number => 0.05 * (Number(at === 1) - Number(at === 0));
+    if (push(x) || push(y)) this.frame.panBy({ x: push(x), y: push(y) });
   }
 
-  /** The brush keeps its size on the screen, so zooming in makes it finer. */
-  #sizeCursor(): void {
-    const longer = Math.max(1, this.#canvas.height / this.#canvas.width);
-    this.#cursor.style.width = `${(100 * this.#width.valueAsNumber * longer) / this.#zoom}%`;
+  #extend(to: Point): void {
+    if (!this.#stroke) return;
+    this.#stroke.points.push(this.frame.pointAt(to));
+    const last = { ...this.#stroke, points: this.#stroke.points.slice(-2) };
+    paint(contextOf(this.#canvas), this.#pictureOnCanvas(), undefined, [last]);
   }
 
+  get #longerSide(): number {
+    return Math.max(this.#canvas.width, this.#canvas.height);
+  }
+
+  #pictureOnCanvas(): DOMRect {
+    const [{ x, y, width, height }, canvas] = [this.frame.box, this.#canvas];
+    return new DOMRect(x * canvas.width, y * canvas.height, width * canvas.width, height * canvas.height);
+  }
+
+  /** The canvas covers only the frame, so strokes are sharp at any zoom. */
   #redraw(): void {
-    this.layer.draw(this.#canvas);
-    this.#undo.ariaDisabled = String(!this.layer.canUndo);
+    if (!this.#paint) return;
+    const { clientWidth, clientHeight } = this.frame.element;
+    Object.assign(this.#canvas, { width: clientWidth * devicePixelRatio, height: clientHeight * devicePixelRatio });
+    const [context, picture] = [contextOf(this.#canvas), this.#pictureOnCanvas()];
+    context.translate(picture.x, picture.y);
+    context.rect(0, 0, picture.width, picture.height);
+    context.clip();
+    const ground = !this.#ground.hidden && this.#ground.complete ? this.#ground : undefined;
+    paint(context, picture, ground, [...strokesOf(this.#marks), ...(this.#stroke ? [this.#stroke] : [])]);
+
+    if (this.#longerSide === 0) return;
+    const blemish = Math.max(FINEST_START, (BLEMISH * picture.width) / this.frame.size.width / this.#longerSide);
+    const usual = BRUSHES[this.#paint].width;
+    if (!this.#widthIsChosen) this.#width.valueAsNumber = this.#paint === "mask" ? Math.min(usual, blemish) : usual;
+    this.#cursor.style.width = `${this.#width.valueAsNumber * Math.max(clientWidth, clientHeight)}px`;
   }
 }

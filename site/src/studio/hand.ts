@@ -1,16 +1,18 @@
 // Turns a mouse, a finger, a pen or the keyboard into strokes.
 
 import { button } from "./dom.js";
-import type { Point } from "./layer.js";
+import type { Point } from "./marks.js";
 
 export interface Brush {
   hover(at: Point): void;
   press(at: Point): void;
   drag(to: Point): void;
   lift(): void;
+  /** Takes a stroke back, because it was the start of a pinch. */
+  cancel(): void;
 }
 
-const ARROWS: Record<string, [number, number]> = {
+export const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
   ArrowUp: [0, -1],
@@ -20,11 +22,12 @@ const ARROWS: Record<string, [number, number]> = {
 export const KEYBOARD_HELP = "Arrow keys move the brush, and Space puts it down or lifts it.";
 
 /** A finger scrolls the page, until this button gives it to the surface. */
-export function fingerButton(label: string, surface: HTMLElement): HTMLElement {
+export function fingerButton(label: string, surface: HTMLElement, isArmed = false): HTMLElement {
   const arm = (): void => {
     finger.ariaPressed = String(surface.classList.toggle("armed"));
   };
   const finger = button(label, arm, { className: "finger", ariaPressed: "false" });
+  if (isArmed) arm();
   return finger;
 }
 
@@ -47,6 +50,10 @@ export function followHand(surface: HTMLElement, brush: Brush): void {
   surface.onpointerover = (event) => surface.classList.toggle("pen", event.pointerType === "pen");
   surface.onpointerout = () => surface.classList.toggle("pen", false);
   surface.onpointerdown = (event) => {
+    if (!event.isPrimary && holder !== undefined) {
+      holder = undefined;
+      brush.cancel();
+    }
     if (
       event.button !== 0 ||
       !event.isPrimary ||
@@ -54,6 +61,7 @@ export function followHand(surface: HTMLElement, brush: Brush): void {
     )
       return;
     lift();
+    event.preventDefault(); // What lies around the surface can tell that it is taken.
     surface.setPointerCapture((holder = event.pointerId));
     brush.press((at = pointOf(event)));
   };

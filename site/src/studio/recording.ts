@@ -17,7 +17,6 @@ export class Recording {
   /** The latest guess. It is no larger than a screen needs. */
   readonly canvas: OffscreenCanvas;
   frames: Frame[] = [];
-  result: ImageData | undefined;
   #steps = 0;
   readonly #stride: number;
 
@@ -32,7 +31,8 @@ export class Recording {
     this.canvas = background ? copyOf(background, shown) : new OffscreenCanvas(shown.width, shown.height);
   }
 
-  add(preview: ImageData, bounds: StepProgress["bounds"], distance: number): void {
+  add({ previews: [preview], bounds, distances: [distance = 0] }: StepProgress): void {
+    if (!preview) return;
     const scale = this.canvas.width / this.size.width;
     const place = [bounds.x * scale, bounds.y * scale, bounds.width * scale, bounds.height * scale] as const;
     contextOf(this.canvas).clearRect(...place);
@@ -47,7 +47,6 @@ export class Recording {
     contextOf(this.canvas).drawImage(bitmap, 0, 0);
     bitmap.close();
     this.frames.push(this.#frame(this.frames.pop()?.distance ?? 0));
-    this.result = result;
   }
 
   #frame(distance: number): Frame {
@@ -56,8 +55,8 @@ export class Recording {
 }
 
 /** Maps the standard deviation among the results, from dark where they agree to yellow where they differ most. */
-export function disagreement(recordings: Recording[]): OffscreenCanvas {
-  const all = recordings.map(({ canvas }) => pixelsOf(copyOf(canvas, within(canvas, FRAME_SIDE))));
+export function disagreement(pictures: HTMLImageElement[]): OffscreenCanvas {
+  const all = pictures.map((one) => pixelsOf(copyOf(one, { width: one.naturalWidth, height: one.naturalHeight })));
   const map = new ImageData(all[0]?.width ?? 1, all[0]?.height ?? 1);
   const spreads = new Float32Array(map.width * map.height).map((_, pixel) => {
     let variance = 0;

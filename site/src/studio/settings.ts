@@ -1,25 +1,43 @@
 // The fields for a run's settings. An empty one leaves the choice to the model.
 
-import type { SETTINGS } from "./attributes.js";
 import { DEFAULT_FACTOR, DEFAULT_SIGMA, METHODS } from "../api/constants.js";
-import { h } from "./dom.js";
 import { expect } from "../api/errors.js";
 import type { SampleOptions } from "../api/options.js";
+import type { Outline } from "../api/protocol.js";
+import type { SETTINGS } from "./attributes.js";
+import { h } from "./dom.js";
+import type { Values } from "./state.js";
 
 type Field = HTMLInputElement | HTMLSelectElement;
 
 const number = (placeholder: string, min: number, step = "any"): Field =>
   h("input", { type: "number", placeholder, min: String(min), step });
 
+const NEAR = ["prompt", "factor", "sigma"];
+
+/** The engine checks them. */
+export function optionsOf(values: Values): SampleOptions & { factor?: number; sigma?: number } {
+  const isText = (name: string, value: string): boolean =>
+    name === "prompt" || name === "method" || (name === "label" && !/^\d+$/.test(value));
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [name, isText(name, value) ? value : Number(value)]),
+  );
+}
+
 export class Settings {
   readonly #fields = {
-    prompt: ["Prompt", h("input", { type: "text", placeholder: "long red hair, glasses" })],
+    prompt: ["Prompt", h("input", { type: "text", placeholder: "what to draw" })],
     factor: ["Factor", number(String(DEFAULT_FACTOR), 1, "1")],
     sigma: ["Blur's sigma", number(String(DEFAULT_SIGMA), 0)],
     seed: ["Seed", number("0", 0, "1")],
     steps: ["Steps", number("best", 1, "1")],
     strength: ["Strength", number("best", 0)],
+    start: ["Start", number("best", 0)],
+    shift: ["Shift", number("best", 0)],
+    texture: ["Texture", number("best", 0)],
     noise: ["Noise", number("found", 0)],
+    guidance: ["CFG scale", number("best", 0)],
+    label: ["Label", h("input", { type: "text", size: 10 })],
     method: ["Method", h("select", {}, new Option("best", ""), ...METHODS.map((name) => new Option(name)))],
   } satisfies Record<(typeof SETTINGS)[number], [string, Field]>;
   readonly #labels = new Map(
@@ -28,54 +46,53 @@ export class Settings {
       h("label", { className: name }, title, Object.assign(field, { name })),
     ]),
   );
-  /** The fields that belong to a task, and those that stay out of the way. */
-  readonly near = this.#group("prompt", "factor", "sigma");
-  readonly far = h(
-    "details",
-    {},
-    h("summary", {}, "Settings"),
-    this.#group("seed", "steps", "strength", "noise", "method"),
-  );
+  readonly #summary = h("summary");
+  readonly #vocabulary = h("p", { className: "note" });
+  /** The fields that belong to a task, the words that its prompt may use, and the fields that stay out of the way. */
+  readonly near = this.#group(true);
+  readonly words = h("details", {}, h("summary", {}, "Words that this model knows"), this.#vocabulary);
+  readonly far = h("details", {}, this.#summary, this.#group(false));
 
-  /** Those that are filled in, and that the task has. */
-  get values(): Record<string, string> {
-    const used = Object.entries(this.#fields).filter(
-      ([name, [, field]]) => field.value !== "" && !this.#labels.get(name)?.hidden,
-    );
-    return Object.fromEntries(used.map(([name, [, field]]) => [name, field.value]));
+  constructor(onChange: (values: Values) => void) {
+    for (const [name, [, field]] of Object.entries(this.#fields))
+      field.oninput = () => {
+        onChange({ [name]: field.value });
+      };
   }
 
-  set values(values: Record<string, string>) {
-    const refused = [];
+  show(values: Values, near: string[], model: Outline): void {
     for (const [name, [, field]] of Object.entries(this.#fields)) {
-      const value = values[name] ?? field.value;
-      field.value = value;
-      if (field.value !== value) refused.push(`${name} cannot be "${value}"`);
+      const value = values[name] ?? "";
+      if (field.value !== value) field.value = value; // Setting it anyway would spoil a half-typed number.
     }
-    expect(refused.length === 0, refused.join(", "));
+    const lacks: Record<string, boolean> = { guidance: !near.includes("prompt"), label: model.classes === 0 };
+    for (const [name, label] of this.#labels)
+      label.hidden = NEAR.includes(name) ? !near.includes(name) : (lacks[name] ?? false) && !(name in values);
+    this.near.hidden = near.length === 0;
+    this.words.hidden = !near.includes("prompt") || model.words.length === 0;
+    this.#vocabulary.textContent = model.words.join(", ");
+    const changed = Object.entries(values).filter(([name]) => !NEAR.includes(name));
+    this.#summary.textContent = ["Settings", ...changed.map((pair) => pair.join(" "))].join(" · ");
   }
 
-  /** How many times larger than the picture a result is. */
-  get growth(): number {
-    return this.#labels.get("factor")?.hidden ? 1 : (this.options().factor ?? DEFAULT_FACTOR);
+  /** Splits values into those that their fields can hold, and complaints about the others. */
+  sift(values: Values): [Values, string[]] {
+    const fits = ([name, [, field]]: [string, [string, Field]]): boolean =>
+      Object.assign(field.cloneNode(true) as Field, { value: values[name] }).value === values[name];
+    const given = Object.entries(this.#fields).filter(([name]) => name in values);
+    return [
+      Object.fromEntries(given.filter(fits).map(([name]) => [name, values[name] ?? ""])),
+      given.filter((field) => !fits(field)).map(([name]) => `${name} cannot be "${values[name] ?? ""}"`),
+    ];
   }
 
-  offer(names: string[]): void {
-    for (const label of this.near.children) (label as HTMLElement).hidden = !names.includes(label.className);
-    this.near.hidden = names.length === 0;
-  }
-
-  /** The engine checks them. */
-  options(): SampleOptions & { factor?: number; sigma?: number } {
+  check(): void {
     for (const [name, [, field]] of Object.entries(this.#fields))
       expect(!field.validity.badInput, `${name} is not a number`);
-    const isText = (name: string): boolean => name === "prompt" || name === "method";
-    return Object.fromEntries(
-      Object.entries(this.values).map(([name, value]) => [name, isText(name) ? value : Number(value)]),
-    );
   }
 
-  #group(...names: string[]): HTMLElement {
-    return h("div", { className: "row fields" }, ...names.flatMap((name) => this.#labels.get(name) ?? []));
+  #group(isNear: boolean): HTMLElement {
+    const labels = [...this.#labels].filter(([name]) => NEAR.includes(name) === isNear);
+    return h("div", { className: "row fields" }, ...labels.map(([, label]) => label));
   }
 }

@@ -1,11 +1,11 @@
-/** Estimates how long a run has left. It starts at the first step, since that one also compiles. */
+/** Times a run. It starts at the first step, since that one also compiles. */
 export class Stopwatch {
   #start: number | undefined;
 
-  /** Returns seconds, once enough steps have been timed. */
-  remaining(step: number, steps: number): number | undefined {
+  /** Returns nothing until enough steps have been timed. */
+  secondsAStep(step: number): number | undefined {
     const elapsed = (performance.now() - (this.#start ??= performance.now())) / 1000;
-    return (step >= 3 && elapsed > 0.5) || elapsed > 3 ? (elapsed / (step - 1)) * (steps - step) : undefined;
+    return (step >= 3 && elapsed > 0.5) || elapsed > 3 ? elapsed / (step - 1) : undefined;
   }
 }
 

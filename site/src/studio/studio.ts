@@ -1,292 +1,294 @@
-// One task, from its input to its results. The page and <fmps-demo> each have one.
+// The editor of a document. It passes what the user does to that, and has its views draw it after each change.
+// The page and <fmps-demo> each have one.
 
-import { adopt, button, h } from "./dom.js";
-import { asFmpsError, expect } from "../api/errors.js";
+import { expect, messageOf } from "../api/errors.js";
+import { Actions, type Destinations } from "./actions.js";
+import type { EditorDocument } from "./document.js";
+import { adopt, button, h, type Attempt } from "./dom.js";
 import type { Report } from "./events.js";
-import type { LoadProgress, Outline, StepProgress } from "../api/protocol.js";
-import type { ModelLease } from "../api/lease.js";
-import { InputPane, type Crop, type Given } from "./input.js";
+import { Viewport } from "./frame.js";
+import { InputPane } from "./input.js";
+import { readPicture, readSheet, type Given } from "./reading.js";
+import { Runner, type Order } from "./runner.js";
 import { Settings } from "./settings.js";
-import { duration, Stopwatch } from "./stopwatch.js";
+import type { Setup } from "./setup.js";
+import type { Entry, Picture, Values } from "./state.js";
+import { Status } from "./status.js";
 import styles from "./studio.css";
-import { taskFor, type Task } from "./tasks.js";
+import { isDrawn, TASKS } from "./tasks.js";
+import { Thumbnails } from "./thumbnails.js";
 import { acceptDrops } from "./transfer.js";
-import { Viewer } from "./viewer.js";
+import { groupOf, Viewer } from "./viewer.js";
 
-export interface Setup extends Given {
-  lease: ModelLease;
-  model: Outline;
-  task: string;
+/** What the page has, and an embed does not. */
+export interface Workshop {
+  /** Finds a place for pictures that the user has opened. */
+  place(pictures: Picture[]): Promise<void>;
+  destinations: Destinations;
 }
-
-interface Features {
-  scrubber: boolean;
-  /** Adds what an author wants and a reader does not: the settings, the animation, and a result as the next input. */
-  workshop: boolean;
-}
-
-interface Plan {
-  count: number;
-  /** Set once the user has seen the estimate. */
-  scope?: "whole" | "crop";
-}
-
-/** A job of more seconds than this is not begun unasked. */
-const LONG = 30;
-/** The side of a trial's result, in pixels. */
-const TRIAL = 192;
 
 export class Studio {
-  readonly #attempt = (work: () => Promise<void>): void => void work().catch(this.fail.bind(this));
-  readonly #settings = new Settings();
-  readonly #input = new InputPane((file) => {
-    this.open(file);
-  }, this.#attempt);
-  readonly #viewer: Viewer;
-  readonly #hint = h("p", { className: "hint" });
-  readonly #run = h("button", { className: "primary" });
-  readonly #cancel = button("Cancel", this.#cancelRun.bind(this), { hidden: true });
-  readonly #offer = h("div", { className: "row", hidden: true });
-  readonly #progress = h("progress", { ariaLabel: "Progress", hidden: true });
-  readonly #pace = h("p", { className: "note" });
-  readonly #caution = h("p", { className: "note" });
-  readonly #device = h("p", { className: "note" });
-  readonly #status = h("p", { role: "status" });
   readonly element = h("div", { className: "studio" });
-  readonly #report: Report;
-  #shown: { setup: Setup; task: Task } | undefined;
-  #job: AbortController | undefined;
-
-  /** Is given each picture that the user opens. By default it becomes the input. */
-  onOpen: (file: File, isResult: boolean) => Promise<void> = (file) =>
-    this.#shown ? this.show({ ...this.#shown.setup, src: file, mask: undefined, alt: undefined }) : Promise.resolve();
-  /** Is told when a setting changes. */
-  onChange: (() => void) | undefined;
-
-  /** A run waits for this. */
-  ready: Promise<void> | undefined;
-
-  constructor(root: ShadowRoot | Document, report: Report, features: Features) {
-    adopt(root, styles);
-    this.#report = report;
-    this.#viewer = new Viewer(
-      features.scrubber,
-      this.#attempt,
-      features.workshop
-        ? (file) => {
-            this.open(file, true);
-          }
-        : undefined,
-    );
-    this.#settings.far.hidden = !features.workshop;
-    const more = [
-      button("Another", this.#another.bind(this)),
-      button("4 variations", () => void this.run({ count: 4 })),
-    ];
-    const form = h("form", { className: "column", noValidate: true, oninput: () => this.onChange?.() });
-    form.append(
-      this.#settings.near,
-      h("div", { className: "row" }, this.#run, ...more, this.#cancel),
-      this.#progress,
-      this.#status,
-      this.#pace,
-      this.#device,
-      this.#caution,
-      this.#offer,
-      this.#settings.far,
-    );
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      void this.run();
-    };
-    this.element.append(
-      this.#hint,
-      h(
-        "div",
-        { className: "panes" },
-        h("div", { className: "column" }, this.#input.element, form),
-        this.#viewer.element,
-      ),
-    );
-    this.element.onkeydown = (event) => {
-      if (event.key === "Escape") this.#cancelRun();
-      if (
-        event.key === "z" &&
-        (event.ctrlKey || event.metaKey) &&
-        !["text", "number"].includes((event.target as HTMLInputElement).type)
-      )
-        this.#input.easel.undo();
-    };
-    if (features.workshop) return; // The page takes drops anywhere, and folders too.
-    acceptDrops(this.element, ({ files: [file] }) => {
-      if (file) this.open(file);
-    });
-  }
-
-  get settings(): Record<string, string> {
-    return this.#settings.values;
-  }
-
-  set settings(values: Record<string, string>) {
-    this.#settings.values = values;
-  }
-
+  readonly status = new Status();
+  readonly runner: Runner;
   /** What to know before running. */
-  set caution(text: string) {
-    this.#caution.textContent = text;
+  readonly caution = h("p", { className: "note" });
+
+  /** Shows that something is being done, unless a run has more to say. */
+  readonly attempt: Attempt = (doing, work) => {
+    const before = this.status.text;
+    if (doing) this.status.say(doing);
+    work.then(() => {
+      if (doing && this.status.text === doing) this.status.say(this.runner.isBusy ? before : "");
+    }, this.runner.fail.bind(this.runner));
+  };
+
+  readonly #settings = new Settings((values) => {
+    if (this.#setup) this.#setup.settings = values;
+  });
+  readonly #input: InputPane;
+  readonly #viewer: Viewer;
+  readonly #actions: Actions;
+  readonly #history = new Thumbnails("History", this.#choose.bind(this));
+  readonly #hint = h("p", { className: "hint" });
+  readonly #device = h("p", { className: "note" });
+  readonly #undo = button("Undo", this.#travel.bind(this, "undo"), { ariaKeyShortcuts: "Control+Z" });
+  readonly #redo = button("Redo", this.#travel.bind(this, "redo"), { ariaKeyShortcuts: "Control+Shift+Z" });
+  readonly #run = h("button", { className: "primary" });
+  readonly #runAll = button("", this.#runBatch.bind(this));
+  readonly #more = [button("Another", this.#vary.bind(this, 1)), button("4 variations", this.#vary.bind(this, 4))];
+  readonly #cancel = button("Cancel", () => {
+    this.runner.cancel();
+  });
+  #setup: Setup | undefined;
+  /** What an estimate was for. */
+  #asked: unknown[] = [];
+  #turn = 0;
+
+  constructor(
+    root: ShadowRoot | Document,
+    readonly document: EditorDocument,
+    report: Report,
+    scrubber: boolean,
+    private readonly workshop?: Workshop,
+  ) {
+    adopt(root, styles);
+    const viewport = new Viewport(!workshop);
+    this.#input = new InputPane(viewport, this.open.bind(this), this.attempt);
+    this.#actions = new Actions(this.attempt, workshop?.destinations);
+    this.#viewer = new Viewer(viewport, scrubber, this.#choose.bind(this), this.#actions.element);
+    const views = { status: this.status, viewer: this.#viewer, easel: this.#input.easel };
+    this.runner = new Runner(views, report, this.#draw.bind(this));
+    document.listeners.add(this.#draw.bind(this));
+    this.#settings.far.hidden = !workshop;
+    this.#assemble();
+    // The page takes keys and drops anywhere, and folders too.
+    (workshop ? globalThis.document.body : this.element).addEventListener("keydown", this.#press.bind(this));
+    if (!workshop)
+      acceptDrops(this.element, ({ files }) => {
+        this.open([...files]);
+      });
   }
 
-  async show(setup: Setup): Promise<void> {
-    const task = taskFor(setup.model, setup.task);
-    if (!(await this.#input.show(task, setup.model, setup.model.guides[setup.task]?.parts ?? [], setup))) return;
-    this.#stop();
-    this.#shown = { setup, task };
-    [this.#hint.textContent, this.#run.textContent] = [task.hint, task.action];
-    this.#settings.offer(task.fields.filter((name) => name !== "prompt" || setup.model.takesPrompt));
-    this.#viewer.reset(task.input === "restored" ? this.#input.size : setup.model);
-    this.say("");
+  get setup(): Setup | undefined {
+    return this.#setup;
   }
 
-  open(file: File, isResult = false): void {
-    this.#attempt(() => this.onOpen(file, isResult));
+  /** Takes settings from outside, such as a URL. */
+  set settings(values: Values) {
+    const [taken, complaints] = this.#settings.sift(values);
+    if (this.#setup) this.#setup.settings = taken;
+    expect(complaints.length === 0, complaints.join(", "));
+  }
+
+  set alt(alt: string | undefined) {
+    if (this.#setup) this.document.amend(this.#setup.key, { alt });
+  }
+
+  /** Nothing changes if a picture cannot be read, or if a later call overtakes this one; then it returns false. */
+  async show(setup: Setup, given: Given): Promise<boolean> {
+    const turn = ++this.#turn;
+    const sheet = this.document.state.sheets.has(setup.key) ? undefined : await readSheet(setup.task, given);
+    if (turn !== this.#turn) return false;
+    this.#setup = setup;
+    if (!this.runner.isBusy) this.status.say("");
+    if (sheet) this.document.amend(setup.key, sheet);
+    else this.#draw();
+    return true;
+  }
+
+  /** Those that can be read are opened, whatever becomes of the others. */
+  open(files: File[]): void {
+    const read = async (): Promise<void> => {
+      const [pictures, failures] = [[] as Picture[], [] as string[]];
+      for (const file of files) {
+        try {
+          const { picture, thumbnail } = await readPicture(file);
+          if (thumbnail) this.document.record({ picture, thumbnail });
+          pictures.push(picture);
+        } catch (error) {
+          failures.push(messageOf(error));
+        }
+      }
+      if (pictures.length > 0 && this.workshop) await this.workshop.place(pictures);
+      else if (pictures.length > 0 && this.#setup) put(this.#setup, pictures);
+      expect(failures.length === 0, failures.join("; "));
+    };
+    this.attempt("Opening…", read());
   }
 
   /** Takes the focus, and runs unless something must be painted first. */
   begin(): void {
     this.#run.focus({ preventScroll: true });
-    if (!this.#input.lacking) void this.run();
+    if (!this.#setup?.lacking) void this.#start(this.#once);
+  }
+
+  /** Runs however long that takes, since no reader asked who could be given the choice. */
+  run(): Promise<void> {
+    return this.#start(this.#once, "whole");
   }
 
   dispose(): void {
-    this.#stop();
+    this.#turn++; // A picture that is still being read is then overtaken.
+    this.#setup = undefined;
+    this.runner.stop();
     this.#input.dispose();
+    this.#viewer.dispose();
+    this.#actions.show(undefined, [], undefined);
+    this.#history.show([], undefined, String);
   }
 
-  say(text: string): void {
-    this.#status.textContent = text;
-    this.#status.className = "";
-  }
-
-  fail(thrown: unknown): void {
-    const error = asFmpsError(thrown);
-    this.say(error.message);
-    this.#status.className = "failed";
-    this.#report("error", error);
-  }
-
-  async run(plan: Plan = { count: 1 }): Promise<void> {
-    this.#stop();
-    const job = new AbortController();
-    try {
-      expect(!this.#input.lacking, this.#input.lacking ?? "");
-      this.#busy(job);
-      const crop = plan.scope === "crop" ? await this.#input.crop(Math.ceil(TRIAL / this.#settings.growth)) : undefined;
-      job.signal.throwIfAborted();
-      if (this.#shown) await this.#sample(this.#shown.setup, this.#shown.task, plan, crop, job.signal);
-    } catch (error) {
-      if (job.signal.aborted) return;
-      this.#viewer.abandon();
-      this.fail(error);
-    } finally {
-      if (this.#job === job) this.#busy(undefined);
-    }
-  }
-
-  async #sample({ lease }: Setup, task: Task, plan: Plan, crop: Crop | undefined, signal: AbortSignal): Promise<void> {
-    const onProgress = (progress: LoadProgress): void => {
-      if (!signal.aborted) this.#advance(progress.loaded, progress.total, `Downloading ${progress.file}`);
-      this.#report("progress", { phase: "download", ...progress });
+  #assemble(): void {
+    const zoom = (factor: number) => (): void => {
+      (this.#input.easel.element.hidden ? this.#viewer : this.#input.easel).frame.zoomBy(factor);
     };
-    lease.onProgress = onProgress;
-    const { factor, sigma, ...options } = this.#settings.options();
-    const conditions = task.conditions({ ...(crop ?? this.#input.pictures()), factor, sigma });
-    this.say("Loading…");
-    await this.ready;
-    signal.throwIfAborted(); // Or a lease that has been released would load its model again.
-    const model = await lease.model();
-    signal.throwIfAborted();
-    this.say("Working…");
-    this.#device.textContent = `On the ${model.device === "gpu" ? "GPU, " : ""}${model.adapter}.`;
-    const original = task.input === "restored" ? this.#input.easel.picture : undefined;
-    this.#viewer.begin(crop?.picture ?? original);
-
-    const [stopwatch, start, notices] = [new Stopwatch(), performance.now(), [] as string[]];
-    let asked = plan.scope !== undefined;
-    const onStep = (progress: StepProgress): void => {
-      const { step, steps } = progress;
-      const left = stopwatch.remaining(step, steps);
-      this.#viewer.step(progress);
-      this.#advance(step, steps, `Step ${step} of ${steps}${left ? `, about ${duration(left)} left` : ""}`);
-      this.#report("progress", { phase: "sample", step, steps });
-      if (!asked && left !== undefined && left > LONG)
-        this.#ask(plan, (left * steps) / (steps - step), model.anySize && original !== undefined);
-      asked ||= left !== undefined;
+    const zooms = [button("−", zoom(0.5), { ariaLabel: "Zoom out" }), button("+", zoom(2), { ariaLabel: "Zoom in" })];
+    const buttons = h("div", { className: "row" }, this.#run, this.#runAll, ...this.#more, this.#cancel);
+    const form = h(
+      "form",
+      { className: "column", noValidate: true },
+      this.#settings.near,
+      buttons,
+      this.status.element,
+    );
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      void this.#start(this.#once);
     };
-    const onNotice = (notice: string): number => notices.push(`Note: ${notice}.`);
-    const pictures = await model.sample({
-      ...options,
-      conditions,
-      count: plan.count,
-      signal,
-      onStep,
-      onProgress,
-      onNotice,
-    });
-    await this.#viewer.finish(pictures);
-    signal.throwIfAborted();
-    this.#busy(undefined);
-    this.say(
-      [`${crop ? "The trial was done" : "Done"} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(
-        " ",
+    const extras = [this.#settings.words, this.#input.extras, this.caution, this.#device, this.#settings.far];
+    this.element.append(
+      h(
+        "div",
+        { className: "bar" },
+        this.#hint,
+        h("div", { className: "row tools" }, this.#undo, this.#redo, ...zooms),
       ),
-    );
-    if (crop) this.#propose(["Run on the whole picture", { ...plan, scope: "whole" }]);
-    this.#report("result", { pictures });
-  }
-
-  #ask(plan: Plan, seconds: number, canCrop: boolean): void {
-    this.#stop();
-    this.say(`Going by its first steps, this takes about ${duration(seconds)} on this device.`);
-    this.#propose(
-      ["Run it", { ...plan, scope: "whole" }],
-      ...(canCrop ? [["Try a crop first", { ...plan, scope: "crop" }] as [string, Plan]] : []),
+      h(
+        "div",
+        { className: "panes" },
+        h("div", { className: "column" }, this.#input.easel.element, form),
+        this.#viewer.element,
+        h("div", { className: "column extras" }, ...extras),
+      ),
+      this.#history.element,
     );
   }
 
-  #propose(...choices: [string, Plan][]): void {
-    this.#offer.replaceChildren(...choices.map(([label, plan]) => button(label, () => void this.run(plan))));
-    this.#offer.hidden = false;
-    this.#offer.querySelector("button")?.focus(); // It may lie below the fold.
+  #draw(): void {
+    const setup = this.#setup;
+    if (!setup) return;
+    const { task, sheet, size, settings } = setup;
+    const { past, future } = this.document.timeline(setup.key);
+    const [{ frame }, { isBusy }] = [this.#input.easel, this.runner];
+    const hasResized = size.width !== frame.size.width || size.height !== frame.size.height;
+    if (hasResized) frame.viewport.fit(size);
+    this.#input.show(setup);
+    this.#viewer.show(setup);
+    this.#actions.show(
+      sheet.result,
+      groupOf(sheet.result, setup),
+      sheet.result && this.#viewer.recordings.get(sheet.result),
+    );
+    this.#history.show(this.document.state.entries, sheet.result, titleOf);
+    this.#settings.show(settings, setup.fields, setup.model.outline);
+
+    [this.#hint.textContent, this.#run.textContent, this.#device.textContent] = [
+      task.hint,
+      task.action,
+      this.runner.device,
+    ];
+    [this.#undo.ariaDisabled, this.#redo.ariaDisabled] = [String(past.length === 0), String(future.length === 0)];
+    this.#runAll.textContent = `${task.action} all ${sheet.batch?.length ?? 0}`;
+    const hadFocus = this.#cancel.matches(":focus") || this.#more.some((one) => one.matches(":focus"));
+    this.#runAll.hidden = !sheet.batch || task.input !== "restored" || task.paint !== undefined;
+    for (const one of this.#more) one.hidden = !setup.varies;
+    this.#cancel.hidden = !isBusy;
+    if (hadFocus && !isBusy && !this.#more.some((one) => one.matches(":focus")))
+      this.#run.focus({ preventScroll: true });
+
+    const asked = [setup, sheet.picture, sheet.marks, JSON.stringify(settings)];
+    if (this.status.hasOffer && asked.some((part, i) => part !== this.#asked[i])) {
+      this.status.offer();
+      this.status.say("");
+    }
+    this.#asked = asked;
   }
 
-  #another(): void {
-    this.settings = { seed: String(Number(this.settings.seed ?? 0) + 1) };
-    this.onChange?.();
-    void this.run();
+  readonly #once = ({ input, settings }: Setup): Order["runs"] => [{ input, seed: Number(settings.seed ?? 0) }];
+
+  async #start(runsOf: (setup: Setup) => Order["runs"], scope?: "whole"): Promise<void> {
+    const setup = this.#setup;
+    if (!setup) return;
+    try {
+      this.#settings.check();
+    } catch (error) {
+      this.runner.fail(error);
+      return;
+    }
+    if (!scope) this.#viewer.frame.element.scrollIntoView({ block: "nearest" });
+    await this.runner.run({ setup, runs: runsOf(setup), ...(scope && { scope }) });
   }
 
-  #stop(): void {
-    this.#job?.abort();
-    this.#viewer.abandon();
-    this.#busy(undefined);
+  #vary(count: number): void {
+    void this.#start((setup) => {
+      const { input } = setup;
+      return setup.freshSeeds(count).map((seed) => ({ input, seed }));
+    });
   }
 
-  #cancelRun(): void {
-    if (this.#job) this.say("Cancelled.");
-    this.#stop();
+  #runBatch(): void {
+    void this.#start(({ sheet: { batch = [] }, settings }) =>
+      batch.map((picture) => ({ input: { picture, marks: [] }, seed: Number(settings.seed ?? 0) })),
+    );
   }
 
-  #advance(done: number, total: number, text: string): void {
-    if (total) this.#progress.value = done / total;
-    this.#pace.textContent = text;
+  /** The seed follows, so that the URL gives this variation. */
+  #choose(entry: Entry): void {
+    if (!this.#setup) return;
+    this.document.choose(this.#setup.key, entry);
+    if (entry.run?.task === this.#setup.taskName) this.#setup.settings = { seed: String(entry.run.seed || "") };
   }
 
-  #busy(job: AbortController | undefined): void {
-    if (this.#cancel.matches(":focus") || this.#offer.matches(":focus-within")) this.#run.focus(); // They are about to go.
-    this.#job = job;
-    this.#cancel.hidden = this.#progress.hidden = !job;
-    this.#offer.hidden = true;
-    this.#progress.removeAttribute("value");
-    this.#pace.textContent = "";
+  #travel(way: "undo" | "redo"): void {
+    if (this.#setup) this.document[way](this.#setup.key);
   }
+
+  #press(event: KeyboardEvent): void {
+    if (event.key === "Escape") this.runner.cancel();
+    const isTyping = ["text", "number", "textarea"].includes((event.target as HTMLInputElement).type);
+    const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+    if (isTyping || (key !== "z" && key !== "y")) return;
+    event.preventDefault();
+    this.#travel(key === "y" || event.shiftKey ? "redo" : "undo");
+  }
+}
+
+/** Makes pictures a sheet's input. For a task that is all drawing, the first is what is drawn. */
+export function put({ document, key, task }: Setup, pictures: Picture[]): void {
+  if (isDrawn(task)) document.mark(key, { file: pictures[0]?.size && pictures[0].file });
+  else document.use(key, pictures);
+}
+
+function titleOf({ run }: Entry, index: number): string {
+  return `${run ? (TASKS.get(run.task)?.title ?? run.task) : "Opened"} ${index + 1}`;
 }

@@ -27,6 +27,9 @@ export interface Task {
   conditions(inputs: Inputs): Condition[];
 }
 
+/** Whether a task's input is all drawing. */
+export const isDrawn = ({ paint }: Task): boolean => paint === "ink" || paint === "parts";
+
 const given = <K extends string>(key: K, value: number | undefined): Partial<Record<K, number>> =>
   value === undefined ? {} : ({ [key]: value } as Record<K, number>);
 
@@ -94,7 +97,7 @@ const CREATING: Record<string, Task> = {
     conditions: () => [],
   },
   prompt: { title: "Prompt", action: "Draw", hint: "Describe what to draw.", fields: ["prompt"], conditions: () => [] },
-  sketch: guided("sketch", "Sketch", "Draw a few rough outlines.", { paint: "ink" }),
+  sketch: guided("sketch", "Sketch", "Draw a few rough outlines, where the faint picture has them.", { paint: "ink" }),
   segmentation: guided("segmentation", "Layout", "Paint where each part goes. What you erase is left to the model.", {
     paint: "parts",
   }),

@@ -1,193 +1,146 @@
-// The result pane: the live preview, and then the results to compare, scrub through and save.
+// The result pane: the entry that is shown, or the run that is under way.
 
+import { display } from "./canvas.js";
 import { button, h } from "./dom.js";
-import { toFile, toPNG } from "../api/encode.js";
-import type { StepProgress } from "../api/protocol.js";
-import { copyOf, display, pixelsOf, shape, within, type Size } from "./canvas.js";
-import { oneOf } from "./choices.js";
-import { disagreement, Recording } from "./recording.js";
+import { showIn } from "./files.js";
+import { Frame, type Viewport } from "./frame.js";
+import { disagreement, type Recording } from "./recording.js";
 import { Scrubber } from "./scrubber.js";
-import { save } from "./transfer.js";
+import type { Setup } from "./setup.js";
+import type { Entry } from "./state.js";
+import { Thumbnails } from "./thumbnails.js";
 
 export class Viewer {
-  readonly #canvas = h("canvas", { role: "img", ariaLabel: "The result" });
-  readonly #before = h("canvas", { className: "before", ariaHidden: "true" });
+  readonly frame: Frame;
+  readonly element = h("div", { className: "column result" });
+  /** How the last job's results came about. */
+  recordings = new Map<Entry, Recording>();
+  readonly #result = h("img", { className: "after", alt: "The result", draggable: false, hidden: true });
+  readonly #before = h("img", { className: "before", alt: "What it was made from", draggable: false, hidden: true });
+  /** Lies over the result, to show a step, or where variations differ. */
+  readonly #overlay = h("canvas", { role: "img", ariaLabel: "The result so far", hidden: true });
   readonly #empty = h("p", { className: "empty" }, "The result appears here.");
-  readonly #frame = h(
-    "div",
-    { className: "frame" },
-    h("div", { className: "stack" }, this.#canvas, this.#before, this.#empty),
-  );
   readonly #split = h("input", {
     type: "range",
-    min: "0",
-    max: "100",
     value: "0",
     ariaLabel: "How much of the input to show over the result",
   });
-  readonly #compare = h("div", { className: "row compare" }, "After", this.#split, "Before");
-  readonly #variations = h("div", { className: "variations", role: "group", ariaLabel: "Variations" });
-  readonly #scrubber = new Scrubber((frame) => {
-    this.#display(frame?.picture ?? this.#chosen?.canvas);
+  readonly #compare = h("div", { className: "row compare" }, "Before", this.#split, "After");
+  readonly #variations: Thumbnails;
+  readonly #differences = button("Differences", this.#showDifferences.bind(this), {
+    title: "Bright where the variations disagree",
   });
-  readonly #actions = h("div", { className: "row tools" });
-  readonly element = h(
-    "div",
-    { className: "column" },
-    this.#frame,
-    this.#compare,
-    this.#variations,
-    this.#scrubber.element,
-    this.#actions,
-  );
-  readonly #scrubs: boolean;
-  #recordings: Recording[] = [];
-  #chosen: Recording | undefined;
+  readonly #scrubber = new Scrubber((frame) => {
+    this.#cover(frame?.picture);
+  });
+  #setup: Setup | undefined;
+  #entry: Entry | undefined;
+  #live: { key: string; recording: Recording; share: number } | undefined;
   #drawing = 0;
-  #original: CanvasImageSource | undefined;
-  #finished: { recordings: Recording[]; original: CanvasImageSource | undefined } | undefined;
 
   constructor(
-    scrubs: boolean,
-    attempt: (work: () => Promise<void>) => void,
-    onReuse: ((file: File) => void) | undefined,
+    viewport: Viewport,
+    private readonly scrubs: boolean,
+    onChoose: (entry: Entry) => void,
+    actions: HTMLElement,
   ) {
-    this.#scrubs = scrubs;
-    const action = (label: string, work: (recording: Recording, result: ImageData) => Promise<void>): HTMLElement =>
-      button(label, () => {
-        const recording = this.#chosen;
-        if (recording?.result) attempt(work.bind(null, recording, recording.result));
-      });
-    this.#actions.append(
-      action("Save", async (_, result) => {
-        save(await toFile(result), "fmps.png");
-      }),
-    );
-    if (onReuse) {
-      this.#actions.append(
-        action("Save as animation", async ({ frames }) => {
-          save(await toPNG(frames.map(({ picture }) => pixelsOf(picture))), "poster.png");
-        }),
-        action("Use as input", async (_, result) => {
-          onReuse(await toFile(result, "result.png"));
-        }),
-      );
-    }
+    this.frame = new Frame(viewport);
+    this.frame.stack.append(this.#result, this.#overlay, this.#before);
+    this.frame.element.append(this.#empty);
+    Object.assign(this.frame.element, { tabIndex: 0, role: "group", ariaLabel: "The result" });
+    this.#variations = new Thumbnails("Variations", (entry) => {
+      this.#cover(undefined);
+      onChoose(entry);
+    });
+    const variations = h("div", { className: "row variations" }, this.#variations.element, this.#differences);
+    this.element.append(this.frame.element, this.#compare, variations, this.#scrubber.element, actions);
+    this.#result.onload = this.#result.onerror = this.#uncover.bind(this);
     this.#split.oninput = this.#splitAt.bind(this);
   }
 
-  reset(size: Size): void {
-    this.#finished = this.#original = undefined;
-    this.#clear(size);
+  show(setup: Setup): void {
+    const [{ result }, isLive] = [setup.sheet, this.#live?.key === setup.key];
+    const isNew = result !== this.#entry || setup.key !== this.#setup?.key;
+    [this.#setup, this.#entry] = [setup, result];
+    showIn(this.#result, result?.picture.file);
+    const before = result?.run?.restores && !isLive ? result.run.input.picture : undefined;
+    this.#compare.hidden = showIn(this.#before, before?.size && before.file).hidden;
+    this.#empty.hidden = result !== undefined || isLive;
+
+    const group = groupOf(result, setup);
+    this.#variations.show(group.length > 1 ? group : [], result, (_, i) => String(i + 1));
+    this.#differences.hidden = group.length < 2 || group.some(({ run }) => run?.input !== result?.run?.input);
+    if (isLive) return;
+    this.frame.size = result?.picture.size ?? (setup.task.input === "restored" ? setup.size : setup.model.outline);
+    if (isNew) this.#settle();
   }
 
-  /** Goes back to the last results, if a run has not finished. */
-  abandon(): void {
-    if (!this.#finished || this.#finished.recordings === this.#recordings) return;
-    ({ recordings: this.#recordings, original: this.#original } = this.#finished);
-    this.#present();
-  }
-
-  #clear(size: Size): void {
-    cancelAnimationFrame(this.#drawing);
-    [this.#recordings, this.#chosen] = [[], undefined];
-    this.#variations.replaceChildren(); // They and the scrubber hold recordings.
-    this.#scrubber.show([], 0);
-    shape(this.#frame, size);
-    for (const part of [
-      this.#canvas,
-      this.#before,
-      this.#compare,
-      this.#variations,
-      this.#scrubber.element,
-      this.#actions,
-    ])
-      part.hidden = true;
-    this.#empty.hidden = false;
-  }
-
-  /** Keeps what is shown until the first step of a new run, whose results will lie over the original. */
-  begin(original: CanvasImageSource | undefined): void {
-    [this.#recordings, this.#original] = [[], original];
-  }
-
-  step({ size, previews, distances, first, bounds, step, steps }: StepProgress): void {
-    if (this.#recordings.length === 0) this.#clear(size);
-    for (const [i, preview] of previews.entries()) {
-      (this.#recordings[first + i] ??= new Recording(size, this.#original, steps)).add(
-        preview,
-        bounds,
-        distances[i] ?? 0,
-      );
-    }
-    // Steps may come faster than a large canvas can be copied, and would pile up in front of the user's clicks.
-    const recording = (this.#chosen = this.#recordings[first]);
+  /** Steps may come faster than a large canvas can be copied, and would pile up in front of the user's clicks. */
+  preview(key: string, recording: Recording, share: number): void {
+    this.#live = { key, recording, share };
     cancelAnimationFrame(this.#drawing);
     this.#drawing = requestAnimationFrame(() => {
-      this.#choose(recording, step / steps);
+      if (key !== this.#setup?.key) return;
+      this.frame.size = recording.size;
+      this.#before.hidden = this.#compare.hidden = this.#empty.hidden = true;
+      this.#cover(recording.canvas);
+      this.#scrub(recording, share);
     });
   }
 
-  async finish(results: ImageData[]): Promise<void> {
-    const recordings = this.#recordings;
-    await Promise.all(results.map(async (result, i) => recordings[i]?.finish(result)));
-    if (recordings !== this.#recordings) return;
-    this.#finished = { recordings, original: this.#original };
-    this.#present();
-  }
-
-  #present(): void {
-    this.#choose(this.#recordings[0], 1);
-    if (this.#chosen) shape(this.#frame, this.#chosen.size);
-    this.#actions.hidden = false;
-    if (this.#original && this.#chosen) {
-      display(
-        this.#before,
-        copyOf(
-          this.#original,
-          within({ width: 4 * this.#chosen.size.width, height: 4 * this.#chosen.size.height }, 2048),
-        ),
-      );
-      this.#before.hidden = this.#compare.hidden = false;
-      this.#split.value = "0";
-      this.#splitAt();
-    }
-    if (this.#recordings.length > 1) this.#offerVariations();
-  }
-
-  #offerVariations(): void {
-    const map = disagreement(this.#recordings);
-    const choices = [...this.#recordings, undefined].map((recording, i) => {
-      const thumbnail = h("canvas", { ariaHidden: "true" });
-      display(thumbnail, recording ? copyOf(recording.canvas, within(recording.canvas, 256)) : map);
-      const choice = button(
-        recording ? String(i + 1) : "Differences",
-        () => {
-          if (recording) this.#choose(recording, 1);
-          else this.#display(map);
-        },
-        { title: recording ? `Variation ${i + 1}` : "Bright where the variations disagree" },
-      );
-      choice.prepend(thumbnail);
-      return choice;
-    });
-    this.#variations.replaceChildren(...oneOf(choices));
-    this.#variations.hidden = false;
-  }
-
-  #choose(recording: Recording | undefined, share: number): void {
+  endPreview(): void {
+    if (!this.#live) return;
     cancelAnimationFrame(this.#drawing);
-    this.#display((this.#chosen = recording)?.canvas);
-    this.#scrubber.element.hidden = !this.#scrubs || !recording || (share === 1 && recording.frames.length < 2);
-    if (recording && this.#scrubs) this.#scrubber.show(recording.frames, share);
+    this.#live = undefined;
+    this.#settle();
   }
 
-  #display(picture: OffscreenCanvas | undefined): void {
-    if (picture) display(this.#canvas, picture);
-    [this.#canvas.hidden, this.#empty.hidden] = [!picture, !!picture];
+  dispose(): void {
+    this.endPreview();
+    for (const image of [this.#result, this.#before]) showIn(image, undefined);
+    this.#variations.show([], undefined, String);
+    this.recordings.clear();
+    this.#scrub(undefined, 1);
+    this.frame.dispose();
+  }
+
+  /** Shows the entry alone. The last preview stays until its picture has loaded, so that nothing flashes. */
+  #settle(): void {
+    this.#split.value = "0";
+    this.#splitAt();
+    this.#scrub(this.#entry && this.recordings.get(this.#entry), 1);
+    if (this.#result.complete) this.#uncover();
+  }
+
+  #uncover(): void {
+    if (this.#live?.key !== this.#setup?.key) this.#cover(undefined);
+  }
+
+  #scrub(recording: Recording | undefined, share: number): void {
+    const frames = this.scrubs && recording ? recording.frames : [];
+    this.#scrubber.element.hidden = frames.length < (share < 1 ? 1 : 2);
+    this.#scrubber.show(frames, share);
+  }
+
+  #cover(picture: OffscreenCanvas | undefined): void {
+    if (picture) display(this.#overlay, picture);
+    else this.#overlay.width = 0;
+    this.#overlay.hidden = !picture;
+  }
+
+  #showDifferences(): void {
+    this.#cover(disagreement(this.#variations.images));
   }
 
   #splitAt(): void {
-    this.#before.style.clipPath = `inset(0 ${100 - this.#split.valueAsNumber}% 0 0)`;
+    const { x, width } = this.frame.box;
+    const share = this.#split.valueAsNumber && (this.#split.valueAsNumber / 100 - x) / width;
+    this.#before.style.clipPath = `inset(0 ${100 - 100 * share}% 0 0)`;
+    this.frame.onMove = this.#splitAt.bind(this);
   }
+}
+
+/** Returns the results of the same click. */
+export function groupOf(entry: Entry | undefined, { document }: Setup): Entry[] {
+  return document.state.entries.filter(({ run }) => run && run.group === entry?.run?.group);
 }

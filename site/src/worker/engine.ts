@@ -43,7 +43,9 @@ export interface Engine {
   velocity: Method<"velocity">;
   dispose: Method<"dispose">;
   hole: Method<"hole">;
-  upright: Method<"upright">;
+  files: Method<"files", { open: Opener }>;
+  convert: Method<"convert">;
+  zip: Method<"zip">;
   save: Method<"save">;
   animate: Method<"animate">;
 }

@@ -1,21 +1,13 @@
 // Finds a model's files for the engine.
 
 import { messageOf } from "../api/errors.js";
+import { pickFile } from "../api/picked.js";
 import type { LoadProgress, Source } from "../api/protocol.js";
 
 export type Opener = (name: string) => Promise<Blob>;
 
 export function opener(source: Source, report: (progress: LoadProgress) => void, signal: AbortSignal): Opener {
-  return (name) => (typeof source === "string" ? download(source, name, report, signal) : pick(source, name));
-}
-
-/** A picked folder's files have their paths, and the outermost of a name is the one that is meant. */
-function pick(files: File[], name: string): Promise<Blob> {
-  const pathOf = (file: File): string => `/${file.webkitRelativePath || file.name}`;
-  const [file] = files
-    .filter((candidate) => pathOf(candidate).endsWith(`/${name}`))
-    .sort((a, b) => pathOf(a).length - pathOf(b).length);
-  return file ? Promise.resolve(file) : Promise.reject(new Error(`${name} is not among the chosen files`));
+  return async (name) => (typeof source === "string" ? download(source, name, report, signal) : pickFile(source, name));
 }
 
 async function download(

@@ -56,7 +56,10 @@ const handlers: {
     return engine.dispose({ ...args, signal });
   },
   hole: async ({ mask }, { engine, signal }) => engine.hole({ mask: await readPixels(mask), signal }),
-  upright: async ({ picture }, { engine, signal }) => engine.upright({ picture: await readPixels(picture), signal }),
+  files: ({ source }, { engine, signal }) => engine.files({ open: opener(source, () => undefined, signal), signal }),
+  convert: async ({ picture, name }, { engine, signal }) =>
+    engine.convert({ picture: await readPixels(picture), name, signal }),
+  zip: (args, { engine, signal }) => engine.zip({ ...args, signal }),
   save: (args, { engine, signal }) => engine.save({ ...args, signal }),
   animate: (args, { engine, signal }) => engine.animate({ ...args, signal }),
 };
