@@ -8,15 +8,15 @@ fn fract(x: Value) -> Value {
   return x - floor(x);
 }
 
-// This is 2^k e^r, with r within half of ln 2. Adding 1.5 * 2^23 + 127 rounds k, and leaves it in the low bits with
-// the bias of an exponent. Subnormal results, which are slow, become zero.
+// This is 2^k e^r, with r within half of ln 2. Adding 1.5 * 2^23 + 126 rounds k, and leaves the exponent of 2^(k-1)
+// in the low bits: 2^k itself may overflow where the result does not. Results near the slow subnormals become zero.
 fn exp(x: Value) -> Value {
-  let bounded = min(max(x, Value(-87.0)), Value(88.8));
-  let biased = bounded * 1.44269504089 + 12583039.0;
-  let k = biased - 12583039.0;
+  let bounded = min(max(x, Value(-86.5)), Value(88.8));
+  let biased = bounded * 1.44269504089 + 12583038.0;
+  let k = biased - 12583038.0;
   let r = bounded + k * -0.693359375 + k * 2.12194440055e-4;
-  let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
-  return select(series * bitcast<Value>(bitcast<Bits>(biased) << Bits(23u)), Value(0.0), x < Value(-87.0));
+  let series = 2.0 + r * (2.0 + r * (1.0 + r * (2.0 / 6.0 + r * (2.0 / 24.0 + r * (2.0 / 120.0 + r * (2.0 / 720.0))))));
+  return select(series * bitcast<Value>(bitcast<Bits>(biased) << Bits(23u)), Value(0.0), x < Value(-86.5));
 }
 
 // With x = 2^k m, and m within a factor of sqrt 2 from 1, this is k ln 2 + 2 artanh((m - 1)/(m + 1)).

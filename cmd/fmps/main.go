@@ -20,7 +20,7 @@ import (
 )
 
 type commands struct {
-	Device fmps.Device `enum:"auto,gpu,cpu" default:"auto" env:"FMPS_DEVICE" help:"Where to run: ${enum}. auto takes a real GPU, and otherwise the CPU."`
+	Device fmps.Device `enum:"auto,gpu,cpu," default:"auto" env:"FMPS_DEVICE" help:"Where to run: gpu, cpu, or auto for a real GPU and otherwise the CPU."`
 
 	Generate generateCommand `cmd:"" help:"Draw new pictures."`
 	Inpaint  inpaintCommand  `cmd:"" help:"Fill a hole in a picture."`

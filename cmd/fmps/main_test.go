@@ -210,7 +210,9 @@ func TestWithoutADriverTheCPURunsUnlessTheGPUIsAskedFor(t *testing.T) {
 	out, err := generate("gpu")
 	require.EqualError(t, err, "exit status 1")
 	assert.Contains(t, out, "install your GPU's driver, or use the CPU")
-	out, err = generate("auto")
-	require.NoError(t, err, out)
+	for _, device := range []string{"auto", ""} {
+		out, err = generate(device)
+		require.NoError(t, err, out)
+	}
 	assert.FileExists(t, "out.png")
 }

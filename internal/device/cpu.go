@@ -23,7 +23,6 @@ type engine interface {
 	instantiate(code string) (pipeline, error)
 	// run does jobs in order. Thread i has the scratch memory at scratch + i*stride.
 	run(jobs []job, scratch, stride int) error
-	// pause lets a cancellation arrive.
 	pause()
 }
 
@@ -70,6 +69,7 @@ type allocation struct {
 	block
 	arena *arena
 	freed bool
+	used  bool // by any work, which may still be queued
 	ready bool // of a mapping
 }
 
@@ -105,7 +105,7 @@ func (c *cpuDriver) newBuffer(bytes int, _ purpose) (buffer, error) {
 func (c *cpuDriver) write(b buffer, offset int, data []byte) error {
 	to := b.(*allocation)
 	c.queue = slices.DeleteFunc(c.queue, func(o operation) bool { return o.owner.freed })
-	if len(c.queue) == 0 {
+	if !to.used || len(c.queue) == 0 {
 		c.engine.write(to.address+offset, data)
 		return nil
 	}
@@ -117,7 +117,8 @@ func (c *cpuDriver) write(b buffer, offset int, data []byte) error {
 func (c *cpuDriver) bind(_ pipeline, buffers []buffer) (bindGroup, error) {
 	addresses := make([]uint32, len(buffers))
 	for i, b := range buffers {
-		addresses[i] = uint32(b.(*allocation).address)
+		a := b.(*allocation)
+		addresses[i], a.used = uint32(a.address), true
 	}
 	table, err := c.allocate(4 * len(buffers))
 	if err == nil {
@@ -138,6 +139,7 @@ func (c *cpuDriver) submit(commands []command, transfers []transfer) error {
 	}
 	for _, t := range transfers {
 		from, to := t.from.(*allocation), t.to.(*allocation)
+		from.used, to.used = true, true
 		c.queue = append(c.queue, operation{to, func() { c.copy(to.address+t.offset, from.address, t.bytes) }})
 	}
 	return nil

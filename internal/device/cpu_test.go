@@ -3,6 +3,7 @@ package device
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -120,4 +121,46 @@ func TestAnArenaNeverOverlapsAndGetsEverythingBack(t *testing.T) {
 	assert.Less(t, a.size, 50*100_000, "freed memory is used again")
 	_, err := a.allocate(1 << 32)
 	assert.ErrorIs(t, err, compile.ErrTooLarge)
+}
+
+func TestALoadIsNotHeldOnTheHeapWhileOtherWorkIsQueued(t *testing.T) {
+	cache := newCache(t, cpuDevice(t))
+	program, err := cache.Load(t.Context(), doubling(t, cache))
+	require.NoError(t, err)
+	defer program.Close()
+	program.Start(Request{Read: []int{0}})
+	driver := cache.device.driver.(*cpuDriver)
+	queued := len(driver.queue)
+	fresh, err := driver.newBuffer(16, forStorage)
+	require.NoError(t, err)
+	defer fresh.release()
+	require.NoError(t, driver.write(fresh, 0, make([]byte, 16)))
+	assert.Len(t, driver.queue, queued)
+}
+
+func TestALoadLetsACancellationArrive(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	inner, err := newEngine()
+	device, err := openCPU(cancellingEngine{inner, cancel}, err)
+	require.NoError(t, err)
+	cache := newCache(t, device)
+	_, err = cache.Load(ctx, doubling(t, cache))
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+// A cancellingEngine hears of a cancellation only when it pauses, as a browser's does.
+type cancellingEngine struct {
+	engine
+	cancel func()
+}
+
+func (e cancellingEngine) pause() { e.cancel() }
+
+func TestExpIsFiniteUpToTheLargestFloat(t *testing.T) {
+	cache := newCache(t, cpuDevice(t))
+	got, err := cache.Once(t.Context(), planOf(t, cache, graph.Input("x", 3).Exp()),
+		map[string][]float32{"x": {-86.25, 88.5, 88.75}})
+	require.NoError(t, err)
+	assert.InEpsilonSlice(t, []float32{float32(math.Exp(-86.25)), float32(math.Exp(88.5))}, got[0][:2], 1e-6)
+	assert.True(t, math.IsInf(float64(got[0][2]), 1))
 }

@@ -8,10 +8,12 @@ import (
 )
 
 // A driver is WebGPU or the CPU, in the terms of WebGPU. Work is queued in order, and a mapping is ready once all that
-// was queued before it is done. Only compile and read may be called without the device's lock.
+// was queued before it is done. Only pause, compile and read may be called without the device's lock.
 type driver interface {
 	// lost returns an error once the device can no longer be used.
 	lost() error
+	// pause lets a cancellation arrive during long work on the host.
+	pause()
 	// checked makes other calls, which must not wait for anything.
 	checked(calls func() error) verdict
 	compile(d *Device, sources []string) compilation
@@ -90,6 +92,7 @@ func fitOneSubmit(commands []command) int {
 func (d *Device) compileInTurn(sources []string, compileOne func(source string) (pipeline, error)) compilation {
 	return func(ctx context.Context) (pipelines []pipeline, err error) {
 		for _, source := range sources {
+			d.driver.pause()
 			d.locked(func() {
 				var p pipeline
 				if err = ctx.Err(); err == nil {

@@ -99,6 +99,9 @@ func describe(info js.Value) (name string, software bool) {
 
 func (d *gpuDriver) lost() error { return d.loss }
 
+// pause does nothing, since the browser compiles and uploads in the background.
+func (*gpuDriver) pause() {}
+
 // await waits for the GPU. When the device is lost, that is the error, whatever the promise says.
 func (d *gpuDriver) await(ctx context.Context, result promise.Result) (js.Value, error) {
 	value, err := result(ctx)

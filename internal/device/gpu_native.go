@@ -70,6 +70,8 @@ func openGPU(context.Context) (*Device, error) {
 // lost is always nil: wgpu has no working way to report a lost device, and ends the process instead.
 func (*gpuDriver) lost() error { return nil }
 
+func (*gpuDriver) pause() {}
+
 func (d *gpuDriver) checked(calls func() error) verdict {
 	err := catchOutOfMemory(d.device, calls)
 	return func(context.Context) error { return err }

@@ -87,6 +87,7 @@ func (p *Program) borrow(u *usage) {
 func (p *Program) loadBuffers(ctx context.Context, fresh pool[compile.PackingKey, buffer]) error {
 	var packer compile.Packer
 	for _, spec := range p.plan.Buffers {
+		p.cache.device.driver.pause()
 		if err := ctx.Err(); err != nil {
 			return err
 		}

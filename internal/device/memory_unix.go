@@ -4,6 +4,7 @@ package device
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/sys/unix"
@@ -17,7 +18,7 @@ import (
 func (e *wazeroEngine) openMemory(ctx context.Context) error {
 	reserved, err := unix.Mmap(-1, 0, mostArenaBytes, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
-		return err
+		return fmt.Errorf("the CPU needs 4 GiB of address space, which ulimit -v may forbid: %w", err)
 	}
 	committed := 0
 	e.commit = func(pages int) error {

@@ -45,6 +45,16 @@ func TestAutoChoosesTheDevice(t *testing.T) {
 	}
 }
 
+func TestATrapInAHelperThreadIsAnError(t *testing.T) {
+	mux, address := newHost(t)
+	prependToWorker(t, mux, fmt.Sprintf(cores, 3)+`if (self.name) WebAssembly.Instance = function () {
+		return { exports: { run() { throw new WebAssembly.RuntimeError("trap"); } } };
+	}`)
+	assert.Contains(t, await[string](visit(t, browser.None, address+"/isolated/"), t, `import("/docs/fmps.js")
+		.then(({ load }) => load("/docs/models/faces/")).then((model) => model.sample({ steps: 1000 })).catch(String)`),
+		"a kernel trapped")
+}
+
 func TestThePageWorksOverPlainHTTPAndNamesItsDevice(t *testing.T) {
 	u := overPlainHTTP(t, tinySite(t)+"?task=denoise")
 	require.False(t, ask[bool](u, "isSecureContext"))

@@ -19,6 +19,8 @@ interface Batch {
   type: "run";
   jobs: Uint32Array;
   progress: Int32Array;
+  /** Its one number is set if a routine has trapped. */
+  trapped: Int32Array;
   scratch: number;
   stride: number;
 }
@@ -28,13 +30,17 @@ type Message = Batch | { type: "add"; id: number; module: WebAssembly.Module } |
 /** Returns the function by which one thread takes its messages. */
 function thread({ thread, imports, entry }: Start): (message: Message) => void {
   const routines = new Map<number, Entry>();
-  const run = ({ jobs, progress, scratch, stride }: Batch): void => {
+  const run = ({ jobs, progress, trapped, scratch, stride }: Batch): void => {
     for (let job = 0; 4 * job < jobs.length; job++) {
       const [id = 0, table = 0, tasks = 0, grain = 0] = jobs.subarray(4 * job);
       const routine = routines.get(id); // A helper that had no memory for it leaves the job to the others.
       for (let first; routine && (first = Atomics.add(progress, 2 * job, grain)) < tasks;) {
         const count = Math.min(grain, tasks - first);
-        routine(table, scratch + thread * stride, first, first + count);
+        try {
+          routine(table, scratch + thread * stride, first, first + count);
+        } catch {
+          Atomics.store(trapped, 0, 1); // Its tasks still count as finished, or the others would wait for ever.
+        }
         if (Atomics.add(progress, 2 * job + 1, count) + count === tasks) Atomics.notify(progress, 2 * job + 1);
       }
       waitFor(progress, 2 * job + 1, tasks);
@@ -99,7 +105,7 @@ function pool(size: number, type: WorkerType, memory: WebAssembly.Memory, start:
     helper.postMessage({ ...start, thread: 1 + i });
     return helper;
   });
-  const own = thread(start);
+  const [own, trapped] = [thread(start), new Int32Array(new SharedArrayBuffer(4))];
   const tell = (message: Message): void => {
     for (const helper of helpers) helper.postMessage(message);
     own(message);
@@ -115,7 +121,8 @@ function pool(size: number, type: WorkerType, memory: WebAssembly.Memory, start:
     },
     run: (jobs, scratch, stride) => {
       const progress = new Int32Array(new SharedArrayBuffer(jobs.byteLength / 2));
-      tell({ type: "run", jobs: new Uint32Array(jobs), progress, scratch, stride });
+      tell({ type: "run", jobs: new Uint32Array(jobs), progress, trapped, scratch, stride });
+      if (Atomics.exchange(trapped, 0, 0)) throw new Error("a kernel trapped");
     },
   };
 }
