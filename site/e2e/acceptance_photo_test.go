@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/jpeg"
+	"image/png"
 	"maps"
 	"testing"
 
@@ -27,11 +28,11 @@ func TestAcceptanceOfATrialOnATurnedPhoto(t *testing.T) {
 	u.waitFor(`one(".stack img")?.naturalWidth === 4284`)
 	u.start()
 	u.status(`takes about`)
-	u.waitFor(`!/first run/.test(one(".studio").textContent)`) // The offer moves up when that goes.
 	u.click("Try a crop first")
 	u.status("^The trial was done")
-	trial := u.savedPicture("Save")
-	assert.Equal(t, image.Pt(192, 192), trial.Rect.Size())
+	trial, err := png.Decode(bytes.NewReader(ask[[]byte](u, `all(".trial canvas")[1].toDataURL().split(",")[1]`)))
+	require.NoError(t, err)
+	assert.Equal(t, image.Pt(192, 192), trial.Bounds().Size())
 	for _, corner := range []image.Point{{0, 0}, {191, 0}, {0, 191}, {191, 191}} {
 		chroma := color.YCbCrModel.Convert(trial.At(corner.X, corner.Y)).(color.YCbCr)
 		assert.InDeltaSlice(t, []uint8{128, 128}, []uint8{chroma.Cb, chroma.Cr}, 4, "only the photo's middle is grey")

@@ -37,5 +37,12 @@ func BuildWasm(ctx context.Context, pkg, output string) error {
 	if messages, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", pkg, err, messages)
 	}
-	return nil
+	module, err := os.ReadFile(output)
+	if err == nil {
+		module, err = mergeData(module)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(output, module, 0o644)
 }

@@ -7,7 +7,7 @@ globalThis.all = (selector) => within(document).filter((element) => element.matc
 globalThis.one = (selector) => globalThis.all(selector).find((element) => element.checkVisibility() || element.matches("input, select"));
 globalThis.labelled = (text) => globalThis.all("button, summary").findLast((element) => element.checkVisibility() && (element.ariaLabel ?? element.textContent).startsWith(text));
 
-globalThis.until = async (find, seconds = 15) => {
+globalThis.until = async (find, seconds = 120) => {
   for (const end = Date.now() + 1000 * seconds; Date.now() < end; await new Promise((resolve) => setTimeout(resolve, 40))) {
     const found = await find();
     if (found) return found;

@@ -35,6 +35,10 @@ export function showNavigation(place: Place, { example }: Choice, chooser: Choos
   part("examples").replaceChildren(...examples);
   part("examples").parentElement?.toggleAttribute("hidden", examples.length < 2);
   [...document.querySelectorAll<HTMLElement>(".chips button")].find((chip) => chip.textContent === focused)?.focus();
+  for (const chosen of document.querySelectorAll<HTMLElement>(".chips [aria-pressed=true]")) {
+    const row = chosen.parentElement; // On a phone it scrolls sideways.
+    row?.scrollTo({ left: chosen.offsetLeft - row.offsetLeft - (row.clientWidth - chosen.offsetWidth) / 2 });
+  }
   part("model").replaceChildren(
     new Option("best for the task", ""),
     ...[...chooser.models.keys()].map((name) => new Option(name, name, false, name === place.model)),
