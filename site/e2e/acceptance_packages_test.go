@@ -82,8 +82,9 @@ func TestAcceptanceTheEmbedWorksInDocsGenerators(t *testing.T) {
 		"mkdocs":   {mkdocs("{name: mkdocs, highlightjs: false}"), "docs/fmps", "mkdocs build --strict"},
 		"material": {mkdocs("{name: material, font: false}"), "docs/fmps", "mkdocs build --strict"},
 		"sphinx": {map[string]string{
-			"conf.py":   `html_extra_path = ["extra"]`,
-			"index.rst": "Noise\n=====\n\n.. raw:: html\n\n   <script type=\"module\" src=\"fmps/fmps.js\"></script>\n   " + demos,
+			"conf.py": `html_extra_path = ["extra"]`,
+			"index.rst": "Noise\n=====\n\n.. raw:: html\n\n   <script type=\"module\" src=\"fmps/fmps.js\"></script>\n   " +
+				demos,
 		}, "extra/fmps", "sphinx-build -W . site"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"image/jpeg"
-	"image/png"
 	"maps"
 	"testing"
 
@@ -30,8 +29,7 @@ func TestAcceptanceOfATrialOnATurnedPhoto(t *testing.T) {
 	u.status(`takes about`)
 	u.click("Try a crop first")
 	u.status("^The trial was done")
-	trial, err := png.Decode(bytes.NewReader(ask[[]byte](u, `all(".trial canvas")[1].toDataURL().split(",")[1]`)))
-	require.NoError(t, err)
+	trial := u.decoded(u.fileAt(`all(".trial canvas")[1].toDataURL()`))
 	assert.Equal(t, image.Pt(192, 192), trial.Bounds().Size())
 	for _, corner := range []image.Point{{0, 0}, {191, 0}, {0, 191}, {191, 191}} {
 		chroma := color.YCbCrModel.Convert(trial.At(corner.X, corner.Y)).(color.YCbCr)
@@ -56,7 +54,8 @@ func TestAcceptanceTwentyEditsOfAPhotoFitInBoundedMemory(t *testing.T) {
 		u.start()
 		u.done()
 		if i == 4 || i == 19 {
-			megabytes = append(megabytes, ask[float64](u, `performance.measureUserAgentSpecificMemory().then((m) => m.bytes / 1e6)`))
+			megabytes = append(megabytes,
+				ask[float64](u, `performance.measureUserAgentSpecificMemory().then((m) => m.bytes / 1e6)`))
 		}
 	}
 	t.Log("megabytes after 5 edits and after 20:", megabytes, ask[string](u, "stored.textContent"))

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"image"
 	"image/jpeg"
+	"net/http"
 	"os"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -13,11 +16,21 @@ import (
 
 	"github.com/fmps/fmps/internal/testkit/onnxtest"
 	"github.com/fmps/fmps/internal/testkit/scenario"
+	"github.com/fmps/fmps/models"
 )
 
 func (u user) isPainted(height float64) bool {
 	u.t.Helper()
 	return ask[bool](u, "isPainted(0.5, %v)", height)
+}
+
+// waitForAnEmptyPage outlasts a reload.
+func (u user) waitForAnEmptyPage() {
+	u.t.Helper()
+	assert.Eventually(u.t, func() bool {
+		count, err := chromedp.Run(u.tab, chromedp.Evaluate[int](`credit.textContent ? all(".thumbnails img").length : 1`))
+		return err == nil && count == 0
+	}, time.Minute, time.Second/10)
 }
 
 func TestEveryMendIsKeptAndCanBeUndone(t *testing.T) {
@@ -97,10 +110,7 @@ func TestWorkSurvivesEveryWayOfLeaving(t *testing.T) {
 	assert.Equal(t, 16, u.run().Rect.Dx())
 
 	ask[any](u, `globalThis.confirm = () => true, void setTimeout(() => forget.click())`)
-	assert.Eventually(t, func() bool {
-		count, err := chromedp.Run(u.tab, chromedp.Evaluate[int](`credit.textContent ? all(".thumbnails img").length : 1`))
-		return err == nil && count == 0
-	}, 20e9, 1e8)
+	u.waitForAnEmptyPage()
 	assert.NotContains(t, ask[string](u, "model.textContent"), "yours")
 }
 
@@ -117,6 +127,18 @@ func TestASecondTabDoesNotWriteOverTheFirst(t *testing.T) {
 	u.reload()
 	assert.Equal(t, 21, ask[int](u, `until(() => one(".stack img")?.naturalWidth)`))
 	assert.Equal(t, 22, ask[int](other, `until(() => one(".stack img")?.naturalWidth)`))
+
+	openGrey(other, 23, 20)
+	other.waitFor(`stored.ariaBusy === "false"`)
+	ask[any](other, "sessionStorage.clear()")
+	u.do(chromedp.Navigate("about:blank"))
+	other.reload()
+	assert.Equal(t, 23, ask[int](other, `until(() => one(".stack img")?.naturalWidth)`), "a later visit has the latest")
+
+	u.do(chromedp.Navigate(address))
+	u.waitFor(`one(".stack img")?.naturalWidth === 21`)
+	ask[any](u, `globalThis.confirm = () => true, void setTimeout(() => forget.click())`)
+	other.waitForAnEmptyPage()
 }
 
 func TestAResultGoesOnToTheTaskThatIsChosen(t *testing.T) {
@@ -130,7 +152,8 @@ func TestAResultGoesOnToTheTaskThatIsChosen(t *testing.T) {
 }
 
 func TestTheChosenVariationIsKeptAndShared(t *testing.T) {
-	u := newUser(t, tinySite(t)+"?task=generate&model=guided&steps=3")
+	link := tinySite(t) + "?task=generate&model=guided&steps=3"
+	u := newUser(t, link)
 	u.waitFor(`credit.textContent`)
 	u.click("4 variations")
 	u.done()
@@ -147,6 +170,10 @@ func TestTheChosenVariationIsKeptAndShared(t *testing.T) {
 		.then(() => labelled("Cancel").click())`)
 	u.status("^Cancelled")
 	assert.Equal(t, third, u.savedPicture("Save"))
+
+	u.waitFor(`stored.ariaBusy === "false"`)
+	u.do(chromedp.Navigate(link))
+	assert.Equal(t, first, u.run(), "a link's seed of 0 replaces the stored one")
 }
 
 func TestAStrokeIsKeptWhileOtherWorkGoesOn(t *testing.T) {
@@ -172,6 +199,35 @@ func TestAStrokeIsKeptWhileOtherWorkGoesOn(t *testing.T) {
 	ask[any](u, passing, `saved.length`)
 	assert.True(t, u.isPainted(0.8))
 	assert.Equal(t, "grey.jpg", ask[string](u, "savedName"))
+}
+
+func TestWhatIsDoneWhileAModelLoadsIsKept(t *testing.T) {
+	mux, address := newHost(t)
+	gate := make(chan struct{})
+	mux.HandleFunc("/docs/models/photo/model.onnx", func(w http.ResponseWriter, r *http.Request) {
+		<-gate
+		http.ServeFileFS(w, r, models.Folder(models.Photo), "model.onnx")
+	})
+	u := newUser(t, address+"/docs/?task=inpaint&steps=2")
+	u.waitFor(`credit.textContent`)
+	u.drop(fileOf(t, "a.png", greyPNG(t, 40, 40, 90)), fileOf(t, "b.png", greyPNG(t, 30, 30, 90)))
+	u.waitFor(`one(".stack img")?.naturalWidth === 40`)
+	u.stroke("mouse", 0.2)
+	u.start()
+	u.stroke("mouse", 0.8)
+	u.choose("Denoise")
+	u.start()
+	u.status("^Inpaint is still running")
+	u.choose("Inpaint")
+	close(gate)
+	u.done()
+	assert.True(t, u.isPainted(0.8) && !u.isPainted(0.2))
+
+	mended := u.savedPicture("Save")
+	u.choose("Denoise")
+	u.click("Denoise all 2")
+	u.done()
+	assert.Equal(t, mended, u.decoded(u.fileAt(`one(".before").src`)), "the batch has the mended picture")
 }
 
 func TestSeveralPicturesAreRestoredInTurnAndSavedTogether(t *testing.T) {
@@ -233,7 +289,7 @@ func TestTheAddressIsNotRewrittenAtEachInput(t *testing.T) {
 func TestTheOldestPicturesMakeRoom(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=denoise", onEachPage(`{
 		const { get } = Object.getOwnPropertyDescriptor(Blob.prototype, "size");
-		Object.defineProperty(File.prototype, "size", { get() { return this.name === "grey.png" ? 200e6 : get.call(this); } });
+		Object.defineProperty(File.prototype, "size", { get() { return /^(grey|fmps)\./.test(this.name) ? 200e6 : get.call(this); } });
 	}`))
 	for width := 20; width < 24; width++ {
 		openGrey(u, width, 20)
@@ -242,4 +298,10 @@ func TestTheOldestPicturesMakeRoom(t *testing.T) {
 	u.waitFor(`/40\d of at most 500 MB. The oldest 2 pictures/.test(stored.textContent)`)
 	u.click("Undo")
 	u.waitFor(`one(".stack img").naturalWidth === 22`)
+
+	files := slices.Repeat([]string{fileOf(t, "small.png", greyPNG(t, 8, 8, 90))}, 4)
+	u.drop(files...)
+	u.click("Denoise all 4")
+	u.done()
+	assert.Len(t, u.unzipped("Save all").File, 4, "a batch's results are not forgotten")
 }

@@ -207,7 +207,8 @@ func TestKeepingWorksAfterAHardReloadOrSaysWhyNot(t *testing.T) {
 	}, 20e9, 1e8)
 	limit := func(bytes float64) {
 		origin := strings.Split(address, subfolder)[0]
-		u.do(command(storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: origin, QuotaSize: new(bytes)}))
+		u.do(command(storage.OverrideQuotaForOrigin,
+			storage.OverrideQuotaForOriginParams{Origin: origin, QuotaSize: new(bytes)}))
 	}
 	limit(3e6)
 	u.click("Keep everything")

@@ -84,7 +84,7 @@ func (u user) find(expression string) box {
 func (u user) press(expression string) {
 	u.t.Helper()
 	for range 5 {
-		u.do(chromedp.MouseClickXY(u.find("globalThis.aim = (" + expression + ")").at(0.5, 0.5)))
+		u.do(chromedp.MouseClickXY(u.find("globalThis.aim = ("+expression+")").at(0.5, 0.5)))
 		if ask[bool](u, "!globalThis.aim") {
 			return
 		}
@@ -188,15 +188,23 @@ func (u user) unzipped(label string) *zip.Reader {
 func (u user) savedFile(label string) []byte {
 	u.t.Helper()
 	u.press(fmt.Sprintf(`all("button").findLast((b) => b.textContent === %q && b.checkVisibility())`, label))
+	return u.fileAt("saved.pop()")
+}
+
+// fileAt waits for an expression to give a URL, and fetches that.
+func (u user) fileAt(expression string) []byte {
+	u.t.Helper()
 	file, err := base64.StdEncoding.DecodeString(ask[string](u,
-		`until(() => saved.pop()).then(fetch).then((r) => r.bytes()).then((bytes) => bytes.toBase64())`))
+		`until(() => %s).then(fetch).then((r) => r.bytes()).then((bytes) => bytes.toBase64())`, expression))
 	require.NoError(u.t, err)
 	return file
 }
 
-func (u user) savedPicture(label string) *image.NRGBA {
+func (u user) savedPicture(label string) *image.NRGBA { return u.decoded(u.savedFile(label)) }
+
+func (u user) decoded(file []byte) *image.NRGBA {
 	u.t.Helper()
-	picture, err := png.Decode(bytes.NewReader(u.savedFile(label)))
+	picture, err := png.Decode(bytes.NewReader(file))
 	require.NoError(u.t, err)
 	return raster.NRGBA(picture)
 }

@@ -11,7 +11,8 @@ import (
 // views returns where the input and the result lie in their frames.
 func (u user) views() []string {
 	u.t.Helper()
-	return ask[[]string](u, `all(".stack").map(({ style: s }) => [s.left, s.top, s.width].map(parseFloat).map(Math.round).join())`)
+	return ask[[]string](u,
+		`all(".stack").map(({ style: s }) => [s.left, s.top, s.width].map(parseFloat).map(Math.round).join())`)
 }
 
 func TestBothPicturesZoomAndPanTogether(t *testing.T) {

@@ -20,6 +20,7 @@ interface View {
   readonly element: HTMLElement;
   settings?: Record<string, string>;
   alt?: string | undefined;
+  fail?(error: unknown): void;
   begin(): void;
   run(): Promise<void>;
   dispose(): void;
@@ -111,12 +112,14 @@ export class FmpsDemo extends Base {
 
   attributeChangedCallback(name: string, _: unknown, value: string | null): void {
     this.#updateSoon();
-    void this.#view
-      ?.then((view) => {
+    void this.#view?.then((view) => {
+      try {
         if (view && name === "alt") view.alt = value ?? undefined;
         if (view && SETTINGS.some((setting) => setting === name)) view.settings = { [name]: value ?? "" };
-      })
-      .catch(this.#fail);
+      } catch (error) {
+        view?.fail?.(error);
+      }
+    });
   }
 
   /** Loads whatever is missing, and runs the task. The outcome is a `result` or an `error` event. */

@@ -10,6 +10,7 @@ export async function studioFor(demo: HTMLElement, root: ShadowRoot, report: Rep
   const [task, src, mask] = ["task", "src", "mask"].map((name) => demo.getAttribute(name) ?? undefined);
   const setup = new Setup(new EditorDocument(), "embed", task ?? "generate", model);
   const studio = new Studio(root, setup.document, report, demo.hasAttribute("scrubber"));
+  studio.caution.textContent = model.outline.credit;
   try {
     await studio.show(setup, { src, mask });
     // These may have changed meanwhile.

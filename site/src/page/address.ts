@@ -1,5 +1,7 @@
 // Keeps the place and its settings in the URL.
 
+import { SETTINGS } from "../studio/attributes.js";
+import { NEAR } from "../studio/settings.js";
 import type { Place, Values } from "../studio/state.js";
 
 /** The state of each entry that the page has written. A link from elsewhere has none. */
@@ -13,9 +15,14 @@ export function placeInAddress(): Place | undefined {
   return { task: query.get("task") ?? "", example, model: query.get("model") ?? undefined };
 }
 
-/** Only a link brings settings. After a reload, the document's are newer. */
+/**
+ * Only a link brings settings; after a reload, the document's are newer. It clears the sampler's that it leaves out, or
+ * it would give another picture.
+ */
 export function settingsInAddress(): Values {
-  return history.state === OURS ? {} : Object.fromEntries(new URLSearchParams(location.search));
+  if (history.state === OURS || location.search === "") return {};
+  const cleared = SETTINGS.filter((name) => !NEAR.includes(name)).map((name): [string, string] => [name, ""]);
+  return Object.fromEntries([...cleared, ...new URLSearchParams(location.search)]);
 }
 
 let waiting: number | undefined;

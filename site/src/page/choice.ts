@@ -2,7 +2,6 @@
 
 import { FmpsError } from "../api/errors.js";
 import type { EditorDocument } from "../studio/document.js";
-import { isBlank } from "../studio/marks.js";
 import { Setup } from "../studio/setup.js";
 import type { Place } from "../studio/state.js";
 import { RESTORING } from "../studio/tasks.js";
@@ -20,6 +19,8 @@ export const ownKey = (task: string): string =>
   `own ${Object.hasOwn(RESTORING, task) && task !== "solve" ? "inpaint" : task}`;
 
 export class Chooser {
+  readonly lastExamples = new Map<string, number | undefined>();
+
   constructor(
     readonly document: EditorDocument,
     readonly models: Map<string, Offering>,
@@ -38,8 +39,13 @@ export class Chooser {
   }
 
   hasOwnWork(task: string): boolean {
-    const { picture, marks } = this.document.sheet(ownKey(task));
-    return picture !== undefined || !isBlank(marks);
+    const { past, now, future } = this.document.timeline(ownKey(task));
+    return now.picture !== undefined || past.length + future.length > 0;
+  }
+
+  /** The user's own work goes with them from task to task. Without any, each task is as they left it. */
+  placeOf(task: string, model: string | undefined): Place {
+    return { task, model, example: this.hasOwnWork(task) ? undefined : this.lastExamples.get(task) };
   }
 
   /** Returns the nearest place that exists. Failing all else, that is what one click can run. */

@@ -2,7 +2,7 @@
 
 import { messageOf } from "../api/errors.js";
 import { EditorDocument, MOST_BYTES } from "../studio/document.js";
-import { bytesOf } from "../studio/state.js";
+import { bytesOf, hasWork } from "../studio/state.js";
 import { Store } from "./store.js";
 
 const megabytes = (bytes: number): string => Math.ceil(bytes / 1e6).toString();
@@ -36,17 +36,19 @@ export async function openDocument(note: HTMLElement, clear: HTMLElement): Promi
     }
     [isSaving, note.ariaBusy] = [false, "false"];
   };
-  const listener = (): void => void save();
-  work.listeners.add(listener);
-  onbeforeunload = (event) => {
-    if (Date.now() - unsavedSince > 1000 && work.state.entries.length > 0) event.preventDefault();
-  };
-  clear.onclick = async () => {
-    if (!confirm("Remove all your pictures, strokes and results from this device?")) return;
-    work.listeners.delete(listener);
-    [isStale, unsavedSince] = [false, Infinity];
-    await store?.clear();
+  work.listeners.add(() => void save());
+  addEventListener("beforeunload", (event) => {
+    if (Date.now() - unsavedSince > 1000 && hasWork(work.state)) event.preventDefault();
+  });
+  const restart = (): void => {
+    [unsavedSince, onbeforeunload] = [Infinity, null];
     location.replace(location.pathname);
+  };
+  if (store) store.onClear = restart;
+  clear.onclick = () => {
+    if (!confirm("Remove all your pictures, strokes and results from this device?")) return;
+    if (store) store.clear().catch(complain);
+    else restart();
   };
   return work;
 }

@@ -25,7 +25,7 @@ export function showNavigation(place: Place, { example }: Choice, chooser: Choos
   const taskChips = (restoring: boolean): HTMLElement[] =>
     tasksAt(place, chooser)
       .filter((task) => Object.hasOwn(RESTORING, task) === restoring)
-      .map((task) => chip(titleOf(task), task === place.task, { task, model: place.model }));
+      .map((task) => chip(titleOf(task), task === place.task, chooser.placeOf(task, place.model)));
   const examples = chooser.examples(place).map((one, i) => chip(one.title, one === example, { ...place, example: i }));
   if (chooser.hasOwnWork(place.task)) examples.push(chip("Yours", !example, { ...place, example: undefined }));
 

@@ -84,6 +84,9 @@ class Page {
           }),
         );
     };
+    onbeforeunload = (event) => {
+      if (this.#studio.runner.isBusy) event.preventDefault();
+    };
     document.onpaste = ({ clipboardData }) => {
       if (clipboardData?.files.length) this.#studio.open([...clipboardData.files]);
     };
@@ -108,6 +111,7 @@ class Page {
     if (!(await this.#studio.show(setup, given))) return;
     this.#choice = undefined; // The address changes only once.
     this.work.moveTo(place);
+    this.#chooser.lastExamples.set(place.task, place.example);
     this.#choice = choice;
     this.#describe(isStep);
     showNavigation(place, choice, this.#chooser, (to) => {

@@ -1,7 +1,7 @@
 // Keeps the document on this device, in IndexedDB.
 
 import { attach, blobOf } from "../studio/files.js";
-import { filesOf, type State } from "../studio/state.js";
+import { filesOf, hasWork, type State } from "../studio/state.js";
 
 const NAME = `fmps ${new URL(".", document.baseURI).pathname}`; // Another site may share the origin.
 /** Its keys are [slot, "state"], and [slot, id] for each file. */
@@ -18,7 +18,10 @@ function outcome<T>(request: IDBRequest<T>): Promise<T> {
   });
 }
 
-/** Each open tab has a slot to itself, so that none writes over another's work. A reloaded tab gets its own back. */
+/**
+ * Each open tab has a slot to itself, so that none writes over another's work. A reloaded tab gets its own back, and a
+ * new one the last that was worked in.
+ */
 async function claimSlot(): Promise<number> {
   if (!("locks" in navigator)) return 0; // Plain http has none.
   const claim = (slot: number): Promise<boolean> =>
@@ -31,17 +34,24 @@ async function claimSlot(): Promise<number> {
         resolve((error as Error).name === "SecurityError");
       });
     });
-  let slot = Number(sessionStorage.getItem(NAME));
+  let slot = Number(sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME));
   for (let next = 0; !(await claim(slot)); next++) slot = next;
   sessionStorage.setItem(NAME, String(slot));
   return slot;
 }
 
 export class Store {
+  /** Is called when this tab or another has cleared the store. */
+  onClear: (() => void) | undefined;
+  #isCleared = false;
+  readonly #tabs = new BroadcastChannel(NAME);
+
   private constructor(
     private readonly database: IDBDatabase,
     private readonly slot: number,
-  ) {}
+  ) {
+    this.#tabs.onmessage = () => void this.#empty();
+  }
 
   static async open(): Promise<Store> {
     const opening = indexedDB.open(NAME, 1);
@@ -64,17 +74,27 @@ export class Store {
   /** Writes all of the state or nothing. A file is written only once. */
   save(state: State): Promise<void> {
     return this.#transact("readwrite", async (table) => {
+      if (this.#isCleared) return;
       const keys = await outcome(table.getAllKeys(IDBKeyRange.bound([this.slot], [this.slot, []])));
       const stale = new Set(keys.map((key) => (key as [number, string])[1]));
       for (const file of filesOf(state)) if (!stale.delete(file.id)) table.put(blobOf(file), [this.slot, file.id]);
       for (const id of stale) table.delete([this.slot, id]);
       table.put(state, [this.slot, "state"]);
+      if (hasWork(state)) localStorage.setItem(NAME, String(this.slot));
     });
   }
 
   /** Removes every tab's work. */
   clear(): Promise<void> {
-    return this.#transact("readwrite", (table) => outcome(table.clear()));
+    this.#tabs.postMessage("clear");
+    return this.#empty();
+  }
+
+  /** Each tab does this, since any may have been saving. */
+  async #empty(): Promise<void> {
+    this.#isCleared = true;
+    await this.#transact("readwrite", (table) => outcome(table.clear()));
+    this.onClear?.();
   }
 
   async #transact<T>(mode: IDBTransactionMode, work: (table: IDBObjectStore) => Promise<T>): Promise<T> {

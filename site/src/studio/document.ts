@@ -70,9 +70,11 @@ export class EditorDocument {
     this.#edit(key, { ...sheet, marks, asGiven: false, alt: sheet.picture && sheet.alt });
   }
 
-  /** Puts pictures in place of a sheet's. The first is shown. */
+  /** Puts pictures in place of a sheet's. The first is shown. One of a batch stays in that. */
   use(key: string, pictures: Picture[]): void {
-    this.#edit(key, { picture: pictures[0], marks: [], batch: pictures.length > 1 ? pictures : undefined });
+    const [{ batch }, [picture]] = [this.sheet(key), pictures];
+    const kept = picture && batch?.includes(picture) ? batch : undefined;
+    this.#edit(key, { picture, marks: [], batch: pictures.length > 1 ? pictures : kept });
   }
 
   record(entry: Entry): void {
@@ -91,7 +93,7 @@ export class EditorDocument {
       return;
     }
     const marks = sheet.marks.filter((mark) => !mended.marks.includes(mark));
-    this.#edit(key, { picture: result.picture, marks, result, batch: sheet.batch });
+    this.#edit(key, { ...mendedBy(result, sheet), marks });
   }
 
   /** Shows an entry. If the sheet's picture is another fill of the same hole, this one takes its place. */
@@ -99,7 +101,7 @@ export class EditorDocument {
     const sheet = this.sheet(key);
     const source = this.originOf(sheet.picture)?.run?.input;
     if (source?.marks.length && source === result.run?.input && result.picture !== sheet.picture)
-      this.#edit(key, { ...sheet, picture: result.picture, result });
+      this.#edit(key, mendedBy(result, sheet));
     else this.amend(key, { result });
   }
 
@@ -132,11 +134,15 @@ export class EditorDocument {
     for (const listener of this.listeners) listener();
   }
 
-  /** The newest entry stays, since it may be about to be shown. */
+  /** The newest entry stays, with the others of its click, since they may be about to be shown or saved. */
   #forgetOldest(): boolean {
     const { entries, sheets } = this.#state;
-    const inUse = [...sheets.values()].flatMap(({ now }) => filesOfSheet(now));
-    const oldest = entries.slice(0, -1).find(({ picture }) => !inUse.includes(picture.file));
+    const shown = [...sheets.values()].map(({ now }) => now);
+    const inUse = shown.flatMap(filesOfSheet);
+    const groups = [entries.at(-1), ...shown.map(({ result }) => result)].map((entry) => entry?.run?.group);
+    const oldest = entries
+      .slice(0, -1)
+      .find(({ picture, run }) => !inUse.includes(picture.file) && !(run && groups.includes(run.group)));
     if (!oldest) return false;
     entries.splice(entries.indexOf(oldest), 1);
     const isFree = (sheet: Sheet): boolean => !filesOfSheet(sheet).includes(oldest.picture.file);
@@ -144,4 +150,13 @@ export class EditorDocument {
       Object.assign(timeline, { past: timeline.past.filter(isFree), future: timeline.future.filter(isFree) });
     return true;
   }
+}
+
+function mendedBy(result: Entry, { picture, marks, batch }: Sheet): Sheet {
+  return {
+    picture: result.picture,
+    marks,
+    result,
+    batch: batch?.map((one) => (one === picture ? result.picture : one)),
+  };
 }

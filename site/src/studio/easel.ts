@@ -46,10 +46,10 @@ export class Easel {
     this.frame.element.append(this.#canvas, this.#cursor);
     this.frame.onMove = this.#ground.onload = this.#redraw.bind(this);
     this.#tools.append(
+      fingerButton("Paint with a finger", this.#canvas, !viewport.isGuest),
       this.#brushes,
       h("label", {}, "Size", this.#width),
       button("Clear", onMark.bind(null, { file: undefined })),
-      fingerButton("Paint with a finger", this.#canvas, !viewport.isGuest),
     );
     this.element.append(this.frame.element, this.#tools);
     this.#width.oninput = () => {

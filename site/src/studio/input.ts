@@ -14,6 +14,7 @@ import { picker, save } from "./transfer.js";
 export class InputPane {
   readonly easel: Easel;
   /** These may lie apart from the easel. */
+  readonly opener: HTMLElement;
   readonly extras = h("div", { className: "column" });
   readonly #maskTools = h("span", { className: "row" });
   readonly #saveDrawing = h("span");
@@ -43,15 +44,15 @@ export class InputPane {
       saver("Save mask", "mask.png", maskOf),
     );
     this.#saveDrawing.append(saver("Save drawing", "drawing.png", drawingOf));
-    const open = picker("Open…", onOpen, { accept: "image/*,.npy", name: "picture", multiple: true });
-    this.extras.append(h("div", { className: "row tools" }, open, this.#maskTools, this.#saveDrawing), this.#note);
+    this.opener = picker("Open…", onOpen, { accept: "image/*,.npy", name: "picture", multiple: true });
+    this.extras.append(h("div", { className: "row tools" }, this.#maskTools, this.#saveDrawing), this.#note);
   }
 
   show(setup: Setup): void {
     const { task, sheet, size, model } = setup;
     const [drawn, isNew] = [isDrawn(task), setup !== this.#setup];
     this.#setup = setup;
-    this.extras.hidden = !task.input && !drawn;
+    this.opener.hidden = this.extras.hidden = !task.input && !drawn;
     this.easel.element.hidden = !sheet.picture?.size && !drawn;
     this.#saveDrawing.hidden = !drawn;
     this.#maskTools.hidden = task.paint !== "mask" || !sheet.picture?.size;

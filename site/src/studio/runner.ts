@@ -11,13 +11,15 @@ import { cropOf, pictureOf, picturesOf, sample } from "./job.js";
 import { thumbnailOf } from "./reading.js";
 import { Recording } from "./recording.js";
 import type { Setup } from "./setup.js";
-import type { Entry, Input } from "./state.js";
+import type { Entry, Input, Sheet } from "./state.js";
 import { whereItRuns, type Status } from "./status.js";
 import { duration, Stopwatch } from "./stopwatch.js";
 import type { Viewer } from "./viewer.js";
 
 export interface Order {
   setup: Setup;
+  /** As it was at the click. */
+  sheet: Sheet;
   runs: { input: Input; seed: number }[];
   /** Set once the user has seen the estimate. */
   scope?: "whole" | "crop";
@@ -49,7 +51,13 @@ export class Runner {
     return this.#current !== undefined;
   }
 
+  /** It takes the place of a job of the same task and sheet, and leaves any other to finish. */
   async run(order: Order): Promise<void> {
+    const { key, task } = this.#current?.setup ?? order.setup;
+    if (key !== order.setup.key || task.title !== order.setup.task.title) {
+      this.views.status.say(`${task.title} is still running. Wait for it, or cancel it.`);
+      return;
+    }
     this.stop();
     const current = { controller: new AbortController(), setup: order.setup };
     const job = { ...order, signal: current.controller.signal, notices: new Set<string>(), start: performance.now() };
@@ -117,7 +125,8 @@ export class Runner {
       const pace = stopwatch.secondsAStep(progress.step);
       const left = (pace ?? 0) * (steps - step);
       onPreview?.(progress);
-      this.views.status.advance(step, steps, `Step ${step} of ${steps}${left ? `, about ${duration(left)} left` : ""}`);
+      const rest = left ? `, about ${duration(left)} left` : "";
+      this.views.status.advance(step, steps, `${job.setup.task.title}. Step ${step} of ${steps}${rest}`);
       this.report("progress", { phase: "sample", step, steps });
       if (!hasAsked && pace && left > LONG) this.#ask(job, pace * steps);
       hasAsked ||= pace !== undefined;
@@ -127,8 +136,8 @@ export class Runner {
   }
 
   async #make(job: Job): Promise<void> {
-    const { setup, runs, signal } = job;
-    const [shown, settings, group] = [setup.sheet, setup.settings, String(Math.random())];
+    const { setup, sheet, runs, signal } = job;
+    const [settings, group] = [setup.settings, String(Math.random())];
     const [made, pictures, failures] = [new Map<Entry, Recording>(), [] as ImageData[], [] as string[]];
     const isBatch = runs.some(({ input }) => input !== runs[0]?.input);
     const restores = setup.task.input === "restored";
@@ -136,7 +145,7 @@ export class Runner {
       let recording: Recording | undefined;
       const onPreview = (progress: StepProgress): void => {
         const { image } = this.views.easel;
-        const isOnEasel = restores && !isBatch && !image.hidden && setup.document.sheet(setup.key) === shown;
+        const isOnEasel = restores && !isBatch && !image.hidden && setup.sheet.picture === input.picture;
         recording ??= new Recording(progress.size, isOnEasel ? image : undefined, progress.steps);
         recording.add(progress);
         this.views.viewer.preview(setup.key, recording, progress.step / progress.steps);
@@ -160,7 +169,7 @@ export class Runner {
     }
     const [first] = made.keys();
     this.views.viewer.recordings = made;
-    if (first) setup.document.conclude(setup.key, first, setup.task.paint === "mask" ? shown : undefined);
+    if (first) setup.document.conclude(setup.key, first, setup.task.paint === "mask" ? sheet : undefined);
     if (first?.run && first.run.seed !== Number(settings.seed ?? 0)) setup.settings = { seed: String(first.run.seed) };
     expect(failures.length === 0, `${made.size} of ${runs.length} were done. ${failures.join("; ")}`);
     this.#end(job, "Done");
@@ -169,7 +178,7 @@ export class Runner {
 
   /** A trial is only shown. It never enters the document. */
   async #try(job: Job): Promise<void> {
-    const { setup, runs } = job;
+    const { setup, sheet, runs } = job;
     const crop = await cropOf(setup, runs[0]?.input ?? setup.input, this.views.easel.frame.viewport.centre);
     const result = await sample(setup, crop, setup.settings, this.#listeners(job, 0));
     const exhibits = Object.entries({ Before: crop.picture, After: canvasOf(result) }).map(([caption, picture]) => {
@@ -178,7 +187,7 @@ export class Runner {
       return h("figure", {}, canvas, h("figcaption", { className: "note" }, caption));
     });
     this.#end(job, "The trial was done");
-    const choices = { "Run on the whole picture": () => void this.run({ setup, runs, scope: "whole" }) };
+    const choices = { "Run on the whole picture": () => void this.run({ setup, sheet, runs, scope: "whole" }) };
     this.views.status.offer(choices, h("div", { className: "trial" }, ...exhibits));
   }
 
@@ -187,13 +196,13 @@ export class Runner {
     this.views.status.say([`${done} in ${duration((performance.now() - start) / 1000)}.`, ...notices].join(" "));
   }
 
-  #ask({ setup, runs }: Job, seconds: number): void {
+  #ask({ setup, sheet, runs }: Job, seconds: number): void {
     this.stop();
     this.views.status.say(`Going by its first steps, this takes about ${duration(seconds)} on this device.`);
     const canCrop = setup.model.outline.anySize && setup.task.input === "restored" && setup.input.picture?.size;
     this.views.status.offer({
-      "Run it": () => void this.run({ setup, runs, scope: "whole" }),
-      ...(canCrop && { "Try a crop first": () => void this.run({ setup, runs, scope: "crop" }) }),
+      "Run it": () => void this.run({ setup, sheet, runs, scope: "whole" }),
+      ...(canCrop && { "Try a crop first": () => void this.run({ setup, sheet, runs, scope: "crop" }) }),
     });
   }
 }

@@ -13,7 +13,8 @@ type Field = HTMLInputElement | HTMLSelectElement;
 const number = (placeholder: string, min: number, step = "any"): Field =>
   h("input", { type: "number", placeholder, min: String(min), step });
 
-const NEAR = ["prompt", "factor", "sigma"];
+/** These belong to a task, and all others to the sampler. */
+export const NEAR = ["prompt", "factor", "sigma"];
 
 /** The engine checks them. */
 export function optionsOf(values: Values): SampleOptions & { factor?: number; sigma?: number } {

@@ -4,6 +4,7 @@ import type { ModelLease } from "../api/lease.js";
 import type { Outline } from "../api/protocol.js";
 import type { EditorDocument } from "./document.js";
 import { isBlank } from "./marks.js";
+import { NEAR } from "./settings.js";
 import type { Input, Values } from "./state.js";
 import { isDrawn, taskFor, type Task } from "./tasks.js";
 
@@ -44,8 +45,7 @@ export class Setup {
   get settings(): Values {
     const { settings } = this.document.state;
     const all = { ...settings.get(`task ${this.taskName}`), ...this.presets, ...settings.get(this.key) };
-    const isOffered = (name: string): boolean =>
-      this.fields.includes(name) || !["prompt", "factor", "sigma"].includes(name);
+    const isOffered = (name: string): boolean => this.fields.includes(name) || !NEAR.includes(name);
     return Object.fromEntries(Object.entries(all).filter(([name, value]) => value !== "" && isOffered(name)));
   }
 

@@ -97,3 +97,6 @@ export function filesOf({ sheets, entries, folder }: State): Set<FileRef> {
 }
 
 export const bytesOf = (state: State): number => [...filesOf(state)].reduce((sum, { bytes }) => sum + bytes, 0);
+
+export const hasWork = ({ entries, sheets }: State): boolean =>
+  entries.length > 0 || [...sheets.values()].some(({ past, future }) => past.length + future.length > 0);

@@ -31,7 +31,7 @@ export class Studio {
   readonly element = h("div", { className: "studio" });
   readonly status = new Status();
   readonly runner: Runner;
-  /** What to know before running. */
+  /** What to know of the model before running. */
   readonly caution = h("p", { className: "note" });
 
   /** Shows that something is being done, unless a run has more to say. */
@@ -40,7 +40,7 @@ export class Studio {
     if (doing) this.status.say(doing);
     work.then(() => {
       if (doing && this.status.text === doing) this.status.say(this.runner.isBusy ? before : "");
-    }, this.runner.fail.bind(this.runner));
+    }, this.fail.bind(this));
   };
 
   readonly #settings = new Settings((values) => {
@@ -148,6 +148,10 @@ export class Studio {
     return this.#start(this.#once, "whole");
   }
 
+  fail(error: unknown): void {
+    this.runner.fail(error);
+  }
+
   dispose(): void {
     this.#turn++; // A picture that is still being read is then overtaken.
     this.#setup = undefined;
@@ -181,7 +185,7 @@ export class Studio {
         "div",
         { className: "bar" },
         this.#hint,
-        h("div", { className: "row tools" }, this.#undo, this.#redo, ...zooms),
+        h("div", { className: "row tools" }, this.#input.opener, this.#undo, this.#redo, ...zooms),
       ),
       h(
         "div",
@@ -242,11 +246,11 @@ export class Studio {
     try {
       this.#settings.check();
     } catch (error) {
-      this.runner.fail(error);
+      this.fail(error);
       return;
     }
     if (!scope) this.#viewer.frame.element.scrollIntoView({ block: "nearest" });
-    await this.runner.run({ setup, runs: runsOf(setup), ...(scope && { scope }) });
+    await this.runner.run({ setup, sheet: setup.sheet, runs: runsOf(setup), ...(scope && { scope }) });
   }
 
   #vary(count: number): void {
