@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a guided inpainting step in eager float32 PyTorch on a CUDA GPU or else the CPU, to set beside BenchmarkStep."""
+"""Times a guided inpainting step in eager float32 PyTorch, on CUDA or else the CPU, to set beside BenchmarkStep."""
 
 import argparse
 import time

@@ -18,7 +18,7 @@ func archive(_ context.Context, call js.Value) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, err := io.CopyBuffer(into, io.NewSectionReader(blob{file}, 0, int64(file.Get("size").Int())), buffer)
+		_, err = io.CopyBuffer(into, io.NewSectionReader(blob{file}, 0, int64(file.Get("size").Int())), buffer)
 		if err != nil {
 			return nil, err
 		}

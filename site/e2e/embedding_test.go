@@ -64,7 +64,8 @@ func TestAnEmbedTakesEverySettingAndFollowsItsAttributes(t *testing.T) {
 	})
 	require.NoError(t, err)
 	u := newUser(t, newDocsHost(t, script+`<fmps-demo model="/tiny/" task="denoise" src="/docs/examples/face-small.png"
-		method="fmps" steps="3" strength="1" start="0.7" shift="2" texture="0.4" noise="0.2" seed="5"></fmps-demo>`, "").address)
+		method="fmps" steps="3" strength="1" start="0.7" shift="2"
+		texture="0.4" noise="0.2" seed="5"></fmps-demo>`, "").address)
 	u.click("Try it")
 	u.done()
 	assert.InDeltaSlice(t, want[0].Picture().Pix, u.savedPicture("Save").Pix, 1)

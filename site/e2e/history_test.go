@@ -289,7 +289,9 @@ func TestTheAddressIsNotRewrittenAtEachInput(t *testing.T) {
 func TestTheOldestPicturesMakeRoom(t *testing.T) {
 	u := newUser(t, tinySite(t)+"?task=denoise", onEachPage(`{
 		const { get } = Object.getOwnPropertyDescriptor(Blob.prototype, "size");
-		Object.defineProperty(File.prototype, "size", { get() { return /^(grey|fmps)\./.test(this.name) ? 200e6 : get.call(this); } });
+		Object.defineProperty(File.prototype, "size", {
+			get() { return /^(grey|fmps)\./.test(this.name) ? 200e6 : get.call(this); },
+		});
 	}`))
 	for width := 20; width < 24; width++ {
 		openGrey(u, width, 20)

@@ -206,7 +206,7 @@ func TestKeepingWorksAfterAHardReloadOrSaysWhyNot(t *testing.T) {
 		return err == nil && isBack
 	}, 20e9, 1e8)
 	limit := func(bytes float64) {
-		origin := strings.Split(address, subfolder)[0]
+		origin, _, _ := strings.Cut(address, subfolder)
 		u.do(command(storage.OverrideQuotaForOrigin,
 			storage.OverrideQuotaForOriginParams{Origin: origin, QuotaSize: new(bytes)}))
 	}
