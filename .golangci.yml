@@ -60,6 +60,8 @@ linters:
           allow:
             - github.com/fmps/fmps/internal/sampler
             - github.com/fmps/fmps/internal/model
+            - github.com/fmps/fmps/internal/diagnose
+            - github.com/fmps/fmps/internal/exemplar
             - github.com/fmps/fmps/internal/raster
             - github.com/fmps/fmps/internal/interp
             - github.com/fmps/fmps/internal/filter
@@ -108,7 +110,7 @@ linters:
             - github.com/fmps/fmps/pkg/graph
         raster:
           list-mode: lax
-          files: ["**/internal/raster/**", "!$test"]
+          files: ["**/internal/raster/**", "**/internal/diagnose/**", "**/internal/exemplar/**", "!$test"]
           deny: *project
           allow:
             - github.com/fmps/fmps/internal/raster

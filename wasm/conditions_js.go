@@ -25,11 +25,13 @@ type weight struct {
 
 // builders has an entry for each condition that site/src/api/conditions.ts offers.
 var builders = map[string]func(request) (fmps.Condition, error){
-	"inpaint":  plain(func(r request) fmps.Condition { return fmps.Inpaint(r.pictures[0], r.pictures[1]) }),
-	"denoise":  plain(func(r request) fmps.Condition { return fmps.Denoise(r.pictures[0]) }),
-	"colorize": plain(func(r request) fmps.Condition { return fmps.Colorize(r.pictures[0]) }),
-	"match":    plain(func(r request) fmps.Condition { return fmps.Match(r.guide, r.pictures[0]) }),
-	"solve":    plain(func(r request) fmps.Condition { return fmps.Solve(append(r.pictures, nil)[0]) }),
+	"inpaint": plain(func(r request) fmps.Condition { return fmps.Inpaint(r.pictures[0], r.pictures[1]) }),
+	"denoise": plain(func(r request) fmps.Condition { return fmps.Denoise(r.pictures[0]) }),
+	"colorize": plain(func(r request) fmps.Condition {
+		return fmps.ColorizeWith(r.pictures[0], append(r.pictures, nil)[1])
+	}),
+	"match": plain(func(r request) fmps.Condition { return fmps.Match(r.guide, r.pictures[0]) }),
+	"solve": plain(func(r request) fmps.Condition { return fmps.Solve(append(r.pictures, nil)[0]) }),
 	"linear": plain(func(r request) fmps.Condition {
 		matrix, _ := r.pictures[0].(*fmps.Array) // Anything else is reported as missing.
 		values, _ := r.pictures[1].(*fmps.Array)
@@ -91,7 +93,7 @@ func conditionOf(
 	for pictures, i := description.Get("pictures"), 0; i < pictures.Length(); i++ {
 		// Masks, kernels and what is to be coloured have one channel.
 		channels := 1
-		if i == 0 && kind != "colorize" {
+		if (i == 0) != (kind == "colorize") {
 			channels = config.PictureShape()[0]
 		}
 		picture, err := read(ctx, pictures.Index(i), channels, config)
@@ -100,7 +102,7 @@ func conditionOf(
 			return fmps.Condition{}, nil, fmt.Errorf("%s: %w", kind, err)
 		case i == 0 && alone && restores(description) && pictures.Index(i).Get("file").Truthy():
 			metadata = &picture.Metadata
-		case i == 0:
+		case i == 0 || kind == "colorize":
 			picture.Image = picture.SRGB()
 		}
 		r.pictures = append(r.pictures, picture.Image)

@@ -147,6 +147,9 @@ func (cmd evalCommand) task(model *fmps.Model, folder fs.FS, opened *networks) (
 		return evaluate.Upscaling(cmd.Factor), nil
 	case cmd.Task == "deblur":
 		blur, err := cmd.blur()
+		if blur.Sigma == nil && blur.Kernel == nil { // The restoration is told the blur.
+			blur.Sigma = new(fmps.DefaultSigma)
+		}
 		return evaluate.Measuring(blur.Apply, func(y image.Image) fmps.Condition { return fmps.Deblur(y, blur) }), err
 	case cmd.Task == "denoise":
 		return evaluate.Measuring(fmps.Unchanged, fmps.Denoise), nil

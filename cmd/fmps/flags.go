@@ -54,7 +54,7 @@ type factorFlag struct {
 }
 
 type blurFlags struct {
-	Sigma  *float64 `xor:"blur" placeholder:"PIXELS" help:"The standard deviation of a Gaussian blur. The default is ${sigma}."`
+	Sigma  *float64 `xor:"blur" placeholder:"PIXELS" help:"The standard deviation of a Gaussian blur. By default deblur estimates it, and eval takes ${sigma}."`
 	Kernel string   `xor:"blur" placeholder:"FILE" help:"A picture of what the blur makes of one white point on black."`
 }
 

@@ -25,8 +25,8 @@ type commands struct {
 	Generate generateCommand `cmd:"" help:"Draw new pictures."`
 	Inpaint  inpaintCommand  `cmd:"" help:"Fill a hole in a picture."`
 	Upscale  upscaleCommand  `cmd:"" help:"Enlarge a picture (super-resolution)."`
-	Deblur   deblurCommand   `cmd:"" help:"Undo a known blur."`
-	Denoise  denoiseCommand  `cmd:"" help:"Remove noise."`
+	Deblur   deblurCommand   `cmd:"" help:"Undo a blur."`
+	Denoise  denoiseCommand  `cmd:"" help:"Remove noise and JPEG artefacts."`
 	Colorize colorizeCommand `cmd:"" help:"Colour a grey picture."`
 	Solve    solveCommand    `cmd:"" help:"Solve an inverse problem with a forward operator of your own."`
 	Check    checkCommand    `cmd:"" help:"Compare exports with their expected numbers, on this device."`

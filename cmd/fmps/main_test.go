@@ -70,9 +70,9 @@ func TestEachCommandWritesItsOwnPicture(t *testing.T) {
 	var seen [][]byte
 	for _, line := range []string{
 		"generate", "generate --seed 1", "generate --steps 3", "inpaint in.png --mask mask.png", "upscale small.png",
-		"upscale in.png --factor 1", "deblur in.png", "deblur in.png --sigma 1", "deblur in.png --kernel small.png",
+		"upscale in.png --factor 1", "deblur in.png --sigma 3", "deblur in.png --sigma 1", "deblur in.png --kernel small.png",
 		"denoise in.png --noise 0.3", "colorize in.png", "colorize in.png --method fmps-free",
-		"colorize in.png --strength 0.1",
+		"colorize in.png --strength 0.1", "colorize mask.png --hints in.png",
 		"generate --shift 3", "colorize in.png --start 0.5", "colorize in.png --texture 0.5",
 	} {
 		assert.Equal(t, "out.png\n", succeed(t, line+" --model tiny -o out.png"))

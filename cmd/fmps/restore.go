@@ -85,8 +85,20 @@ func (cmd denoiseCommand) Run(ctx context.Context, c console, on fmps.Device) er
 	return cmd.restore(ctx, c, on, unmasked(fmps.Denoise))
 }
 
-type colorizeCommand struct{ restoreJob }
+type colorizeCommand struct {
+	Hints string `placeholder:"FILE" help:"Strokes of colour, on a transparent layer of the same size or on a copy of the picture."`
+	restoreJob
+}
 
 func (cmd colorizeCommand) Run(ctx context.Context, c console, on fmps.Device) error {
-	return cmd.restore(ctx, c, on, unmasked(fmps.Colorize))
+	var hints image.Image
+	if cmd.Hints != "" {
+		layer, err := readFirstPage(cmd.Hints, 3)
+		if err != nil {
+			return err
+		}
+		hints = layer.SRGB()
+	}
+	condition := func(in image.Image) fmps.Condition { return fmps.ColorizeWith(in, hints) }
+	return cmd.restore(ctx, c, on, unmasked(condition, cmd.Hints))
 }

@@ -68,7 +68,7 @@ func (b Blur) Apply(x graph.Value) graph.Value {
 		d := float64(i-b.radius()) / b.sigma
 		return math.Exp(-d * d / 2)
 	})
-	return correlate(correlate(x, weights, image.Pt(1, len(weights))), weights, image.Pt(len(weights), 1))
+	return correlateDown(correlateDown(x, weights).Transpose(0, 1, 3, 2), weights).Transpose(0, 1, 3, 2)
 }
 
 func (b Blur) radius() int {
@@ -89,4 +89,18 @@ func (b Blur) scaled(scale float64) (Blur, error) {
 	odd := func(side int) int { return min(int(float64(side)*scale)|1, MaxKernel) }
 	kernel := raster.Fold(interp.Convert[float32](b.kernel), b.size.Y, b.size.X)
 	return NewBlur(nil, kernel.Resized(image.Pt(odd(b.size.X), odd(b.size.Y))))
+}
+
+// doubtingTheBorder lowers the weight of a picture's outermost pixels. What a camera blurred into them is not the
+// mirror image that [Blur.Apply] assumes, and fitting them closely would ring.
+func (b Blur) doubtingTheBorder(picture raster.Lazy) raster.Lazy {
+	const share, weight = 0.3, 0.1 // of the radius; and what those pixels get
+	read, sure := picture.Read, image.Rectangle{Max: picture.Size}.Inset(int(math.Ceil(share*float64(b.radius()))))
+	picture.Read = func(x, y int, into []float32) float32 {
+		if image.Pt(x, y).In(sure) {
+			return read(x, y, into)
+		}
+		return weight * read(x, y, into)
+	}
+	return picture
 }

@@ -8,12 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/fmps/fmps/internal/limit"
 	"github.com/fmps/fmps/internal/model"
 	"github.com/fmps/fmps/internal/model/manifest"
-	"github.com/fmps/fmps/internal/sampler"
 	"github.com/fmps/fmps/pkg/graph"
 )
 
@@ -74,18 +72,6 @@ func (c Condition) network(ctx context.Context, m *model.Model) (*model.Network,
 		return m.Guide(ctx, c.task)
 	}
 	return m.Operator(ctx)
-}
-
-// TaskOf describes a list of conditions. It has a task's name only if they are all of that task.
-func TaskOf(conditions []Condition) sampler.Task {
-	if len(conditions) == 0 {
-		return sampler.Task{Name: manifest.Generate}
-	}
-	task := sampler.Task{HasConditions: true, HasGuides: slices.ContainsFunc(conditions, Condition.isGuide)}
-	if !slices.ContainsFunc(conditions, func(c Condition) bool { return c.task != conditions[0].task }) {
-		task.Name = conditions[0].task
-	}
-	return task
 }
 
 // Distance is a user's own expression.

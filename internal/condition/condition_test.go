@@ -32,12 +32,12 @@ func TestAMeasurementMayHaveItsChannelsAtEitherEnd(t *testing.T) {
 	assert.ErrorContains(t, err, "has shape [6], but the operator returns [3]")
 }
 
-func TestDeblurringAllowsForCompression(t *testing.T) {
+func TestDeblurringAllowsForSomeNoise(t *testing.T) {
 	m := &model.Model{Config: manifest.Config{Shape: []int{3, 16, 16}, Range: []float64{-1, 1}}}
 	flat := image.NewGray(image.Rect(0, 0, 16, 16))
-	o, err := NewObjective(t.Context(), Problem{Model: m, Conditions: []Condition{Deblur(flat, nil, nil)}, Count: 1})
+	o, err := NewObjective(t.Context(), Problem{Model: m, Conditions: []Condition{Deblur(flat, new(1.0), nil)}, Count: 1})
 	require.NoError(t, err)
-	assert.InDelta(t, 0.02, o.measurements[0].sigma, 1e-9)
+	assert.InDelta(t, 0.012, o.measurements[0].sigma, 1e-9)
 }
 
 // Bad input must come back as an error. Only an expression of the wrong shape may panic.

@@ -21,9 +21,9 @@ type degradation struct {
 	inverseNorm float64
 	iterations  int
 	// averages is set if each measured value is a weighted mean of pixels.
-	averages  bool
-	grey      bool
-	nonlinear bool
+	averages     bool
+	grey, chroma bool
+	nonlinear    bool
 }
 
 func downscaling(factor int) degradation {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/fmps/fmps/internal/diagnose"
 	"github.com/fmps/fmps/internal/model/manifest"
 	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/raster/tiling"
@@ -91,6 +92,9 @@ func (o *Objective) cutIntoTiles(local bool) (err error) {
 	rules := tiling.Rules{Largest: c.Size(), Unit: c.Tiles.Multiple, Margin: c.Tiles.Margin}
 	for _, m := range o.measurements {
 		rules.Unit, rules.Reach = lcm(rules.Unit, m.factor), max(rules.Reach, m.reach*m.factor)
+		if m.jpeg != nil { // Its blocks then lie alike in every tile.
+			rules.Unit = lcm(rules.Unit, diagnose.Block*m.factor)
+		}
 	}
 	if local && o.Original != nil && o.Original.Hole != nil {
 		o.Regions, err = rules.Around(o.Size, o.Original.Hole)

@@ -26,11 +26,15 @@ var errNonlinear = errors.New("the forward operator is not linear, or comes afte
 // A measurement is y = A(x₀) + noise. Its values are inputs of the step, so that all tiles share one plan.
 type measurement struct {
 	degradation
-	name    string // the prefix of its inputs
-	weight  float64
-	sigma   float64 // the noise's standard deviation
-	unit    float64 // see manifest.Config.Unit
-	hasHole bool
+	name      string // the prefix of its inputs
+	weight    float64
+	sigma     float64 // the noise's standard deviation
+	artefacts float64 // the usual size of what compression changed
+	unit      float64 // see manifest.Config.Unit
+	// isFilled is set once the guess has patches in the hole. Those then count as measured, though less surely.
+	isFilled bool
+	hasHole  bool
+	jpeg     *quantization // nil unless the picture was compressed
 	// cut returns what was measured of a tile.
 	cut func(tile image.Rectangle) raster.Patch
 }
@@ -39,6 +43,9 @@ type measurement struct {
 func (m *measurement) feed(tile image.Rectangle, inputs map[string][]float32) error {
 	p := m.cut(tile)
 	inputs[m.name+"y"], inputs[m.name+"weights"] = p.Values, p.Weights
+	if m.jpeg != nil {
+		inputs[m.name+"slack"] = m.jpeg.slack
+	}
 	if m.hasHole {
 		inputs[m.name+"interior"] = p.Interior()
 	}
@@ -56,14 +63,22 @@ func (m *measurement) floor() graph.Value { return graph.Input(m.name + "floor")
 
 // inputs returns y and the weight of each of its pixels, given the shape that the operator returns.
 func (m *measurement) inputs(measured graph.Shape) (y, weights graph.Value) {
-	return graph.Input(m.name+"y", measured[1:]...), graph.Input(m.name+"weights", measured[2:]...)
+	weights = graph.Input(m.name+"weights", measured[2:]...)
+	if m.isFilled {
+		return graph.Input("guess", measured...), weights.Max(m.holeInterior(measured).Scale(patchWeight))
+	}
+	return graph.Input(m.name+"y", measured[1:]...), weights
 }
 
 // residual returns A(x) - y, weighted by pixel.
 func (m *measurement) residual(x graph.Value) graph.Value {
 	measured := m.operator(x)
 	y, weights := m.inputs(measured.Shape())
-	return measured.Sub(y).Mul(weights)
+	residual := measured.Sub(y).Mul(weights)
+	if m.jpeg != nil {
+		return m.jpeg.excess(residual, m.name+"slack")
+	}
+	return residual
 }
 
 // forward returns A x, weighted by pixel, and without any offset that a user's affine operator adds.
@@ -79,7 +94,7 @@ func (m *measurement) forward(x graph.Value) graph.Value {
 func (m *measurement) forSampler() sampler.Measurement {
 	return sampler.Measurement{
 		Forward: m.forward, Residual: m.residual, InverseSigma: graph.Input(m.name + "inverse sigma"),
-		InverseNorm: m.inverseNorm, Iterations: m.iterations, MixesChannels: m.grey,
+		InverseNorm: m.inverseNorm, Iterations: m.iterations, MixesChannels: m.grey, IsChroma: m.chroma,
 	}
 }
 

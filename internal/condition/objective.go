@@ -38,6 +38,8 @@ type Objective struct {
 	model        *model.Model
 	measurements []*measurement
 	terms        []term
+	hints        *raster.Hints
+	patched      []patchedHole
 }
 
 // A term is a distance that is not a measurement's.
@@ -81,7 +83,13 @@ func NewObjective(ctx context.Context, p Problem) (*Objective, error) {
 		p.Notify(fmt.Sprintf("model %s works at %dx%d and draws no finer detail, so the picture was resized for it, "+
 			"and the result to %dx%d", c.Name, o.Canvas.X, o.Canvas.Y, o.Size.X, o.Size.Y))
 	}
-	return o, o.cutIntoTiles(restorations == len(p.Conditions))
+	if err := o.cutIntoTiles(restorations == len(p.Conditions)); err != nil {
+		return nil, err
+	}
+	if len(p.Conditions) == 1 {
+		o.findPatches()
+	}
+	return o, nil
 }
 
 // WithoutPictures checks the settings of the restorations, and returns the objective of the other conditions.

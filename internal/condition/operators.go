@@ -47,3 +47,13 @@ func correlate(x graph.Value, weights []float64, size image.Point) graph.Value {
 	kernel := graph.Const(slices.Repeat(weights, channels), channels, 1, size.Y, size.X)
 	return x.Conv(kernel, graph.Window{Groups: channels})
 }
+
+// correlateDown is [correlate] along the columns alone. It makes them the channels, which fill vectors better than
+// three colours do.
+func correlateDown(x graph.Value, weights []float64) graph.Value {
+	taps, width := len(weights), x.Dim(3)
+	columns := x.Extend(2, (taps-1)/2, taps/2, graph.Reflect).Reshape(x.Dim(0)*x.Dim(1), -1, 1, width)
+	kernel := graph.Const(weights, 1, 1, taps, 1).Broadcast(width, 1, taps, 1)
+	filtered := columns.Transpose(0, 3, 1, 2).Conv(kernel, graph.Window{Groups: width})
+	return filtered.Transpose(0, 2, 3, 1).Reshape(x.Shape()...)
+}

@@ -19,48 +19,37 @@ const (
 
 // Inpaint measures every pixel outside a mask's hole.
 func Inpaint(picture, mask image.Image) Condition {
-	return restoring(manifest.Inpaint, restoration{picture: picture, factor: 1, mask: &mask, noise: certainNoise})
+	return restoring(manifest.Inpaint, restoration{picture: picture, factor: 1, mask: &mask})
 }
 
 // Upscale is super-resolution.
 func Upscale(picture image.Image, factor int) Condition {
-	return restoring(manifest.Upscale, restoration{picture: picture, factor: factor, noise: certainNoise})
+	return restoring(manifest.Upscale, restoration{picture: picture, factor: factor})
 }
 
-// Deblur is non-blind deconvolution. [NewBlur] checks its last two arguments.
+// Deblur is deconvolution. [NewBlur] checks its last two arguments. With neither, the blur is estimated.
 func Deblur(picture image.Image, sigma *float64, kernel image.Image) Condition {
-	blurred := func(d degradation, scale float64) (degradation, error) {
-		blur, err := NewBlur(sigma, kernel)
-		if err != nil {
-			return d, err
-		}
-		blur, err = blur.scaled(scale)
-		return d.blurred(blur), err
-	}
-	return restoring(manifest.Deblur, restoration{picture: picture, factor: 1, degrade: blurred, noise: amplifiedNoise})
+	return restoring(manifest.Deblur, restoration{picture: picture, factor: 1, sigma: sigma, kernel: kernel})
 }
 
 // Denoise measures every pixel, with noise.
 func Denoise(picture image.Image) Condition {
-	return restoring(manifest.Denoise, restoration{picture: picture, factor: 1, noise: visibleNoise})
+	return restoring(manifest.Denoise, restoration{picture: picture, factor: 1})
 }
 
-// Colorize measures the luma.
-func Colorize(picture image.Image) Condition {
-	greyed := func(d degradation, _ float64) (degradation, error) { return d.greyed(), nil }
-	return restoring(manifest.Colorize, restoration{picture: picture, factor: 1, channels: 1, degrade: greyed})
+// Colorize measures the luma, and the chroma under the strokes of any layer of hints.
+func Colorize(picture, hints image.Image) Condition {
+	return restoring(manifest.Colorize, restoration{picture: picture, factor: 1, hints: hints})
 }
 
 // A restoration is a linear measurement that is itself a picture, and so decides the size of the results.
 type restoration struct {
-	picture  image.Image
-	mask     *image.Image // nil if the whole picture is restored
-	factor   int
-	channels int // of the picture, unless it has the model's
-	// degrade, if set, adds what happened to the picture besides downscaling. It has since been resized by scale.
-	degrade func(d degradation, scale float64) (degradation, error)
-	// noise, if set, estimates the standard deviation of the picture's noise, in the model's range.
-	noise func(*raster.Original, Problem) float64
+	picture image.Image
+	mask    *image.Image // nil if the whole picture is restored
+	factor  int
+	sigma   *float64 // of a blur
+	kernel  image.Image
+	hints   image.Image
 }
 
 func restoring(task string, r restoration) Condition { return Condition{task: task, kind: &r} }
@@ -74,34 +63,9 @@ func restorationsAmong(conditions []Condition) (all []*restoration) {
 	return all
 }
 
-func certainNoise(o *raster.Original, _ Problem) float64 {
-	return raster.EstimateNoise(o.Known()).Certain
-}
-
-func visibleNoise(o *raster.Original, p Problem) float64 {
-	const faint = 0.002 // of the range
-	noise := raster.EstimateNoise(o.Known()).Visible
-	if noise < faint*p.Model.Config.Span() {
-		p.Notify("almost no noise was found in the picture; if it has some, give its level as the noise option, such as 0.03")
-	}
-	return noise
-}
-
-// amplifiedNoise allows for compression errors, which deconvolution amplifies and no flat block shows.
-func amplifiedNoise(o *raster.Original, p Problem) float64 {
-	const least = 0.01 // of the range
-	noise := raster.EstimateNoise(o.Known()).Visible
-	if o.IsArray() {
-		return noise
-	}
-	return max(noise, least*p.Model.Config.Span())
-}
-
 // check refuses a factor or a blur that is out of range. It does not look at the picture.
 func (r *restoration) check() (err error) {
-	if r.degrade != nil {
-		_, err = r.degrade(downscaling(1), 1)
-	}
+	_, err = NewBlur(r.sigma, r.kernel)
 	return cmp.Or(limit.Check("factor", r.factor, 1, MaxFactor), err)
 }
 
@@ -112,31 +76,63 @@ func (r *restoration) resultSize() (image.Point, error) {
 
 // addTo fits the picture to the frame.
 func (r *restoration) addTo(_ context.Context, o *Objective, s slot) (err error) {
-	if o.Original, err = r.read(s.Problem, o.Size); err != nil {
+	if o.Original, err = r.read(s, o.Size); err != nil {
 		return err
 	}
-	factor, known, scale := r.factorOn(o.Frame), o.Original.Known(), 1.0
-	if size := o.Content.Size().Div(factor); size != known.Size {
+	found, err := r.examine(o.Original, s)
+	if err != nil {
+		return err
+	}
+	known := o.Original.Known()
+	if found.blur != nil && o.Tiled && !o.Original.IsArray() {
+		known = found.blur.doubtingTheBorder(known)
+	}
+	m, scale := r.measure(o.Frame, known)
+	m.hasHole, m.sigma = r.mask != nil, found.noise*min(scale, 1)
+	if found.blur != nil {
+		blur, err := found.blur.scaled(scale)
+		if err != nil {
+			return err
+		}
+		m.degradation = m.blurred(blur)
+	}
+	if s.task == manifest.Colorize {
+		m.degradation = m.greyed()
+	}
+	if found.jpeg != nil && scale == 1 {
+		m.jpeg = newQuantization(found.jpeg, o.Content.Min.Div(-m.factor), known.Channels, known.Span())
+		m.artefacts = found.jpeg.Error() * known.Span()
+	}
+	o.addMeasurement(s, m)
+	if r.hints != nil {
+		return r.addHints(o, s)
+	}
+	return nil
+}
+
+// measure returns the measurement of a picture of the restoration's size, and the scale by which that was resized.
+func (r *restoration) measure(f raster.Frame, known raster.Lazy) (m *measurement, scale float64) {
+	factor, scale := r.factorOn(f), 1.0
+	if size := f.Content.Size().Div(factor); size != known.Size {
 		scale = math.Sqrt(float64(size.X*size.Y) / float64(known.Size.X*known.Size.Y))
 		known = known.Resized(size)
 	}
-	m := &measurement{degradation: downscaling(factor), hasHole: r.mask != nil}
-	m.sigma = r.sigma(o.Original, s.Problem) * min(scale, 1)
-	if r.degrade != nil {
-		m.degradation, err = r.degrade(m.degradation, scale)
-	}
+	m = &measurement{degradation: downscaling(factor)}
 	m.cut = func(tile image.Rectangle) raster.Patch {
-		tile = tile.Sub(o.Content.Min)
+		tile = tile.Sub(f.Content.Min)
 		return known.Cut(image.Rectangle{tile.Min.Div(factor), tile.Max.Div(factor)}, m.reach)
 	}
-	o.addMeasurement(s, m)
-	return err
+	return m, scale
 }
 
 // read copies the picture and reads the mask, for results of a size.
-func (r *restoration) read(p Problem, size image.Point) (*raster.Original, error) {
+func (r *restoration) read(p slot, size image.Point) (*raster.Original, error) {
 	c := p.Model.Config
-	original, err := raster.NewOriginal(r.picture, cmp.Or(r.channels, c.PictureShape()[0]), [2]float64(c.Range))
+	channels := c.PictureShape()[0]
+	if p.task == manifest.Colorize {
+		channels = 1
+	}
+	original, err := raster.NewOriginal(r.picture, channels, [2]float64(c.Range))
 	if err == nil && r.mask != nil {
 		err = original.SetMask(*r.mask)
 	}
@@ -144,23 +140,11 @@ func (r *restoration) read(p Problem, size image.Point) (*raster.Original, error
 		return original, err
 	}
 	original.KeepAlpha(size)
-	if len(p.Conditions) == 1 && r.channels == 0 { // Another condition may ask for colours, and Colorize does.
+	if len(p.Conditions) == 1 && p.task != manifest.Colorize { // Another condition may ask for colours, and Colorize does.
 		original.KeepGrey()
 	}
 	if len(restorationsAmong(p.Conditions)) == 1 { // With several, no one picture's gain could be undone.
 		original.Brighten()
 	}
 	return original, nil
-}
-
-// sigma returns the noise that the user gave, or else an estimate.
-func (r *restoration) sigma(original *raster.Original, p Problem) float64 {
-	switch {
-	case p.Noise != nil:
-		return *p.Noise * p.Model.Config.Span() * float64(original.Gain)
-	case r.noise != nil:
-		return r.noise(original, p)
-	default:
-		return 0
-	}
 }

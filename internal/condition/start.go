@@ -1,9 +1,14 @@
 package condition
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"image"
+	"math"
 
+	"github.com/fmps/fmps/internal/model/manifest"
+	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/sampler"
 	"github.com/fmps/fmps/pkg/graph"
 )
@@ -16,10 +21,24 @@ type Guess struct {
 	Sigma float64
 	// OwnNoise is that of the white noise in the picture: Sigma if it is the measurement itself, and otherwise 0.
 	OwnNoise float64
+	// Varies is set if it differs from sample to sample.
+	Varies bool
+
+	// cut, if set, returns a sample's picture for a tile.
+	cut func(tile image.Rectangle, sample int) *raster.Array
 }
 
-// Guess back-projects the first measurement.
-func (o *Objective) Guess() (Guess, error) {
+// Feed sets the guess's inputs for a tile and a batch of samples.
+func (g *Guess) Feed(tile image.Rectangle, first, batch int, inputs map[string][]float32) {
+	for i := 0; i < batch && g.cut != nil; i++ {
+		inputs["guess"] = append(inputs["guess"], g.cut(tile, first+i).Values...)
+	}
+}
+
+// Guess back-projects the first measurement, unless hints or the picture's own patches give a better start.
+func (o *Objective) Guess(
+	ctx context.Context, settings manifest.Settings, seed uint64, count int,
+) (_ Guess, err error) {
 	if len(o.measurements) == 0 {
 		return Guess{}, errors.New("a start below 1 needs a picture to start from, and piflow always needs a measurement")
 	}
@@ -27,11 +46,29 @@ func (o *Objective) Guess() (Guess, error) {
 	if m.nonlinear {
 		return Guess{}, fmt.Errorf("a start below 1 needs a linear measurement, but %w", errNonlinear)
 	}
-	guess := Guess{Value: m.backProjection, Sigma: m.sigma}
+	guess := Guess{Value: m.backProjection, Sigma: math.Hypot(m.sigma, m.artefacts)}
 	if m.isIdentity() && !m.hasHole {
-		guess.OwnNoise = m.sigma
+		guess.OwnNoise = guess.Sigma
 	}
-	return guess, nil
+	switch {
+	case o.hints != nil && o.Original != nil:
+		guess.cut = o.spreadHints()
+	case o.patched != nil && settings.IsPnP():
+		guess.Varies = true
+		guess.cut, err = o.fillHoles(ctx, seed, count)
+	default:
+		return guess, nil
+	}
+	guess.Value = func(shape graph.Shape) graph.Value { return graph.Input("guess", shape...) }
+	return guess, err
+}
+
+func (o *Objective) spreadHints() func(image.Rectangle, int) *raster.Array {
+	coloured := o.hints.Spread()
+	if o.Resized() {
+		coloured = coloured.Resized(o.Content.Size())
+	}
+	return func(tile image.Rectangle, _ int) *raster.Array { return coloured.Cut(tile.Sub(o.Content.Min), 0).Array }
 }
 
 // backProjection spreads the measured values over the pixels that they came from.

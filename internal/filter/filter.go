@@ -72,3 +72,15 @@ func Normalized(n int, weight func(i int) float64) []float64 {
 
 // Lerp interpolates linearly.
 func Lerp(from, to, fraction float64) float64 { return from + fraction*(to-from) }
+
+// Cosines returns the orthonormal basis of the discrete cosine transform.
+func Cosines(n int) [][]float64 {
+	basis := make([][]float64, n)
+	for k := range basis {
+		for i := range n {
+			scale := math.Sqrt(float64(min(k+1, 2)) / float64(n))
+			basis[k] = append(basis[k], scale*math.Cos(math.Pi*float64(k)*(float64(i)+0.5)/float64(n)))
+		}
+	}
+	return basis
+}

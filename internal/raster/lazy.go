@@ -89,6 +89,22 @@ func (l Lazy) OnWhite() Lazy {
 	return l
 }
 
+// Over returns the picture with an array under it, at a corner, to show through its unknown pixels.
+func (l Lazy) Over(under *Array, corner image.Point) Lazy {
+	read := l.Read
+	l.Read = func(x, y int, into []float32) float32 {
+		weight, at := read(x, y, into), image.Pt(x, y).Sub(corner)
+		if weight > 0 || !at.In(under.Bounds()) {
+			return weight
+		}
+		for c := range into {
+			into[c] = *under.Cell(c, at.Y, at.X)
+		}
+		return 1
+	}
+	return l
+}
+
 // Array returns the whole picture, resized to a size.
 func (l Lazy) Array(size image.Point) *Array {
 	if size != l.Size {

@@ -29,3 +29,17 @@ func piflowStep(s State) graph.Value {
 // flowerStep is Flower (Pourya and others, 2025). It projects the estimate onto the measurements, and needs no backward
 // pass.
 func flowerStep(s State) graph.Value { return s.renoise(project(s.Objective, s.Clean(), s.variance())) }
+
+// pnpStep, once it is [noiseless], is plug-and-play by half-quadratic splitting, as in DPIR (Zhang and others, 2021).
+func pnpStep(s State) graph.Value {
+	return s.renoise(project(s.Objective, s.Clean(), s.cappedVariance()))
+}
+
+// noiseless makes a step draw noise only where it is to keep some, and so with a texture of 0 none. Its result is
+// nearer to the posterior mean than a sample is.
+func noiseless(step func(State) graph.Value) func(State) graph.Value {
+	return func(s State) graph.Value {
+		s.Fresh = graph.Where(graph.Scalar(0).Less(s.Kept), s.Fresh, graph.Scalar(0))
+		return step(s)
+	}
+}

@@ -56,6 +56,10 @@ var methods = map[string]method{
 		step: pulledFlowerStep, backward: always, linearOnly: true,
 		defaults: settings{Steps: new(20), Strength: new(2.0), Texture: new(0.0)},
 	},
+	manifest.FMPSPnP: {
+		step: noiseless(pulledFlowerStep), backward: always, linearOnly: true,
+		defaults: settings{Steps: new(8), Strength: new(5.0), Start: new(0.5), Shift: new(0.3), Texture: new(0.0)},
+	},
 	"fmps-guide": {
 		step: guidedStep, backward: hasSpatialConditions,
 		defaults: settings{Steps: new(20), Strength: new(0.03), Shift: new(3.0), Texture: new(0.5)},
@@ -65,6 +69,10 @@ var methods = map[string]method{
 	"flower": {
 		step: flowerStep, backward: never, linearOnly: true,
 		defaults: settings{Steps: new(40), Texture: new(0.0)},
+	},
+	manifest.PnP: {
+		step: noiseless(pnpStep), backward: never, linearOnly: true,
+		defaults: settings{Steps: new(16), Start: new(0.4), Texture: new(0.0)},
 	},
 	"dps": {
 		step: dpsStep, backward: always,

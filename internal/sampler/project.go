@@ -14,12 +14,29 @@ type Measurement struct {
 	Iterations int
 	// MixesChannels is set if A sees only one weighted mean of the channels.
 	MixesChannels bool
+	// IsChroma is set if A is blind to a change that moves all channels alike.
+	IsChroma bool
 }
 
 // project returns the posterior mean of x₀, given the measurements and an estimate x̂ whose error has the variance ν²:
 // x̂ + ν² Bᵀ(ν² BBᵀ + I)⁻¹(y/σ - B x̂), where B stacks each A/σ.
 func project(o Objective, clean, variance graph.Value) graph.Value {
 	measurements, _ := o.Measurements() // Sampler.Accepts has seen to any error.
+	var chroma, others []Measurement
+	for _, m := range measurements {
+		if m.IsChroma {
+			chroma = append(chroma, m)
+		} else {
+			others = append(others, m)
+		}
+	}
+	if chroma != nil { // It goes first, since the projection onto luma leaves it alone.
+		clean = projectOnto(chroma, clean, variance)
+	}
+	return projectOnto(others, clean, variance)
+}
+
+func projectOnto(measurements []Measurement, clean, variance graph.Value) graph.Value {
 	iterations, mixed := len(measurements)-1, true
 	for _, m := range measurements {
 		iterations, mixed = iterations+m.Iterations, mixed && m.MixesChannels

@@ -23,6 +23,8 @@ type Task struct {
 	// Name is the key into the model's defaults.
 	Name                     string
 	HasConditions, HasGuides bool
+	// Defaults, if they have a method, are for a case that the model's were not tuned for. They start from a picture.
+	Defaults manifest.Settings
 }
 
 // For returns the sampler for a task. The user's settings come first, then the model's, and then the method's own. The
@@ -35,6 +37,10 @@ func For(c manifest.Config, task Task, given manifest.Settings) (Sampler, error)
 		return s, err
 	}
 	name := cmp.Or(recorded.Method, defaultMethod(c, task))
+	fromNoise := given.Start != nil && *given.Start == 1
+	if special := task.Defaults.Method; special != "" && cmp.Or(given.Method, special) == special && !fromNoise {
+		name, recorded = special, task.Defaults
+	}
 	if given.Method != "" && given.Method != name {
 		name, recorded = given.Method, manifest.Settings{}
 	}
@@ -121,3 +127,10 @@ func (s Sampler) Step(state State) graph.Value { return s.method.step(state) }
 
 // Backward reports whether a step takes a backward pass of the denoiser.
 func (s Sampler) Backward(o Objective) bool { return s.method.backward(o) }
+
+// Mirror returns 1 for each axis that a step flips for the denoiser, if the sampler shows it mirrored views. A
+// network's errors differ from view to view, and so they do not pile up.
+func Mirror(step int) (down, across int) {
+	view := [...]int{0, 3, 1, 2, 2, 1, 3, 0}[step%8]
+	return view % 2, view / 2
+}

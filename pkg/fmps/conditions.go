@@ -44,7 +44,7 @@ func (c Condition) Using(network *Network) Condition {
 	return c
 }
 
-// The usual settings of [Upscale] and [Deblur], which are the paper's.
+// The usual settings of [Upscale] and [Blur.Apply], which are the paper's.
 const (
 	DefaultFactor = condition.DefaultFactor
 	DefaultSigma  = condition.DefaultSigma
@@ -81,18 +81,23 @@ func Upscale(picture image.Image, factor int) Condition {
 	return of(picture, func(p image.Image) condition.Condition { return condition.Upscale(p, factor) })
 }
 
-// Deblur undoes a known blur.
+// Deblur undoes a blur. Given the zero Blur, it estimates a Gaussian one, and says so in a notice.
 func Deblur(picture image.Image, blur Blur) Condition {
 	return of(picture, func(p image.Image) condition.Condition {
 		return condition.Deblur(p, blur.Sigma, internalPicture(blur.Kernel))
 	})
 }
 
-// Denoise removes noise.
+// Denoise removes noise, and the artefacts of JPEG compression.
 func Denoise(picture image.Image) Condition { return of(picture, condition.Denoise) }
 
-// Colorize finds colours that have the picture's luma.
-func Colorize(picture image.Image) Condition { return of(picture, condition.Colorize) }
+// Colorize finds colours that have the picture's luma. A model that cannot choose them needs [ColorizeWith].
+func Colorize(picture image.Image) Condition { return ColorizeWith(picture, nil) }
+
+// ColorizeWith is [Colorize] with hints: strokes of colour, on a transparent layer or on a copy of the picture.
+func ColorizeWith(picture, hints image.Image) Condition {
+	return of(picture, func(p image.Image) condition.Condition { return condition.Colorize(p, internalPicture(hints)) })
+}
 
 // Match returns the condition that a guide of the model finds the sample like a reference picture.
 // [Condition.Using] gives the guide a network from elsewhere.

@@ -228,7 +228,7 @@ func TestPassesCountWhatTheStepBuilds(t *testing.T) {
 		ox.Output("v"))
 	for _, method := range Methods() {
 		takesBackwardPass(t, load(t, folder),
-			Options{Conditions: []Condition{Colorize(flat(16, red, nil))}, Method: method, Start: new(0.5)})
+			Options{Conditions: []Condition{Upscale(flat(8, red, nil), 2)}, Method: method, Start: new(0.5)})
 	}
 	m := load(t, latent())
 	for _, method := range []string{"", "fmps-free", "mpgd", "fmps-gradient", "dps", "fmps", "fmps-guide"} {

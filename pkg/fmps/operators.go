@@ -20,7 +20,7 @@ func Luma(x graph.Value) graph.Value { return condition.Luma(x) }
 // Downscale is antialiased bicubic downsampling by a whole factor.
 func Downscale(factor int) Operator { return condition.Downscale(factor) }
 
-// Blur is a Gaussian blur, or any other. The zero Blur is a Gaussian of [DefaultSigma].
+// Blur is a Gaussian blur, or any other. As an operator, the zero Blur is a Gaussian of [DefaultSigma].
 type Blur struct {
 	// Sigma is a Gaussian's standard deviation in pixels.
 	Sigma *float64 `json:"sigma"`

@@ -92,22 +92,29 @@ func (m *Model) newRun(options Options, source noise.Source) (*run, error) {
 	conditioning, badRequest := m.loaded.NewConditioning(options.request())
 	r := &run{options: options, model: m.loaded, sampler: chosen, noise: source}
 	r.problem, r.conditioning = problem, conditioning
-	return r, cmp.Or(badSettings, badCount, badRequest)
+	return r, cmp.Or(badSettings, badCount, badRequest, condition.CheckHints(problem.Conditions, chosen.Settings))
 }
 
-// prepare reads the conditions and makes the schedule. It needs no device.
+// prepare reads the conditions, fits the sampler to what they hold, and makes the schedule. It needs no device.
 func (r *run) prepare(ctx context.Context) (err error) {
-	for _, notice := range r.sampler.Ignored(r.options.settings()) {
-		r.problem.Notify(notice)
-	}
 	if r.objective, err = condition.NewObjective(ctx, r.problem); err != nil {
 		return err
 	}
+	task := r.objective.Task(r.problem.Conditions)
+	if r.sampler, err = sampler.For(r.model.Config, task, r.options.settings()); err != nil {
+		return err
+	}
+	for _, notice := range r.sampler.Ignored(r.options.settings()) {
+		r.problem.Notify(notice)
+	}
 	start := *r.sampler.Start
 	if start < 1 {
-		guess, err := r.objective.Guess()
+		guess, err := r.objective.Guess(ctx, r.sampler.Settings, r.options.Seed, r.problem.Count)
 		if err != nil {
 			return err
+		}
+		if r.problem.Count > 1 && r.sampler.DrawsNoNoise() && !guess.Varies {
+			r.problem.Notify("these settings draw no noise, so all the results are the same")
 		}
 		r.guess, start = &guess, sampler.StartTime(start, guess.Sigma, r.model.Config.Unit())
 	}

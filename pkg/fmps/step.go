@@ -30,6 +30,8 @@ const (
 	keptScalar
 	firstScalar
 	startNoiseScalar
+	mirrorDownScalar
+	mirrorAcrossScalar
 	scalarCount
 )
 
@@ -60,7 +62,14 @@ func (r *run) stepGraph(denoiser model.Denoiser, batch int, size image.Point) []
 		initial = initial.Add(r.guess.Value(shape).Mul(s.T.Complement()))
 	}
 	s.X = graph.Where(s.First, initial, graph.Input("x", shape...))
-	s.V = manifest.Velocity(config, s.X, s.T, r.conditioning.Bind(denoiser, timestep))
+	view := func(x graph.Value) graph.Value {
+		if !r.sampler.IsPnP() || config.Tiles == nil { // Only a model of any crop knows no up and no left.
+			return x
+		}
+		x = graph.Where(scalar(mirrorDownScalar), x.Flip(2), x)
+		return graph.Where(scalar(mirrorAcrossScalar), x.Flip(3), x)
+	}
+	s.V = view(manifest.Velocity(config, view(s.X), s.T, r.conditioning.Bind(denoiser, timestep)))
 	next := r.sampler.Step(s)
 	outputs := []graph.Value{nextOutput: next, magnitudeOutput: next.Abs().Sum(1, 2, 3)}
 	if r.options.Previews {
@@ -76,6 +85,9 @@ func (r *run) startNoise() float64 {
 	if r.guess == nil {
 		return math.Hypot(t, 1-t)
 	}
+	if r.sampler.IsPnP() && *r.sampler.Texture == 0 {
+		return 0
+	}
 	own := (1 - t) * r.guess.OwnNoise
 	return math.Sqrt(max(t*t-own*own, 0))
 }
@@ -84,15 +96,18 @@ func (r *run) startNoise() float64 {
 // previews and distances.
 func (r *run) request(j job, step int) (request device.Request, err error) {
 	now, next := r.timesteps[step], r.timesteps[step+1]
+	down, across := sampler.Mirror(step)
 	inputs := map[string][]float32{
 		"scalars": {
-			timeScalar:       float32(now.T),
-			rowScalar:        float32(step % timeRows),
-			lengthScalar:     float32(now.T) - float32(next.T),
-			strengthScalar:   float32(*r.sampler.Strength),
-			keptScalar:       float32(sampler.KeptNoise(*r.sampler.Texture, now.T, next.T)),
-			firstScalar:      float32(max(1-step, 0)),
-			startNoiseScalar: float32(r.startNoise()),
+			timeScalar:         float32(now.T),
+			rowScalar:          float32(step % timeRows),
+			lengthScalar:       float32(now.T) - float32(next.T),
+			strengthScalar:     float32(*r.sampler.Strength),
+			keptScalar:         float32(sampler.KeptNoise(*r.sampler.Texture, now.T, next.T)),
+			firstScalar:        float32(max(1-step, 0)),
+			startNoiseScalar:   float32(r.startNoise()),
+			mirrorDownScalar:   float32(down),
+			mirrorAcrossScalar: float32(across),
 		},
 		"time":  {float32(now.Input)},
 		"fresh": r.noise.Feed(step+1, j.first, j.batch),
@@ -102,6 +117,9 @@ func (r *run) request(j job, step int) (request device.Request, err error) {
 		inputs["place"] = []float32{float32(j.tile.Min.Y), float32(j.tile.Min.X), float32(height)}
 		inputs["start"] = r.noise.Feed(0, j.first, j.batch)
 		r.conditioning.Feed(j.first, j.batch, inputs)
+		if r.guess != nil {
+			r.guess.Feed(j.tile.Rectangle, j.first, j.batch, inputs)
+		}
 		err = r.objective.Feed(j.tile.Rectangle, inputs)
 	}
 	if step%timeRows == 0 {

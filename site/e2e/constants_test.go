@@ -22,7 +22,6 @@ func constantsInTypeScript() string {
 export const MAX_PIXELS = %d;
 export const MAX_SIDE = %d;
 export const DEFAULT_FACTOR = %d;
-export const DEFAULT_SIGMA = %v;
 
 export const METHODS = [
   "%s",
@@ -30,7 +29,7 @@ export const METHODS = [
 
 /** Each defaults to the model's best for the conditions. */
 export interface SamplerSettings {
-`, fmps.MaxPixels, fmps.MaxSide, fmps.DefaultFactor, fmps.DefaultSigma, strings.Join(fmps.Methods(), "\",\n  \""))
+`, fmps.MaxPixels, fmps.MaxSide, fmps.DefaultFactor, strings.Join(fmps.Methods(), "\",\n  \""))
 	var keys []string
 	for field := range reflect.TypeFor[fmps.Settings]().Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")

@@ -42,6 +42,10 @@ func TestFirefoxAgreesWithGoOnEachKindOfJob(t *testing.T) {
 		{models.Photo, `upscale(example("scene-small"))`, "", fmps.Upscale(example(t, "scene-small"), fmps.DefaultFactor)},
 		{models.Photo, `deblur(example("scene-blurred"))`, "", fmps.Deblur(example(t, "scene-blurred"), fmps.Blur{})},
 		{models.Photo, `denoise(example("scene-noisy"))`, "", fmps.Denoise(example(t, "scene-noisy"))},
+		{
+			models.Photo, `colorize(example("face-grey"), { hints: example("face") })`, "",
+			fmps.ColorizeWith(example(t, "face-grey"), example(t, "face")),
+		},
 		{models.Faces, `colorize(example("face-grey"))`, "", fmps.Colorize(example(t, "face-grey"))},
 		{models.Faces, `sketch(example("strokes-round"))`, "", fmps.Sketch(example(t, "strokes-round"))},
 		{models.Faces, `segmentation(example("layout"))`, "", fmps.Segmentation(example(t, "layout"))},

@@ -307,3 +307,22 @@ func TestTheOldestPicturesMakeRoom(t *testing.T) {
 	u.done()
 	assert.Len(t, u.unzipped("Save all").File, 4, "a batch's results are not forgotten")
 }
+
+func TestColourIsDabbedOnApartFromTheMask(t *testing.T) {
+	_, address := newHost(t)
+	u := newUser(t, address+"/docs/?task=inpaint")
+	openGrey(u, 200, 40)
+	u.stroke("mouse", 0.4)
+	u.choose("Colourise")
+	assert.False(t, u.isPainted(0.4))
+	u.start()
+	u.status("cannot choose colours by itself")
+	u.click("Red")
+	u.stroke("mouse", 0.6)
+	far := u.run().NRGBAAt(195, 2)
+	assert.Greater(t, int(far.R)-int(far.G), 100)
+	assert.Contains(t, ask[string](u, "snippet.value"), `hints="grey-hints.png"`)
+	u.click("Clear")
+	u.choose("Inpaint")
+	assert.True(t, u.isPainted(0.4) && !u.isPainted(0.6))
+}

@@ -35,6 +35,7 @@ type Outline struct {
 	TakesPrompt    bool                    `json:"takesPrompt"`
 	Words          []string                `json:"words"`
 	SameForAnySeed []string                `json:"sameForAnySeed"`
+	NeedsHints     bool                    `json:"needsHints"`
 	Solves         bool                    `json:"solves"`
 	Tasks          []string                `json:"tasks"`
 	Guides         map[string]GuideOutline `json:"guides"`
@@ -57,7 +58,8 @@ func OutlineOf(c Config, folder fs.FS) Outline {
 		Name: c.Name, Channels: shape[0], Height: max(shape[1], 1), Width: max(shape[2], 1),
 		License: c.License, Credit: c.Credit,
 		AnySize: c.Tiles != nil, TakesPrompt: c.Prompt != nil, Solves: c.Operator != nil,
-		Tasks: append(Restorations(), Generate), Guides: map[string]GuideOutline{}, Labels: []string{},
+		NeedsHints: c.Defaults[Colorize].DrawsNoNoise(),
+		Tasks:      append(Restorations(), Generate), Guides: map[string]GuideOutline{}, Labels: []string{},
 		Words: []string{}, SameForAnySeed: []string{},
 	}
 	if o.Solves {
@@ -68,8 +70,7 @@ func OutlineOf(c Config, folder fs.FS) Outline {
 		o.Words = append(o.Words, c.Prompt.words(folder)...)
 	}
 	for _, task := range Restorations() {
-		// One step from the measurement itself draws no noise.
-		if s := c.Defaults[task]; s.Start != nil && *s.Start == 0 && s.Steps != nil && *s.Steps == 1 {
+		if c.Defaults[task].DrawsNoNoise() {
 			o.SameForAnySeed = append(o.SameForAnySeed, task)
 		}
 	}

@@ -66,3 +66,20 @@ func NumericSettings() (keys []string) {
 	}
 	return keys
 }
+
+// The plug-and-play samplers, which add no noise unless they are given a texture.
+const (
+	PnP     = "pnp"
+	FMPSPnP = "fmps-pnp"
+)
+
+// IsPnP reports whether the method is a plug-and-play one.
+func (s Settings) IsPnP() bool { return s.Method == PnP || s.Method == FMPSPnP }
+
+// DrawsNoNoise reports whether a run from a picture is the same for any seed.
+func (s Settings) DrawsNoNoise() bool {
+	if s.IsPnP() {
+		return (s.Texture == nil || *s.Texture == 0) && (s.Start == nil || *s.Start < 1)
+	}
+	return s.Start != nil && *s.Start == 0 && s.Steps != nil && *s.Steps == 1 // It only denoises.
+}

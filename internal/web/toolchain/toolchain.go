@@ -23,7 +23,8 @@ func WasmExec(ctx context.Context) (string, error) {
 // download, after brotli.
 var inlined = []string{
 	"compress/flate", "encoding/binary", "image", "image/color", "math", "math/bits",
-	"github.com/fmps/fmps/internal/raster",
+	"github.com/fmps/fmps/internal/raster", "github.com/fmps/fmps/internal/exemplar",
+	"github.com/fmps/fmps/internal/diagnose",
 }
 
 // BuildWasm compiles a main package to a file.

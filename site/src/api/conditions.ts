@@ -37,7 +37,7 @@ export function upscale(picture: Picture, options: ConditionOptions & { factor?:
 }
 
 /**
- * Undoes a Gaussian blur of deviation `sigma` in pixels, 3 by default; or any blur, given as a
+ * Undoes a Gaussian blur of deviation `sigma` in pixels, which by default is estimated; or any blur, given as a
  * `kernel`: a picture of what it makes of one white point on black.
  */
 export function deblur(
@@ -49,14 +49,19 @@ export function deblur(
   return new Condition("deblur", kernel === undefined ? { picture } : { picture, kernel }, others);
 }
 
-/** Removes white noise. Without the run's `noise` option, its level is estimated. */
+/** Removes noise and JPEG artefacts. Without the run's `noise` option, both are estimated. */
 export function denoise(picture: Picture, options: ConditionOptions = {}): Condition {
   return new Condition("denoise", { picture }, options);
 }
 
-/** Finds colours that have the picture's brightness. */
-export function colorize(picture: Picture, options: ConditionOptions = {}): Condition {
-  return new Condition("colorize", { picture }, options);
+/**
+ * Finds colours that have the picture's brightness. `hints` are strokes of colour, on a transparent layer of its size
+ * or on a copy of it. A model with `needsHints` must have some.
+ */
+export function colorize(picture: Picture, options: ConditionOptions & { hints?: Picture } = {}): Condition {
+  expectOptions(options, "colorize");
+  const { hints, ...others } = options;
+  return new Condition("colorize", hints === undefined ? { picture } : { picture, hints }, others);
 }
 
 /** Asks that the guide of this name find the sample like a reference picture. */

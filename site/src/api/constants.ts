@@ -3,7 +3,6 @@
 export const MAX_PIXELS = 100000000;
 export const MAX_SIDE = 65535;
 export const DEFAULT_FACTOR = 4;
-export const DEFAULT_SIGMA = 3;
 
 export const METHODS = [
   "dps",
@@ -16,8 +15,10 @@ export const METHODS = [
   "fmps-gradient",
   "fmps-gradient-raw",
   "fmps-guide",
+  "fmps-pnp",
   "mpgd",
   "piflow",
+  "pnp",
 ] as const;
 
 /** Each defaults to the model's best for the conditions. */

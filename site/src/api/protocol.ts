@@ -15,6 +15,8 @@ export interface Outline {
   readonly words: readonly string[];
   /** The tasks in which, by default, the seed changes nothing. */
   readonly sameForAnySeed: readonly string[];
+  /** Whether it colourises only with hints. */
+  readonly needsHints: boolean;
   /** The values of `<fmps-demo>`'s `task` that it has. */
   readonly tasks: readonly string[];
   /** What `match` and its like can ask of it, by name. */

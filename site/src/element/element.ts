@@ -12,8 +12,8 @@ import { SETTINGS } from "../studio/attributes.js";
 import { requireDevice } from "../api/support.js";
 
 /** A change to one of these sets the demo up afresh. */
-const STRUCTURE = ["model", "device", "task", "src", "mask", "scrubber"];
-const REFLECTED = ["model", "device", "task", "src", "mask", "alt", "poster", "loading"] as const;
+const STRUCTURE = ["model", "device", "task", "src", "mask", "hints", "scrubber"];
+const REFLECTED = ["model", "device", "task", "src", "mask", "hints", "alt", "poster", "loading"] as const;
 
 /** What takes the cover's place. */
 interface View {
@@ -37,6 +37,7 @@ export class FmpsDemo extends Base {
   declare task: string | null;
   declare src: string | null;
   declare mask: string | null;
+  declare hints: string | null;
   declare alt: string | null;
   declare poster: string | null;
   declare loading: string | null;

@@ -2,7 +2,7 @@
 
 import { h } from "../studio/dom.js";
 import { blobOf, stemOf } from "../studio/files.js";
-import { drawingOf, isBlank, maskOf } from "../studio/marks.js";
+import { drawingOf, isBlank, maskOf, render } from "../studio/marks.js";
 import { zipOf } from "../studio/saving.js";
 import { isDrawn } from "../studio/tasks.js";
 import { fetchSiteFile } from "./catalog.js";
@@ -33,14 +33,14 @@ function inputsOf({ setup, example }: Choice): { src?: Asset | undefined; mask?:
     return { src, mask };
   }
   const { picture, marks } = setup.input;
-  const painted = (path: string, render: typeof maskOf): Asset | undefined =>
-    isBlank(marks) ? undefined : { path, read: async () => (await render(marks, setup.size)).convertToBlob() };
+  const painted = (path: string, draw: typeof maskOf): Asset | undefined =>
+    isBlank(marks) ? undefined : { path, read: async () => (await draw(marks, setup.size)).convertToBlob() };
   if (isDrawn(setup.task)) return { src: painted("drawing.png", drawingOf) };
   if (!picture) return {};
   const path = picture.model ? `${stemOf(picture.name)}.png` : picture.name;
   return {
     src: { path, read: () => Promise.resolve(blobOf(picture.file)) },
-    mask: painted(`${stemOf(path)}-mask.png`, maskOf),
+    mask: painted(`${stemOf(path)}-${setup.task.paint ?? ""}.png`, setup.task.paint === "mask" ? maskOf : render),
   };
 }
 
@@ -51,7 +51,7 @@ export function snippetOf(choice: Choice): string {
     model: addressOf(modelPath(choice)),
     task: setup.taskName,
     src: src && addressOf(src.path),
-    mask: mask && addressOf(mask.path),
+    [setup.task.paint === "hints" ? "hints" : "mask"]: mask && addressOf(mask.path),
     alt: setup.sheet.alt,
     ...setup.settings,
     scrubber: "",

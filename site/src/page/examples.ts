@@ -34,7 +34,7 @@ const described = (title: string, prompt: string): Example => ({ title, model: "
 export const EXAMPLES: Record<string, Example[]> = {
   inpaint: [face("face", "", { mask: "face-mask" }), scene("scene-scratched", "and scratched", { mask: "scene-mask" })],
   upscale: [face("face-small", ", shrunk 4 times"), scene("scene-small", "at 32x32")],
-  deblur: [face("face-blurred", ", blurred"), scene("scene-blurred", "and blurred", { settings: { sigma: "2" } })],
+  deblur: [face("face-blurred", ", blurred"), scene("scene-blurred", "and blurred")],
   denoise: [scene("scene-noisy", "with noise added")],
   colorize: [face("face-grey", ", made grey")],
   generate: [{ title: "Face", model: "faces" }],

@@ -66,7 +66,7 @@ export class EditorDocument {
   /** A drawing is no longer what its description says, but a picture under a mask is. */
   mark(key: string, mark: Mark): void {
     const sheet = this.sheet(key);
-    const marks = "file" in mark ? [mark] : [...sheet.marks, mark];
+    const marks = [...sheet.marks.filter(({ isHint }) => !("file" in mark) || !isHint !== !mark.isHint), mark];
     this.#edit(key, { ...sheet, marks, asGiven: false, alt: sheet.picture && sheet.alt });
   }
 

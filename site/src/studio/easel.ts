@@ -14,9 +14,21 @@ import type { Paint } from "./tasks.js";
 /** A width is a share of the frame's longer side, so zooming in makes the brush finer. */
 const BRUSHES: Record<Paint, { colour: string; width: number }> = {
   mask: { colour: "white", width: 0.12 },
+  hints: { colour: "#6fa8dc", width: 0.025 },
   ink: { colour: "#222222", width: 0.015 },
   parts: { colour: "white", width: 0.1 },
 };
+
+const PALETTE = Object.entries({
+  Skin: "#d9a07e",
+  Sky: "#6fa8dc",
+  Leaf: "#5b8c3a",
+  Wood: "#8b5a2b",
+  Red: "#c0392b",
+  Yellow: "#e6c14a",
+  Blue: "#2f4fa2",
+  Grey: "#888888",
+}).map(([name, color]) => ({ name, color }));
 
 /** On a large picture a mask's brush starts as wide as a blemish, in pixels, unless that would be too fine to see. */
 const BLEMISH = 24;
@@ -98,17 +110,26 @@ export class Easel {
   }
 
   #offer(kind: Paint, parts: GuideInfo["parts"]): void {
-    const brushes = kind === "parts" ? parts : [{ name: "Brush", color: BRUSHES[kind].colour }];
+    const colours = { parts, hints: PALETTE, mask: undefined, ink: undefined }[kind];
+    const brushes = colours ?? [{ name: "Brush", color: BRUSHES[kind].colour }];
     const take = (colour: string | undefined, moves = false): void => {
       this.#colour = colour;
       this.#canvas.classList.toggle("idle", moves);
     };
     const buttons = [...brushes, { name: "Eraser", color: undefined }].map(({ name, color }) => {
       const choice = button(name, take.bind(null, color, false));
-      if (kind === "parts" && color) choice.style.setProperty("--swatch", color);
+      if (colours && color) choice.style.setProperty("--swatch", color);
       return choice;
     });
     this.#brushes.replaceChildren(...oneOf([...buttons, button("Move", take.bind(null, undefined, true))]));
+    if (kind === "hints") {
+      const any = h("input", { type: "color", name: "colour", ariaLabel: "Any colour", value: BRUSHES.hints.colour });
+      any.onclick = any.oninput = () => {
+        for (const choice of this.#brushes.querySelectorAll("button")) choice.ariaPressed = "false";
+        take(any.value);
+      };
+      buttons.at(-1)?.before(any);
+    }
     buttons[Math.min(2, brushes.length - 1)]?.click();
     this.#widthIsChosen = false;
   }

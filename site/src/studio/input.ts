@@ -25,12 +25,12 @@ export class InputPane {
     const act = (doing: string, work: (setup: Setup) => Promise<void>): void => {
       if (this.#setup) attempt(doing, work(this.#setup));
     };
-    this.easel = new Easel(viewport, (mark) => this.#setup?.document.mark(this.#setup.key, mark));
+    this.easel = new Easel(viewport, (mark) => this.#setup?.mark(mark));
     const openMask = ([mask]: File[]): void => {
       act("Opening the mask…", async (setup) => {
         const { picture } = setup.sheet;
         const file = mask && (await readMask(mask, setup.size));
-        if (setup.sheet.picture === picture) setup.document.mark(setup.key, { file });
+        if (setup.sheet.picture === picture) setup.mark({ file });
       });
     };
     const saver = (label: string, name: string, render: typeof maskOf): HTMLElement =>

@@ -5,21 +5,23 @@ import { toFile } from "../api/encode.js";
 import type { SampleOptions } from "../api/options.js";
 import { cutOut } from "./canvas.js";
 import { blobOf, refer } from "./files.js";
-import { drawingOf, maskOf, strokesOf, type Point } from "./marks.js";
+import { drawingOf, isBlank, maskOf, render, strokesOf, type Point } from "./marks.js";
 import { optionsOf } from "./settings.js";
 import type { Setup } from "./setup.js";
 import type { Input, Picture, Values } from "./state.js";
 import { isDrawn, type Inputs } from "./tasks.js";
 
-type Pictures = Pick<Inputs, "picture" | "mask">;
+type Pictures = Pick<Inputs, "picture" | "layer">;
 
 /** The side of a trial's result, in pixels. */
 const TRIAL = 192;
 
 export async function picturesOf({ task, model }: Setup, { picture, marks }: Input): Promise<Pictures> {
-  if (isDrawn(task)) return { picture: await drawingOf(marks, model.outline), mask: "" };
-  const mask = task.paint ? await maskOf(marks, picture?.size ?? model.outline) : "";
-  return { picture: picture ? new File([blobOf(picture.file)], picture.name) : "", mask };
+  if (isDrawn(task)) return { picture: await drawingOf(marks, model.outline), layer: "" };
+  const layer = isBlank(marks)
+    ? ""
+    : await (task.paint === "mask" ? maskOf : render)(marks, picture?.size ?? model.outline);
+  return { picture: picture ? new File([blobOf(picture.file)], picture.name) : "", layer };
 }
 
 /** Cuts out a square around the last stroke, or else around a point, to try a long job on. */
@@ -38,12 +40,12 @@ export async function cropOf(
     const kept = Math.min(Math.ceil(TRIAL / growth), length);
     return [Math.round(Math.min(length - kept, Math.max(0, at * length - kept / 2))), kept];
   };
-  const { picture, mask } = await picturesOf(setup, input);
+  const { picture, layer } = await picturesOf(setup, input);
   // Browsers crop a turned or large bitmap wrongly, so a canvas does it.
   const whole = await createImageBitmap(picture as File);
   const [[left, width], [top, height]] = [along(x, whole.width), along(y, whole.height)];
   const cut = (source: CanvasImageSource): OffscreenCanvas => cutOut(source, left, top, { width, height });
-  const crop = { picture: cut(whole), mask: mask instanceof OffscreenCanvas ? cut(mask) : "" };
+  const crop = { picture: cut(whole), layer: layer instanceof OffscreenCanvas ? cut(layer) : "" };
   whole.close();
   return crop;
 }

@@ -18,7 +18,10 @@ export interface Stroke {
 }
 
 /** A list of marks may start with a mask or a drawing that was opened, or with none for a cleared sheet. */
-export type Mark = Stroke | { file: FileRef | undefined };
+export type Mark = (Stroke | { file: FileRef | undefined }) & {
+  /** A picture may have hints of colour as well as a mask. */
+  isHint?: boolean;
+};
 
 export const strokesOf = (marks: readonly Mark[]): Stroke[] => marks.filter((mark) => "points" in mark);
 
@@ -55,7 +58,8 @@ export function paint(
   }
 }
 
-async function render(marks: readonly Mark[], size: Size): Promise<OffscreenCanvas> {
+/** Returns the marks in their colours, on transparent. */
+export async function render(marks: readonly Mark[], size: Size): Promise<OffscreenCanvas> {
   const [canvas, file] = [new OffscreenCanvas(size.width, size.height), groundOf(marks)];
   const ground = file && (await createImageBitmap(blobOf(file)));
   paint(contextOf(canvas), size, ground, strokesOf(marks));

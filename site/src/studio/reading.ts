@@ -11,6 +11,7 @@ import { isDrawn, type Task } from "./tasks.js";
 /** What a sheet starts from. */
 export interface Given {
   src?: string | undefined;
+  /** For colourising, the hints. */
   mask?: string | undefined;
   /** Says that the mask is white on transparent, and so can be shown without the engine. */
   plainMask?: boolean;
@@ -67,6 +68,8 @@ export async function readSheet(task: Task, { src, mask, plainMask, alt }: Given
   const picture = src && (task.input ?? task.paint) ? (await readPicture(src)).picture : undefined;
   if (isDrawn(task)) return { marks: [{ file: picture?.size && picture.file }], alt, asGiven: true };
   if (!task.paint || !picture?.size || !mask) return { picture, marks: [], alt, asGiven: true };
+  if (task.paint === "hints")
+    return { picture, marks: [{ file: (await readPicture(mask)).picture.file, isHint: true }], alt, asGiven: true };
   const file = plainMask ? refer(await fetchPicture(mask, "mask")) : await readMask(mask, picture.size);
   return { picture, marks: [{ file }], alt, asGiven: true };
 }

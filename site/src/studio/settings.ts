@@ -1,6 +1,6 @@
 // The fields for a run's settings. An empty one leaves the choice to the model.
 
-import { DEFAULT_FACTOR, DEFAULT_SIGMA, METHODS } from "../api/constants.js";
+import { DEFAULT_FACTOR, METHODS } from "../api/constants.js";
 import { expect } from "../api/errors.js";
 import type { SampleOptions } from "../api/options.js";
 import type { Outline } from "../api/protocol.js";
@@ -29,7 +29,7 @@ export class Settings {
   readonly #fields = {
     prompt: ["Prompt", h("input", { type: "text", placeholder: "what to draw" })],
     factor: ["Factor", number(String(DEFAULT_FACTOR), 1, "1")],
-    sigma: ["Blur's sigma", number(String(DEFAULT_SIGMA), 0)],
+    sigma: ["Blur's sigma", number("found", 0)],
     seed: ["Seed", number("0", 0, "1")],
     steps: ["Steps", number("best", 1, "1")],
     strength: ["Strength", number("best", 0)],

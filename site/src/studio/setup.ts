@@ -3,9 +3,9 @@
 import type { ModelLease } from "../api/lease.js";
 import type { Outline } from "../api/protocol.js";
 import type { EditorDocument } from "./document.js";
-import { isBlank } from "./marks.js";
+import { isBlank, type Mark } from "./marks.js";
 import { NEAR } from "./settings.js";
-import type { Input, Values } from "./state.js";
+import type { Input, Sheet, Values } from "./state.js";
 import { isDrawn, taskFor, type Task } from "./tasks.js";
 
 export interface Offer {
@@ -32,8 +32,14 @@ export class Setup {
     this.task = taskFor(model.outline, taskName);
   }
 
-  get sheet(): ReturnType<EditorDocument["sheet"]> {
-    return this.document.sheet(this.key);
+  /** It has only the marks that the task uses. */
+  get sheet(): Sheet {
+    const sheet = this.document.sheet(this.key);
+    return { ...sheet, marks: sheet.marks.filter(({ isHint = false }) => isHint === (this.task.paint === "hints")) };
+  }
+
+  mark(mark: Mark): void {
+    this.document.mark(this.key, { ...mark, isHint: this.task.paint === "hints" });
   }
 
   /** The settings that are shown beside the button. */
@@ -56,8 +62,8 @@ export class Setup {
 
   /** Whether another seed gives another result. */
   get varies(): boolean {
-    const { method, steps, start } = this.settings;
-    return Boolean(method ?? steps ?? start) || !this.model.outline.sameForAnySeed.includes(this.taskName);
+    const { method, steps, start, texture } = this.settings;
+    return Boolean(method ?? steps ?? start ?? texture) || !this.model.outline.sameForAnySeed.includes(this.taskName);
   }
 
   /** With nothing painted on a mended picture, a run fills the last hole anew. */
@@ -65,14 +71,19 @@ export class Setup {
     const { picture, marks } = this.sheet;
     if (!this.task.paint) return { picture, marks: [] };
     const last = this.document.originOf(picture)?.run;
-    return isBlank(marks) && last?.task === this.taskName ? last.input : { picture, marks };
+    return this.task.paint === "mask" && isBlank(marks) && last?.task === this.taskName
+      ? last.input
+      : { picture, marks };
   }
 
   /** Says what the user must still do, if anything. */
   get lacking(): string | undefined {
     const { picture, marks } = this.input;
     if (!picture && this.task.input && this.task.input !== "measurement") return "Open a picture first.";
-    return this.task.paint && isBlank(marks) ? "Paint something first." : undefined;
+    if (!this.task.paint || !isBlank(marks)) return undefined;
+    if (this.task.paint !== "hints") return "Paint something first.";
+    const needsHints = this.model.outline.needsHints && !this.varies;
+    return needsHints ? "This model cannot choose colours by itself. Dab some on first." : undefined;
   }
 
   /** Of what is on the easel. */

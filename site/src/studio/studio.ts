@@ -224,13 +224,17 @@ export class Studio {
     [this.#undo.ariaDisabled, this.#redo.ariaDisabled] = [String(past.length === 0), String(future.length === 0)];
     this.#runAll.textContent = `${task.action} all ${sheet.batch?.length ?? 0}`;
     const hadFocus = this.#cancel.matches(":focus") || this.#more.some((one) => one.matches(":focus"));
-    this.#runAll.hidden = !sheet.batch || task.input !== "restored" || task.paint !== undefined;
+    this.#runAll.hidden =
+      !sheet.batch ||
+      task.input !== "restored" ||
+      task.paint === "mask" ||
+      (task.paint === "hints" && setup.model.outline.needsHints);
     for (const one of this.#more) one.hidden = !setup.varies;
     this.#cancel.hidden = !isBusy;
     if (hadFocus && !isBusy && !this.#more.some((one) => one.matches(":focus")))
       this.#run.focus({ preventScroll: true });
 
-    const asked = [setup, sheet.picture, sheet.marks, JSON.stringify(settings)];
+    const asked = [setup, sheet.picture, sheet.marks.at(-1), JSON.stringify(settings)];
     if (this.status.hasOffer && asked.some((part, i) => part !== this.#asked[i])) {
       this.status.offer();
       this.status.say("");

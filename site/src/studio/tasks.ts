@@ -5,12 +5,13 @@ import { FmpsError } from "../api/errors.js";
 import type { Picture } from "../api/pictures.js";
 import type { Outline } from "../api/protocol.js";
 
-export type Paint = "mask" | "ink" | "parts";
+export type Paint = "mask" | "hints" | "ink" | "parts";
 
 export interface Inputs {
   /** The picture, or for a task that is all drawing, the drawing. */
   picture: Picture;
-  mask: Picture;
+  /** What was painted over the picture, or "". */
+  layer: Picture;
   factor: number | undefined;
   sigma: number | undefined;
 }
@@ -62,10 +63,15 @@ function guided(guide: string, title: string, hint: string, more: Partial<Task> 
 }
 
 export const RESTORING: Record<string, Task> = {
-  inpaint: restoring("Inpaint", "Paint over what should be redrawn.", ({ picture, mask }) => inpaint(picture, mask), {
-    paint: "mask",
-    action: "Fill",
-  }),
+  inpaint: restoring(
+    "Inpaint",
+    "Paint over what should go, or be redrawn.",
+    ({ picture, layer }) => inpaint(picture, layer),
+    {
+      paint: "mask",
+      action: "Fill",
+    },
+  ),
   upscale: restoring(
     "Upscale",
     "Enlarge a small picture.",
@@ -76,12 +82,19 @@ export const RESTORING: Record<string, Task> = {
   ),
   deblur: restoring(
     "Deblur",
-    "Undo a Gaussian blur of known width.",
+    "Sharpen a blurred picture. The blur is estimated.",
     ({ picture, sigma }) => deblur(picture, given("sigma", sigma)),
     { fields: ["sigma"] },
   ),
-  denoise: restoring("Denoise", "Remove grain. Its level is estimated.", ({ picture }) => denoise(picture)),
-  colorize: restoring("Colourise", "Find colours for a grey picture.", ({ picture }) => colorize(picture)),
+  denoise: restoring("Denoise", "Remove grain and JPEG artefacts. Both are estimated.", ({ picture }) =>
+    denoise(picture),
+  ),
+  colorize: restoring(
+    "Colourise",
+    "Dab a colour on each part of a grey picture.",
+    ({ picture, layer }) => colorize(picture, layer ? { hints: layer } : {}),
+    { paint: "hints" },
+  ),
   solve: {
     ...restoring("Solve", "Invert the model folder's own operator.", ({ picture }) => solve(picture || undefined)),
     input: "measurement",
@@ -118,6 +131,8 @@ export function taskFor(model: Outline, name: string): Task {
     throw new FmpsError("input", `model ${model.name} has no task "${name}"; choose from ${others.join(", ")}`);
   }
   const known = TASKS.get(name);
+  if (known?.paint === "hints" && !model.needsHints)
+    return { ...known, hint: "Find colours for a grey picture. Dab on any that you want." };
   const paint = ({ strokes: "ink", parts: "parts" } as Record<string, Paint>)[model.guides[name]?.compare ?? ""];
   if (known && (known.paint === paint || !Object.hasOwn(model.guides, name))) return known;
   return paint

@@ -21,7 +21,7 @@ def fmps(*arguments: object) -> list[Pixels]:
         words = []
         for i, argument in enumerate(arguments):
             if isinstance(argument, np.ndarray):
-                Image.fromarray(argument).save(file := f"{folder}/{i}.png")
+                Image.fromarray(argument).save(file := f"{folder}/{i}.png", compress_level=1)
                 argument = file
             words.append(str(argument))
         command = [str(FMPS), *words, "-o", f"{folder}/out.png"]
@@ -34,7 +34,7 @@ def read(file: Path) -> Pixels:
 
 
 def read_folder(folder: Path) -> list[Pixels]:
-    return [read(file) for file in sorted(folder.glob("*.png"))]
+    return [read(file) for file in sorted(folder.iterdir()) if file.suffix in (".png", ".jpg")]
 
 
 def rounded(levels: NDArray[np.floating]) -> Pixels:

@@ -1,5 +1,6 @@
 """How well `photo` fills square holes, beside a biharmonic fill."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -42,3 +43,22 @@ def report(photographs: list[Pixels], model: Path) -> None:
             scores.append([peak_signal_noise_ratio(truth[mask > 0], fill[mask > 0]) for fill in fills])
         figures = [*(f"{d:.2f}" for d in np.median(details, axis=0)), *(f"{s:.1f}" for s in np.mean(scores, axis=0))]
         print(f"| {side} | {' | '.join(figures)} |", flush=True)
+
+
+def report_large(photographs: list[Pixels], model: Path) -> None:
+    """Fills four holes of each size in each large photograph, at the thirds of its sides."""
+    print("| Hole | Detail: lower quartile, median, upper quartile |")
+    for side in (128, 256, 500):
+        details = []
+        for truth in photographs:
+            for row, column in product((1, 2), repeat=2):
+                top, left = row * truth.shape[0] // 3 - side // 2, column * truth.shape[1] // 3 - side // 2
+                mask = np.zeros(truth.shape[:2], np.uint8)
+                mask[top : top + side, left : left + side] = 255
+                hole = np.s_[top : top + side, left : left + side]
+                fill, inside = (
+                    fmps("inpaint", truth, "--mask", mask, "--model", model)[0],
+                    np.pad(mask[hole][4:-4, 4:-4], 4),
+                )
+                details.append(detail(fill[hole], inside) / detail(truth[hole], inside))
+        print(f"| {side} | {', '.join(f'{d:.2f}' for d in np.quantile(details, [0.25, 0.5, 0.75]))} |", flush=True)

@@ -75,16 +75,16 @@ def _undo(task: str, operator: Callable[[Levels], Levels], model: Path, seed: in
     """Degraded again, the result must be nearer to the degraded truth than the noisy input was."""
     clean = operator(truth.astype(float))
     given = rounded(clean + np.random.default_rng(seed).normal(0, NOISE, clean.shape))
-    [result] = fmps(task, given, "--model", model, "--seed", seed)
+    [result] = fmps(task, given, "--model", model, "--seed", seed, *(["--sigma", 3] if task == "deblur" else []))
     return Outcome(result, _rms(operator(result.astype(float)) - clean) / NOISE, _tint(result - truth.astype(float)))
 
 
 def _colorize(model: Path, seed: int, truth: Pixels) -> Outcome:
-    """The brightness must be kept to within the paper's noise. Only a face has colours that are known."""
+    """The brightness must be kept to within the paper's noise."""
     given = rounded(_grey(truth.astype(float)))
     [result] = fmps("colorize", given, "--model", model, "--seed", seed)
     error = _grey(result.astype(float)) - given
-    return Outcome(result, _rms(error) / NOISE, _off_white(result) if model.name == "faces" else abs(error.mean()))
+    return Outcome(result, _rms(error) / NOISE, _off_white(result))
 
 
 def _inpaint(side: int, model: Path, seed: int, truth: Pixels) -> Outcome:
@@ -163,10 +163,9 @@ def _tasks(data: Path, split: str, models: Path) -> Iterator[tuple[str, Callable
             "upscale": partial(_undo, "upscale", _shrunk),
             "deblur": partial(_undo, "deblur", _blurred),
             "denoise": partial(_undo, "denoise", np.asarray),
-            "colorize": _colorize,
         }
         runs |= (
-            {"generate": _generate, "prompt": _prompt}
+            {"colorize": _colorize, "generate": _generate, "prompt": _prompt}
             if model == "faces"
             else {"biharmonic": partial(_biharmonic, hole)}
         )

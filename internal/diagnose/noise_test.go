@@ -1,4 +1,4 @@
-package raster_test
+package diagnose_test
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fmps/fmps/internal/condition"
+	"github.com/fmps/fmps/internal/diagnose"
 	"github.com/fmps/fmps/internal/interp"
 	"github.com/fmps/fmps/internal/raster"
 	"github.com/fmps/fmps/internal/testkit/faces64"
@@ -30,11 +31,11 @@ func TestNoiseIsEstimatedFromThePicture(t *testing.T) {
 	face := raster.Fold(faces64.Reference(t, "clean"), 3, 64, 64)
 	face.Range = [2]float64{-1, 1}
 	for _, sigma := range []float64{0.02, 0.1, 0.4} {
-		white := raster.EstimateNoise(pictures.Noisy(face, sigma, false).Lazy())
+		white := diagnose.EstimateNoise(pictures.Noisy(face, sigma, false).Lazy(), false)
 		assert.InEpsilon(t, sigma, white.Visible, 0.15)
 		assert.InEpsilon(t, sigma, white.Certain, 0.15)
 	}
-	grain := raster.EstimateNoise(pictures.Noisy(face, 0.1, true).Lazy())
+	grain := diagnose.EstimateNoise(pictures.Noisy(face, 0.1, true).Lazy(), false)
 	assert.InEpsilon(t, 0.173, grain.Visible, 0.15, "white noise of √3 times the deviation is as strong in the brightness")
 	assert.InEpsilon(t, 0.173, grain.Certain, 0.15, "a grey scan has noise too")
 }
@@ -51,21 +52,21 @@ func TestCleanAndClippedPartsDoNotHideNoise(t *testing.T) {
 			picture.Values[i] = max(picture.Values[i]-1, -1)
 		}
 	}
-	assert.InEpsilon(t, 0.1, raster.EstimateNoise(picture.Lazy()).Visible, 0.1)
+	assert.InEpsilon(t, 0.1, diagnose.EstimateNoise(picture.Lazy(), false).Visible, 0.1)
 }
 
 func TestTextureIsNotCertainlyNoise(t *testing.T) {
 	rough := pictures.Noisy(raster.NewArray(3, image.Pt(64, 64), [2]float64{-1, 1}), 0.5, true)
 	blur(t, rough, 0.6)
-	assert.Less(t, raster.EstimateNoise(rough.Lazy()).Certain, 0.001)
+	assert.Less(t, diagnose.EstimateNoise(rough.Lazy(), false).Certain, 0.001)
 }
 
 func TestFineTextureDoesNotAddToNoiseThatTheColoursShow(t *testing.T) {
 	gravel := pictures.Noisy(raster.NewArray(3, image.Pt(64, 64), [2]float64{-1, 1}), 0.3, true)
 	blur(t, gravel, 0.53)
-	alone := raster.EstimateNoise(gravel.Lazy())
-	assert.True(t, alone.Certain < 0.001 && alone.Visible > 0.1, "%+v", alone)
-	estimate := raster.EstimateNoise(pictures.Noisy(gravel, 0.05, false).Lazy())
+	alone := diagnose.EstimateNoise(gravel.Lazy(), false)
+	assert.True(t, alone.Certain < 0.001 && alone.Visible < 0.01, "%+v", alone)
+	estimate := diagnose.EstimateNoise(pictures.Noisy(gravel, 0.05, false).Lazy(), false)
 	assert.InEpsilon(t, 0.05, estimate.Visible, 0.15)
 	assert.InEpsilon(t, 0.05, estimate.Certain, 0.15)
 }
@@ -78,7 +79,7 @@ func TestJPEGDoesNotHideNoise(t *testing.T) {
 	require.NoError(t, err)
 	values, err := raster.LazyOf(picture, 3, [2]float64{-1, 1})
 	require.NoError(t, err)
-	assert.InEpsilon(t, 0.1, raster.EstimateNoise(values).Visible, 0.3)
+	assert.InEpsilon(t, 0.1, diagnose.EstimateNoise(values, true).Visible, 0.3)
 }
 
 func TestLineArtAndTinyPicturesHaveNoNoise(t *testing.T) {
@@ -86,7 +87,7 @@ func TestLineArtAndTinyPicturesHaveNoNoise(t *testing.T) {
 	for y := range 64 {
 		*drawing.Cell(0, y, 20+y/5), *drawing.Cell(0, y, 21+y/5) = 0.6, 0.3
 	}
-	assert.Zero(t, raster.EstimateNoise(drawing.Lazy()).Visible)
-	assert.Zero(t, raster.EstimateNoise(pictures.Noisy(raster.NewArray(3, image.Pt(7, 70), [2]float64{0, 1}), 1,
-		false).Lazy()).Visible)
+	assert.Zero(t, diagnose.EstimateNoise(drawing.Lazy(), false).Visible)
+	assert.Zero(t, diagnose.EstimateNoise(pictures.Noisy(raster.NewArray(3, image.Pt(7, 70), [2]float64{0, 1}), 1,
+		false).Lazy(), false).Visible)
 }
