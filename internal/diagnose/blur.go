@@ -135,7 +135,7 @@ func (s *spectrum) blurVariance(floor float64) float64 {
 			break
 		}
 		f := r.frequency / r.count
-		points = append(points, [3]float64{-math.Log(f), -math.Pow(2*math.Pi*f, 2), math.Log(r.power/r.count - floor)})
+		points = append(points, [3]float64{-math.Log(f), -4 * math.Pi * math.Pi * f * f, math.Log(r.power/r.count - floor)})
 		for k, x := range points[len(points)-1] {
 			mean[k] += (x - mean[k]) / float64(len(points))
 		}
