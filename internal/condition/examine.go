@@ -26,7 +26,7 @@ type findings struct {
 // examine estimates what the user has not given. A given noise level stands for all errors, compression's too.
 func (r *restoration) examine(o *raster.Original, s slot) (f findings, err error) {
 	known := o.Known()
-	if !o.IsArray() {
+	if !o.IsArray() && (s.Noise == nil || s.task == manifest.Deblur) { // The blur's estimate uses it too.
 		f.jpeg = diagnose.FindJPEG(known)
 	}
 	if s.task == manifest.Deblur {

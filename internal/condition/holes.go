@@ -14,12 +14,6 @@ import (
 // noise.
 const patchWeight = 0.4
 
-// A patchedHole is filled with the picture's own patches.
-type patchedHole struct {
-	*exemplar.Hole
-	bounds image.Rectangle
-}
-
 // findPatches does so if any hole is too large for a model that sees only tiles. Then it does for all, since the run
 // that finishes them is too short to fill any.
 func (o *Objective) findPatches() {
@@ -34,7 +28,7 @@ func (o *Objective) findPatches() {
 			o.patched = nil
 			return
 		}
-		o.patched = append(o.patched, patchedHole{hole, region.Bounds})
+		o.patched = append(o.patched, hole)
 	}
 }
 
@@ -46,8 +40,8 @@ func (o *Objective) fillHoles(
 	m.isFilled, m.jpeg, m.sigma = true, nil, 0 // The fill is to be as rough as what surrounds it.
 	fills := make([][]*raster.Array, count)
 	for sample := range fills {
-		for _, hole := range o.patched {
-			fill, err := hole.Fill(ctx, hole.bounds, seed, uint64(sample))
+		for i, hole := range o.patched {
+			fill, err := hole.Fill(ctx, o.Regions[i].Bounds, seed, uint64(sample))
 			if err != nil {
 				return nil, err
 			}
@@ -57,7 +51,7 @@ func (o *Objective) fillHoles(
 	return func(tile image.Rectangle, sample int) *raster.Array {
 		picture := o.Original.Known()
 		for i, fill := range fills[min(sample, count-1)] { // The last batch may have spare samples.
-			if bounds := o.patched[i].bounds; bounds.Overlaps(tile) {
+			if bounds := o.Regions[i].Bounds; bounds.Overlaps(tile) {
 				picture = picture.Over(fill, bounds.Min)
 			}
 		}

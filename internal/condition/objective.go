@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fmps/fmps/internal/exemplar"
 	"github.com/fmps/fmps/internal/limit"
 	"github.com/fmps/fmps/internal/model"
 	"github.com/fmps/fmps/internal/raster"
@@ -39,7 +40,7 @@ type Objective struct {
 	measurements []*measurement
 	terms        []term
 	hints        *raster.Hints
-	patched      []patchedHole
+	patched      []*exemplar.Hole // one for each region, or none
 }
 
 // A term is a distance that is not a measurement's.

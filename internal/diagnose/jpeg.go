@@ -64,7 +64,7 @@ func FindJPEG(picture raster.Lazy) *JPEG {
 	// A pixel that the decoder clamped moves all coefficients off the lattice. But in a saturated picture most blocks
 	// have one, and red or blue moves the luma little.
 	green := picture.Channels / 2
-	for _, channels := range [][2]int{{0, picture.Channels}, {green, green + 1}} {
+	for _, channels := range slices.Compact([][2]int{{0, picture.Channels}, {green, green + 1}}) {
 		isClamped := func(block *raster.Array) bool {
 			values := block.Values[channels[0]*Block*Block : channels[1]*Block*Block]
 			return slices.Min(values) <= float32(block.Range[0]) || slices.Max(values) >= float32(block.Range[1])
@@ -154,15 +154,18 @@ func findSteps(blocks []*raster.Array, mix []float64) (steps Table) {
 				values = append(values, c)
 			}
 		}
-		best := convincing
-		for step := leastStep; step <= math.MaxUint8 && len(values) > 0 && step <= int(slices.Max(values))+1; step++ {
+		if len(values) == 0 {
+			continue
+		}
+		best, largest := convincing, slices.Max(values)
+		for step := leastStep; step <= min(int(largest)+1, math.MaxUint8); step++ {
 			if evidence := evidenceFor(float64(step), values); evidence > best {
 				best, steps[i] = evidence, float64(step)
 			}
 		}
 		// A smooth ramp has one value for its slope in every block, and that alone is no lattice.
 		isSlope := i == 1 || i == Block
-		if isSlope && steps[i] > 0 && slices.Max(values)-slices.Min(values) < max(steps[i]/2, 3) {
+		if isSlope && steps[i] > 0 && largest-slices.Min(values) < max(steps[i]/2, 3) {
 			steps[i] = 0
 		}
 	}

@@ -2,7 +2,6 @@ package raster
 
 import (
 	"errors"
-	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -23,8 +22,8 @@ func NewHints(strokes image.Image, o *Original) (*Hints, error) {
 	if err != nil {
 		return nil, err
 	}
-	if own := o.values.Size; size != own {
-		return nil, fmt.Errorf("the hints are %dx%d but the picture is %dx%d", size.X, size.Y, own.X, own.Y)
+	if err := o.checkSameSize("the hints are", size); err != nil {
+		return nil, err
 	}
 	h := &Hints{grey: o.Known(), strokes: ReaderOf(strokes)}
 	anyPixel := func(is func(x, y int) bool) bool {

@@ -38,11 +38,19 @@ func (o *Original) SetMask(mask image.Image) error {
 	if err != nil {
 		return err
 	}
-	if own := o.values.Size; size != own {
-		return fmt.Errorf("the mask is %dx%d but the picture is %dx%d", size.X, size.Y, own.X, own.Y)
+	if err := o.checkSameSize("the mask is", size); err != nil {
+		return err
 	}
 	o.Hole, err = HoleOf(mask, o.picture)
 	return err
+}
+
+// checkSameSize refuses a layer of another size than the picture's.
+func (o *Original) checkSameSize(layerIs string, size image.Point) error {
+	if own := o.values.Size; size != own {
+		return fmt.Errorf("%s %dx%d but the picture is %dx%d", layerIs, size.X, size.Y, own.X, own.Y)
+	}
+	return nil
 }
 
 // KeepAlpha gives results of this size the picture's alpha. Call it after SetMask.
